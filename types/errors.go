@@ -1,0 +1,96 @@
+package types
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+	"unicode/utf8"
+)
+
+var (
+	// ErrSyntax means that an input is not in the type's format.
+	ErrSyntax = errors.New("invalid syntax")
+
+	// ErrRange means that an input is well formed but does not fit the type.
+	// An input with both faults is ErrSyntax.
+	ErrRange = errors.New("value out of range")
+)
+
+// Error says why an input was refused.
+type Error struct {
+	Type   string // such as "Token"
+	Input  string // the input, cut short with "..." after 64 bytes
+	Reason string // what is wrong, for a person to read
+	Err    error  // ErrSyntax or ErrRange
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("invalid %s %q: %s", e.Type, e.Input, e.Reason)
+}
+
+// Unwrap returns [ErrSyntax] or [ErrRange].
+func (e *Error) Unwrap() error { return e.Err }
+
+// maxInputLen bounds the work of every parser and the size of every error.
+const maxInputLen = 64
+
+// typeName is an ID type as errors name it.
+type typeName string
+
+func (t typeName) syntaxError(input []byte, reason string) error {
+	return &Error{string(t), excerpt(input), reason, ErrSyntax}
+}
+
+func (t typeName) rangeError(input []byte, reason string) error {
+	return &Error{string(t), excerpt(input), reason, ErrRange}
+}
+
+func (t typeName) integerError(n int64, reason string) error {
+	return t.rangeError(strconv.AppendInt(nil, n, 10), reason)
+}
+
+func (t typeName) timeError(at time.Time, reason string) error {
+	return t.rangeError(at.UTC().AppendFormat(nil, time.RFC3339Nano), reason)
+}
+
+func (t typeName) tooLongError(input []byte) error {
+	return t.syntaxError(input, fmt.Sprintf("it is %d bytes long, and no ID has more than %d", len(input), maxInputLen))
+}
+
+// characterError refuses the character that starts at input[at].
+func (t typeName) characterError(input []byte, at int, advice string) error {
+	char, size := utf8.DecodeRune(input[at:])
+	shown := strconv.QuoteRune(char)
+	if char == utf8.RuneError && size == 1 {
+		shown = fmt.Sprintf("byte %#x", input[at])
+	}
+	return t.syntaxError(input, fmt.Sprintf("unexpected %s at position %d: %s", shown, utf8.RuneCount(input[:at])+1, advice))
+}
+
+// invalidText is what String prints for an integer that is no ID.
+func (t typeName) invalidText(n int64) string {
+	return fmt.Sprintf("%s(%d)", t, n)
+}
+
+func excerpt(input []byte) string {
+	if len(input) <= maxInputLen {
+		return string(input)
+	}
+	end := maxInputLen
+	for end > maxInputLen-utf8.UTFMax && !utf8.RuneStart(input[end]) {
+		end--
+	}
+	return string(input[:end]) + "..."
+}
+
+func must[T ID](id T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return id
+}
+
+func errNotConstructed(generator string) error {
+	return fmt.Errorf("types: a %s must come from New%[1]s", generator)
+}

@@ -1,0 +1,171 @@
+package types
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+var defaultRONClock = newRONClock(RONClockConfig{})
+
+// NewRONUUID returns a calendar event of variety 0 that is greater than every
+// earlier one from this function. Its origin is random, and is drawn once for
+// the process. It is safe for concurrent use.
+//
+// It returns zero if the system's clock is set past the year 2351.
+func NewRONUUID() RONUUID {
+	id, _ := defaultRONClock.Next()
+	return id
+}
+
+// RONClockConfig configures a [RONClock]. The zero value gives one like that
+// behind [NewRONUUID].
+type RONClockConfig struct {
+	// Variety is RONCalendar, RONLogical or RONEpoch, ORed with a replica scheme.
+	Variety RONVariety
+
+	// Origin is the replica id. If it is zero, the clock draws a random one. A
+	// replica that restarts under the same id must Observe its last event.
+	Origin RONWord
+
+	// Now replaces the system's clock. It is called under a lock.
+	Now func() time.Time
+
+	// MaxSkew is how far ahead of a calendar or epoch clock's own time an
+	// observed event may be. The default is one minute.
+	MaxSkew time.Duration
+
+	// MaxJump is how far ahead of a logical clock an observed event may be. The
+	// default is 2^40.
+	MaxJump uint64
+}
+
+// RONClock makes events, each greater than all that it has made or observed. It
+// is safe for concurrent use. Make one with [NewRONClock].
+//
+// Its own time moves with the monotonic clock and only jumps forwards, so a wall
+// clock that steps back never blocks it. The formats count 4,096 calendar events
+// or 10,000 epoch events in a millisecond. Asked for more, the clock runs at most
+// 250 ms ahead of its own time, or of an observed event, and then waits.
+type RONClock struct {
+	config RONClockConfig
+	wall   steadyClock
+	scale  eventScale
+
+	// Times below are positions on the scale, which has no gaps.
+	mu       sync.Mutex
+	now      int64 // the clock's own time
+	last     int64 // the latest event made or observed
+	headroom int64 // how far an observed event was ahead of now, until now passes last
+}
+
+const maxMillisAhead = 250
+
+// NewRONClock returns a clock, or [ErrRange] for an undefined variety, an
+// invalid replica id or a negative MaxSkew.
+func NewRONClock(config RONClockConfig) (*RONClock, error) {
+	switch {
+	case config.Variety > RONEpoch|RONAppAssigned:
+		return nil, varietyError(config.Variety, "a clock is calendar, logical or epoch, with a variety from 0 to B")
+	case config.MaxSkew < 0:
+		return nil, ronName.rangeError([]byte("MaxSkew "+config.MaxSkew.String()), "it is negative")
+	case config.Origin != 0:
+		if err := checkReplica(config.Origin); err != nil {
+			return nil, err
+		}
+	}
+	return newRONClock(config), nil
+}
+
+func newRONClock(config RONClockConfig) *RONClock {
+	config.Origin = cmp.Or(config.Origin, 1+rand.N(RONNever-1))
+	config.MaxSkew = cmp.Or(config.MaxSkew, time.Minute)
+	config.MaxJump = cmp.Or(config.MaxJump, 1<<40)
+	c := &RONClock{config: config, scale: newEventScale(config.Variety.Clock()), last: -1}
+	if c.isLogical() {
+		c.last = 0 // a Lamport clock's first event is 1
+	}
+	c.wall.start(config.Now, c.scale.epochTicks)
+	return c
+}
+
+func (c *RONClock) isLogical() bool { return c.config.Variety.Clock() == RONLogical }
+
+// Origin returns the replica id in the clock's events.
+func (c *RONClock) Origin() RONWord { return c.config.Origin }
+
+// Next returns the next event, or [ErrRange] once the format has no later one.
+func (c *RONClock) Next() (RONUUID, error) {
+	if c.config.Origin == 0 {
+		return RONUUID{}, errNotConstructed("RONClock")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.isLogical() {
+		c.last++
+	} else {
+		c.advance()
+	}
+	if c.last == c.scale.never {
+		c.last++
+	}
+	if c.last > c.scale.end {
+		return RONUUID{}, varietyError(c.config.Variety, "the clock is past the last event that its format can count")
+	}
+	return makeRONUUID(c.config.Variety, c.scale.word(c.last), RONEvent, c.config.Origin), nil
+}
+
+func (c *RONClock) advance() {
+	c.readTime()
+	if c.now > c.last {
+		c.last, c.headroom = c.now, 0
+		return
+	}
+	c.last++
+	if c.last >= c.now+c.headroom+maxMillisAhead*c.scale.perMilli {
+		time.Sleep(time.Millisecond)
+		c.now += c.scale.perMilli // counts the wait even if an injected clock stands still
+	}
+}
+
+func (c *RONClock) readTime() { c.now = max(c.now, c.scale.at(c.wall.ticks())) }
+
+// Observe makes every later event of the clock greater than a remote event or
+// derived event. It returns [ErrRange], and changes nothing, if the event is too
+// far in the future, or has another variety: IDs sort by variety first.
+func (c *RONClock) Observe(event RONUUID) error {
+	if c.config.Origin == 0 {
+		return errNotConstructed("RONClock")
+	}
+	if err := event.checkTimedEvent(); err != nil {
+		return err
+	}
+	if event.Variety() != c.config.Variety {
+		return event.rangeError(fmt.Sprintf("it has variety %X, and the clock has %X", event.Variety(), c.config.Variety))
+	}
+	position, ok := c.scale.position(event.ValueWord())
+	if !ok {
+		return event.rangeError(impossibleDate)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if position <= c.last {
+		return nil
+	}
+	if c.isLogical() {
+		if jump := uint64(position - c.last); jump > c.config.MaxJump {
+			return event.rangeError(fmt.Sprintf("it is %d ahead of the clock, and MaxJump is %d", jump, c.config.MaxJump))
+		}
+	} else {
+		c.readTime()
+		if position/c.scale.perMilli-c.now/c.scale.perMilli > c.config.MaxSkew.Milliseconds() {
+			return event.rangeError(fmt.Sprintf("it is more than MaxSkew (%v) in the future", c.config.MaxSkew))
+		}
+		c.headroom = max(c.headroom, position-c.now)
+	}
+	c.last = position
+	return nil
+}

@@ -1,0 +1,117 @@
+package types
+
+import (
+	"strconv"
+	"time"
+)
+
+// RONUUIDFromEvent returns the event that the replica origin made at the time
+// word value. A replica id is not zero and does not start with "~".
+func RONUUIDFromEvent(variety RONVariety, value, origin RONWord) (RONUUID, error) {
+	if err := checkReplica(origin); err != nil {
+		return RONUUID{}, err
+	}
+	return RONUUIDFromParts(variety, value, RONEvent, origin)
+}
+
+func checkReplica(origin RONWord) error {
+	if origin == 0 || origin >= RONNever {
+		return ronName.rangeError([]byte(origin.String()), `a replica id is a word that is not zero and does not start with "~"`)
+	}
+	return nil
+}
+
+// RONUUIDFromTime returns the calendar or epoch event that the replica origin
+// made at t. Equal arguments give equal IDs: sequence, from 0 to 4095, tells
+// apart the calendar events of one millisecond, and is 0 in an epoch event.
+func RONUUIDFromTime(variety RONVariety, t time.Time, sequence int, origin RONWord) (RONUUID, error) {
+	value, err := timeWord(variety, t)
+	if err != nil {
+		return RONUUID{}, err
+	}
+	if sequence < 0 || sequence > maxSequence || sequence > 0 && variety.Clock() != RONCalendar {
+		return RONUUID{}, ronName.rangeError([]byte("sequence "+strconv.Itoa(sequence)), "it is from 0 to 4095 in a calendar event, and 0 in an epoch event")
+	}
+	if value += RONWord(sequence); value == RONNever {
+		return RONUUID{}, ronName.timeError(t, `the word for this instant means "never"`)
+	}
+	return RONUUIDFromEvent(variety, value, origin)
+}
+
+// MinRONUUID returns a bound below every event of the variety that was made at
+// t or later, and above every earlier one. A calendar bound is truncated to the
+// millisecond. The events of [NewRONUUID] have the variety [RONCalendar].
+func MinRONUUID(variety RONVariety, t time.Time) (RONUUID, error) {
+	value, err := timeWord(variety, t)
+	if err != nil {
+		return RONUUID{}, err
+	}
+	return RONUUIDFromParts(variety, value, RONEvent, 0)
+}
+
+// RONUUIDRange returns the bounds of the variety's events that were made in
+// [from, before): they are those from low up to, and not including, high.
+func RONUUIDRange(variety RONVariety, from, before time.Time) (low, high RONUUID, err error) {
+	return timeRange(ronName, func(t time.Time) (RONUUID, error) { return MinRONUUID(variety, t) }, from, before)
+}
+
+// Derived returns the derived event that has the same time and origin as the event id.
+func (id RONUUID) Derived() (RONUUID, error) {
+	if err := id.checkEvent(); err != nil {
+		return RONUUID{}, err
+	}
+	return makeRONUUID(id.Variety(), id.ValueWord(), RONDerived, id.OriginWord()), nil
+}
+
+// Time returns the time of a calendar or epoch event, derived or not, in UTC.
+// Anything else, "never" and an impossible date are [ErrRange].
+func (id RONUUID) Time() (time.Time, error) {
+	if err := id.checkTimedEvent(); err != nil {
+		return time.Time{}, err
+	}
+	switch id.Variety().Clock() {
+	case RONCalendar:
+		second, ok := calendarSecond(id.ValueWord())
+		if !ok {
+			return time.Time{}, id.rangeError(impossibleDate)
+		}
+		return second.Add(time.Duration(min(calendarMilli(id.ValueWord()), 999)) * time.Millisecond), nil
+	case RONEpoch:
+		return timeOf(gregorianEpochTicks + int64(id.ValueWord())), nil
+	}
+	return time.Time{}, id.rangeError(noWallTime)
+}
+
+// Sequence returns the place of a calendar event among its replica's events of
+// the same millisecond. Anything else is [ErrRange].
+func (id RONUUID) Sequence() (int, error) {
+	if _, err := id.Time(); err != nil {
+		return 0, err
+	}
+	if id.Variety().Clock() != RONCalendar {
+		return 0, id.rangeError("only a calendar event has a sequence")
+	}
+	return int(id.ValueWord() & maxSequence), nil
+}
+
+func (id RONUUID) checkEvent() error {
+	switch {
+	case !id.IsValid():
+		return id.variantError()
+	case !id.Version().isEvent():
+		return id.rangeError("it is a " + id.Version().String() + ", not an event")
+	}
+	return nil
+}
+
+func (id RONUUID) checkTimedEvent() error {
+	err := id.checkEvent()
+	if err == nil && id.ValueWord() == RONNever {
+		return id.rangeError(`its time is "never"`)
+	}
+	return err
+}
+
+func (id RONUUID) rangeError(reason string) error {
+	return ronName.rangeError([]byte(id.String()), reason)
+}

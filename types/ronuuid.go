@@ -1,0 +1,183 @@
+package types
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"encoding/binary"
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+// RONUUID is a 128-bit ID of the Replicated Object Notation: an event such as
+// "1CQAneD+replica", a name such as "C/USD", a number or a hash.
+//
+//	first 64 bits:  variety (4) | value (60)
+//	second 64 bits: 00 | version (2) | origin (60)
+//
+// The text drops the trailing zeros of both words, so "user1" and "user10" are
+// one ID. Build names with [RONUUIDFromName], which guards against that.
+//
+// The zero value is the name "0", and is stored as the all-zero UUID.
+type RONUUID [16]byte
+
+const ronName typeName = "RONUUID"
+
+var ronJSON = jsonFormat[RONUUID]{name: ronName, parseText: parseRONUUID}
+
+// ParseRONUUID reads RON text, abridged or not, or dashed hex.
+func ParseRONUUID(s string) (RONUUID, error) { return parseRONUUID([]byte(s)) }
+
+// MustParseRONUUID is like [ParseRONUUID], but panics on an error.
+func MustParseRONUUID(s string) RONUUID { return must(ParseRONUUID(s)) }
+
+// RONUUIDFromUUID is the inverse of [RONUUID.UUID]. An ordinary UUID, such as a
+// version 4 or 7, has other variant bits and is [ErrRange].
+func RONUUIDFromUUID(u uuid.UUID) (RONUUID, error) {
+	if !RONUUID(u).IsValid() {
+		return RONUUID{}, RONUUID(u).variantError()
+	}
+	return RONUUID(u), nil
+}
+
+func (id RONUUID) variantError() error {
+	return ronName.rangeError([]byte(id.UUID().String()), "it is a UUID of another variant: the top two bits of byte 8 must be 00")
+}
+
+func makeRONUUID(variety RONVariety, value RONWord, version RONVersion, origin RONWord) (id RONUUID) {
+	binary.BigEndian.PutUint64(id[:8], uint64(variety)<<ronWordBits|uint64(value))
+	binary.BigEndian.PutUint64(id[8:], uint64(version)<<ronWordBits|uint64(origin))
+	return id
+}
+
+func (id RONUUID) halves() (first, second uint64) {
+	return binary.BigEndian.Uint64(id[:8]), binary.BigEndian.Uint64(id[8:])
+}
+
+// Variety returns what kind of name, number or event the ID is.
+func (id RONUUID) Variety() RONVariety { return RONVariety(id[0] >> 4) }
+
+// Version returns whether the ID is a name, a number, an event or a derived event.
+func (id RONUUID) Version() RONVersion { return RONVersion(id[8] >> 4 & 3) }
+
+// ValueWord returns the first word. In an event it is the time.
+func (id RONUUID) ValueWord() RONWord { return RONWord(binary.BigEndian.Uint64(id[:8])) & maxRONWord }
+
+// OriginWord returns the second word. In an event it is the replica, and in a
+// name the scope.
+func (id RONUUID) OriginWord() RONWord { return RONWord(binary.BigEndian.Uint64(id[8:])) & maxRONWord }
+
+// UUID returns the same 128 bits. Their dashed hex is safe in any URL, where
+// the +, / and % of RON text need escaping.
+func (id RONUUID) UUID() uuid.UUID { return uuid.UUID(id) }
+
+// Padded returns the unabridged text, such as "A/LED0000000$0000000000". It
+// keeps the trailing zeros of a code, and all IDs sort by it as their bytes do.
+func (id RONUUID) Padded() string {
+	if !id.IsValid() {
+		return id.String()
+	}
+	text := append(make([]byte, 0, maxRONLen), ronDigits[id.Variety()], '/')
+	text = id.ValueWord().appendDigits(text, ronWordLen)
+	text = append(text, ronSeparators[id.Version()])
+	return string(id.OriginWord().appendDigits(text, ronWordLen))
+}
+
+// IsValid reports whether the top two bits of byte 8 are 00.
+func (id RONUUID) IsValid() bool { return id[8]>>6 == 0 }
+
+// String returns the canonical RON text.
+func (id RONUUID) String() string {
+	if !id.IsValid() {
+		return string(ronName) + "(" + id.UUID().String() + ")"
+	}
+	return string(id.appendText(make([]byte, 0, maxRONLen)))
+}
+
+// AppendText appends the canonical RON text to b.
+func (id RONUUID) AppendText(b []byte) ([]byte, error) {
+	if !id.IsValid() {
+		return b, id.variantError()
+	}
+	return id.appendText(b), nil
+}
+
+// IsZero reports whether id is the zero value.
+func (id RONUUID) IsZero() bool { return id == RONUUID{} }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other in a
+// database, which for events of one variety is by time.
+func (id RONUUID) Compare(other RONUUID) int {
+	first, second := id.halves()
+	otherFirst, otherSecond := other.halves()
+	if first != otherFirst {
+		return cmp.Compare(first, otherFirst)
+	}
+	return cmp.Compare(second, otherSecond)
+}
+
+// MarshalText returns the text.
+func (id RONUUID) MarshalText() ([]byte, error) { return id.AppendText(make([]byte, 0, maxRONLen)) }
+
+// UnmarshalText reads what [ParseRONUUID] reads.
+func (id *RONUUID) UnmarshalText(text []byte) error { return decodeInto(id, parseRONUUID, text) }
+
+// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
+func (id *RONUUID) UnmarshalParam(param string) error { return unmarshalParam(id, ParseRONUUID, param) }
+
+// MarshalJSON returns the text as a JSON string.
+func (id RONUUID) MarshalJSON() ([]byte, error) {
+	return closeQuote(id.AppendText(openQuote(maxRONLen)))
+}
+
+// UnmarshalJSON reads the text from a JSON string.
+func (id *RONUUID) UnmarshalJSON(data []byte) error { return ronJSON.unmarshal(id, data) }
+
+// AppendBinary appends the 16 bytes to b.
+func (id RONUUID) AppendBinary(b []byte) ([]byte, error) {
+	if !id.IsValid() {
+		return b, id.variantError()
+	}
+	return append(b, id[:]...), nil
+}
+
+// MarshalBinary returns the 16 bytes.
+func (id RONUUID) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
+
+// UnmarshalBinary reads 16 bytes.
+func (id *RONUUID) UnmarshalBinary(data []byte) error {
+	if len(data) != len(id) {
+		return ronName.binaryLengthError(data, len(id))
+	}
+	return decodeInto(id, RONUUIDFromUUID, uuid.UUID(data))
+}
+
+// Value returns the dashed hex that a database stores. RON text would be no key
+// where a collation equates "1a" and "1A", and GORM expands bytes into a list.
+func (id RONUUID) Value() (driver.Value, error) {
+	if !id.IsValid() {
+		return nil, id.variantError()
+	}
+	return id.UUID().String(), nil
+}
+
+// Scan reads dashed hex, RON text or 16 raw bytes. NULL is zero. It refuses 16
+// bytes that are all printable ASCII, as they could be either text or raw.
+func (id *RONUUID) Scan(src any) error {
+	switch src := src.(type) {
+	case nil:
+		*id = RONUUID{}
+		return nil
+	case string:
+		return decodeInto(id, ParseRONUUID, src)
+	case []byte:
+		if len(src) != len(id) {
+			return id.UnmarshalText(src)
+		}
+		if !slices.ContainsFunc(src, func(c byte) bool { return c < ' ' || c > '~' }) {
+			return ronName.syntaxError(src, "16 printable bytes could be RON text or a raw UUID: store dashed hex")
+		}
+		return id.UnmarshalBinary(src)
+	}
+	return ronName.scanTypeError(src, "uuid, char(36) or text")
+}

@@ -1,0 +1,164 @@
+package types
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"encoding/binary"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Snowflake44 is an ID that sorts by the time it was made: 44 bits of
+// milliseconds since 1900, then 19 random bits. Its text is decimal.
+//
+// The zero value is valid, and is stored as 0.
+type Snowflake44 int64
+
+const (
+	snowflakeName typeName = "Snowflake44"
+
+	snowflakeRandomBits = 19
+	snowflakesPerMilli  = 1 << snowflakeRandomBits
+	maxSnowflakeMillis  = 1<<44 - 1
+	snowflakeEpochMilli = -2_208_988_800_000 // 1900-01-01T00:00:00Z, as Unix time
+
+	snowflakeTimeRange = "the time must be from 1900-01-01T00:00:00Z to 2457-06-22T06:20:44.415Z"
+)
+
+var (
+	snowflakeStored = integerFormat[Snowflake44]{snowflakeName, Snowflake44FromInt64}
+	snowflakeJSON   = jsonFormat[Snowflake44]{snowflakeName, parseSnowflake44, snowflakeStored.parseDecimal}
+)
+
+// ParseSnowflake44 reads decimal digits, or the GUID form in dashed hex.
+func ParseSnowflake44(s string) (Snowflake44, error) { return parseSnowflake44([]byte(s)) }
+
+// MustParseSnowflake44 is like [ParseSnowflake44], but panics on an error.
+func MustParseSnowflake44(s string) Snowflake44 { return must(ParseSnowflake44(s)) }
+
+func parseSnowflake44(text []byte) (Snowflake44, error) {
+	if n, ok := parseFullDecimal(text); ok {
+		return Snowflake44(n), nil
+	}
+	if guid, ok := parseDashedHex(text); ok {
+		return Snowflake44FromUUID(guid)
+	}
+	n, err := parseDecimal(snowflakeName, text)
+	return Snowflake44(n), err
+}
+
+// Snowflake44FromInt64 returns the ID that is stored as n.
+func Snowflake44FromInt64(n int64) (Snowflake44, error) {
+	if n < 0 {
+		return 0, snowflakeName.integerError(n, "it is negative")
+	}
+	return Snowflake44(n), nil
+}
+
+// Snowflake44FromUUID is the inverse of [Snowflake44.UUID].
+func Snowflake44FromUUID(u uuid.UUID) (Snowflake44, error) {
+	id := Snowflake44(binary.BigEndian.Uint64(u[8:]))
+	if binary.BigEndian.Uint64(u[:8]) != 0 || !id.IsValid() {
+		return 0, snowflakeName.rangeError([]byte(u.String()), "the first 65 bits of the GUID form must be zero")
+	}
+	return id, nil
+}
+
+// MinSnowflake44 returns the smallest ID of the millisecond that holds t.
+func MinSnowflake44(t time.Time) (Snowflake44, error) {
+	if t.Before(time.UnixMilli(snowflakeEpochMilli)) || !t.Before(time.UnixMilli(snowflakeEpochMilli+maxSnowflakeMillis+1)) {
+		return 0, snowflakeName.timeError(t, snowflakeTimeRange)
+	}
+	return Snowflake44((t.UnixMilli() - snowflakeEpochMilli) << snowflakeRandomBits), nil
+}
+
+// Snowflake44Range returns the bounds of the IDs made in [from, before), to the
+// millisecond: they are those with low <= id && id < high.
+func Snowflake44Range(from, before time.Time) (low, high Snowflake44, err error) {
+	return timeRange(snowflakeName, MinSnowflake44, from, before)
+}
+
+// Time returns the millisecond in which the ID was made, in UTC.
+func (id Snowflake44) Time() time.Time {
+	return time.UnixMilli(int64(id>>snowflakeRandomBits) + snowflakeEpochMilli).UTC()
+}
+
+// Random returns the low 19 bits, which include the generator's node if it had one.
+func (id Snowflake44) Random() int { return int(id & (snowflakesPerMilli - 1)) }
+
+// UUID returns the GUID form: 8 zero bytes, then the integer, big-endian.
+func (id Snowflake44) UUID() uuid.UUID {
+	var u uuid.UUID
+	binary.BigEndian.PutUint64(u[8:], uint64(id))
+	return u
+}
+
+// IsValid reports whether id is not negative.
+func (id Snowflake44) IsValid() bool { return id >= 0 }
+
+// String returns the decimal digits.
+func (id Snowflake44) String() string {
+	if !id.IsValid() {
+		return snowflakeName.invalidText(int64(id))
+	}
+	return string(appendDecimal(make([]byte, 0, maxDecimalLen), uint64(id)))
+}
+
+// AppendText appends the decimal digits to b.
+func (id Snowflake44) AppendText(b []byte) ([]byte, error) {
+	if _, err := Snowflake44FromInt64(int64(id)); err != nil {
+		return b, err
+	}
+	return appendDecimal(b, uint64(id)), nil
+}
+
+// IsZero reports whether id is the zero value.
+func (id Snowflake44) IsZero() bool { return id == 0 }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other in a
+// database, which is by time.
+func (id Snowflake44) Compare(other Snowflake44) int { return cmp.Compare(id, other) }
+
+// MarshalText returns the text.
+func (id Snowflake44) MarshalText() ([]byte, error) {
+	return id.AppendText(make([]byte, 0, maxDecimalLen))
+}
+
+// UnmarshalText reads what [ParseSnowflake44] reads.
+func (id *Snowflake44) UnmarshalText(text []byte) error {
+	return decodeInto(id, parseSnowflake44, text)
+}
+
+// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
+func (id *Snowflake44) UnmarshalParam(param string) error {
+	return unmarshalParam(id, ParseSnowflake44, param)
+}
+
+// MarshalJSON returns the text as a JSON string.
+func (id Snowflake44) MarshalJSON() ([]byte, error) {
+	return closeQuote(id.AppendText(openQuote(maxDecimalLen)))
+}
+
+// UnmarshalJSON reads the text from a JSON string, or the stored integer from a
+// bare number.
+func (id *Snowflake44) UnmarshalJSON(data []byte) error { return snowflakeJSON.unmarshal(id, data) }
+
+// AppendBinary appends 8 bytes, big-endian, to b.
+func (id Snowflake44) AppendBinary(b []byte) ([]byte, error) {
+	return snowflakeStored.appendBinary(b, id)
+}
+
+// MarshalBinary returns 8 bytes, big-endian.
+func (id Snowflake44) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
+
+// UnmarshalBinary reads 8 bytes, big-endian.
+func (id *Snowflake44) UnmarshalBinary(data []byte) error {
+	return snowflakeStored.unmarshalBinary(id, data)
+}
+
+// Value returns the int64 that a database stores.
+func (id Snowflake44) Value() (driver.Value, error) { return snowflakeStored.value(id) }
+
+// Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
+func (id *Snowflake44) Scan(src any) error { return snowflakeStored.scan(id, src) }

@@ -1,0 +1,129 @@
+package types
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+var defaultSnowflakes = newSnowflake44Generator(Snowflake44Config{})
+
+// NewSnowflake44 returns an ID that is greater than every earlier one from this
+// function. It is safe for concurrent use.
+//
+// Two processes that each make one ID in the same millisecond collide 1 time in
+// 524,288. To rule that out, give every writer a node or a lease.
+//
+// It returns zero if the system's clock is set past the year 2457.
+func NewSnowflake44() Snowflake44 {
+	id, _ := defaultSnowflakes.Next()
+	return id
+}
+
+// Snowflake44Config configures a [Snowflake44Generator]. The zero value gives
+// one like that behind [NewSnowflake44].
+type Snowflake44Config struct {
+	// Node fills the top NodeBits of the 19 random bits. Generators with equal
+	// NodeBits and different nodes never collide. A node that restarts with its
+	// clock set back can repeat itself.
+	Node, NodeBits int
+
+	// Now replaces the system's clock, and Entropy its random numbers. The
+	// generator calls them under a lock, so they need none of their own.
+	Now     func() time.Time
+	Entropy rand.Source
+}
+
+// Snowflake44Generator makes strictly increasing IDs, even when the wall clock
+// steps back. It is lock-free and safe for concurrent use.
+//
+// It draws a random number for the first ID of each millisecond and counts up
+// from there. When the count overflows, it moves on to the next millisecond.
+// Make one with [NewSnowflake44Generator].
+type Snowflake44Generator struct {
+	clock    steadyClock
+	entropy  func() uint64
+	node     uint64 // already shifted into place
+	capacity uint64 // the IDs in one millisecond
+
+	_     [64]byte      // keeps the fields above off the cache line that every call writes
+	state atomic.Uint64 // the millisecond and count of the last ID
+	_     [56]byte
+}
+
+// The count has a spare bit, so that overflow is seen and not carried.
+const (
+	countBits = snowflakeRandomBits + 1
+	countMask = 1<<countBits - 1
+)
+
+// NewSnowflake44Generator returns a generator, or [ErrRange] if the node does
+// not fit its bits.
+func NewSnowflake44Generator(config Snowflake44Config) (*Snowflake44Generator, error) {
+	if config.NodeBits < 0 || config.NodeBits > snowflakeRandomBits || config.Node>>config.NodeBits != 0 {
+		return nil, snowflakeName.rangeError(fmt.Appendf(nil, "Node %d, NodeBits %d", config.Node, config.NodeBits),
+			"NodeBits must be from 0 to 19, and Node must fit in that many bits")
+	}
+	return newSnowflake44Generator(config), nil
+}
+
+func newSnowflake44Generator(config Snowflake44Config) *Snowflake44Generator {
+	capacity := uint64(snowflakesPerMilli) >> config.NodeBits
+	g := &Snowflake44Generator{entropy: rand.Uint64, node: uint64(config.Node) * capacity, capacity: capacity}
+	g.clock.start(config.Now, math.MinInt64)
+	if config.Entropy != nil {
+		var mu sync.Mutex
+		g.entropy = func() uint64 {
+			mu.Lock()
+			defer mu.Unlock()
+			return config.Entropy.Uint64()
+		}
+	}
+	return g
+}
+
+// Next returns the next ID, or [ErrRange] if the time is outside the format's years.
+func (g *Snowflake44Generator) Next() (Snowflake44, error) {
+	ticks := g.clock.ticks()
+	now := uint64(ticks-snowflakeEpochMilli*ticksPerMilli) / uint64(ticksPerMilli)
+	if now > maxSnowflakeMillis { // a time before 1900 wraps round to here as well
+		return 0, snowflakeName.timeError(timeOf(ticks), snowflakeTimeRange)
+	}
+	if state := g.state.Add(1); g.usable(state, now) {
+		return g.id(state), nil
+	}
+	return g.nextMillisecond(now)
+}
+
+func (g *Snowflake44Generator) nextMillisecond(now uint64) (Snowflake44, error) {
+	if g.capacity == 0 {
+		return 0, errNotConstructed("Snowflake44Generator")
+	}
+	for {
+		last := g.state.Load()
+		state := last + 1
+		if !g.usable(state, now) { // it is usable if another goroutine got here first
+			millis := max(now, last>>countBits+1)
+			if millis > maxSnowflakeMillis {
+				// Take back the failed counts, or they would add up to a carry.
+				g.state.CompareAndSwap(last, maxSnowflakeMillis<<countBits|g.capacity)
+				return 0, snowflakeName.timeError(time.UnixMilli(snowflakeEpochMilli+int64(millis)), snowflakeTimeRange)
+			}
+			state = millis<<countBits | g.entropy()&(g.capacity-1)
+		}
+		if g.state.CompareAndSwap(last, state) {
+			return g.id(state), nil
+		}
+	}
+}
+
+func (g *Snowflake44Generator) usable(state, now uint64) bool {
+	return state>>countBits >= now && state&countMask < g.capacity
+}
+
+func (g *Snowflake44Generator) id(state uint64) Snowflake44 {
+	return Snowflake44(state>>countBits<<snowflakeRandomBits | g.node | state&countMask)
+}

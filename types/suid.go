@@ -1,0 +1,148 @@
+package types
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"fmt"
+)
+
+// Suid is a short ID that is counted out of reserved blocks: 43 bits of block,
+// 8 of id and 2 of shard. Its text is base 32, such as "1z4". This is the format
+// of Suid 0.9 up to 0.9.8; later releases of that project use another.
+//
+// The zero value is valid, is stored as 0, and is never generated.
+type Suid int64
+
+// The layout of a [Suid].
+const (
+	SuidBlockBits = 43
+	SuidIDBits    = 8
+	SuidShardBits = 2
+
+	SuidsPerBlock = 1 << SuidIDBits
+	SuidShards    = 1 << SuidShardBits
+
+	MaxSuidBlock int64 = 1<<SuidBlockBits - 1
+	MaxSuid      Suid  = 1<<(SuidBlockBits+suidBlockShift) - 1
+)
+
+const (
+	suidName typeName = "Suid"
+
+	suidBlockShift = SuidIDBits + SuidShardBits
+)
+
+var (
+	suidStored = integerFormat[Suid]{suidName, SuidFromInt64}
+	suidJSON   = jsonFormat[Suid]{suidName, parseSuid, refuseJSONNumber[Suid](suidName)}
+)
+
+// ParseSuid reads base-32 text, compressed or not, in either case, with or
+// without the prefix "Suid:".
+func ParseSuid(s string) (Suid, error) { return parseSuid([]byte(s)) }
+
+// MustParseSuid is like [ParseSuid], but panics on an error.
+func MustParseSuid(s string) Suid { return must(ParseSuid(s)) }
+
+// SuidFromInt64 returns the ID that is stored as n.
+func SuidFromInt64(n int64) (Suid, error) {
+	if !Suid(n).IsValid() {
+		return 0, suidName.integerError(n, "it must be from 0 to 2^53-1")
+	}
+	return Suid(n), nil
+}
+
+// SuidFromParts returns the ID with the given fields.
+func SuidFromParts(block int64, id, shard int) (Suid, error) {
+	var reason string
+	switch {
+	case block < 0 || block > MaxSuidBlock:
+		reason = "the block must be from 0 to 2^43-1"
+	case id < 0 || id >= SuidsPerBlock:
+		reason = "the id must be from 0 to 255"
+	case shard < 0 || shard >= SuidShards:
+		reason = "the shard must be from 0 to 3"
+	default:
+		return Suid(block<<suidBlockShift | int64(id<<SuidShardBits|shard)), nil
+	}
+	return 0, suidName.rangeError(fmt.Appendf(nil, "block %d, id %d, shard %d", block, id, shard), reason)
+}
+
+// Block returns the number of the block that the ID came from.
+func (id Suid) Block() int64 { return int64(id>>suidBlockShift) & MaxSuidBlock }
+
+// ID returns the ID's place in its block, from 0 to 255.
+func (id Suid) ID() int { return int(id >> SuidShardBits & (SuidsPerBlock - 1)) }
+
+// Shard returns the number of the store that handed out the block, from 0 to 3.
+func (id Suid) Shard() int { return int(id & (SuidShards - 1)) }
+
+// IsBlock reports whether id is a block suid: the first ID of its block.
+func (id Suid) IsBlock() bool { return id.ID() == 0 }
+
+// Base32 returns the uncompressed text: "100" where String returns "1b".
+func (id Suid) Base32() string {
+	if !id.IsValid() {
+		return id.String()
+	}
+	return string(appendBase32(make([]byte, 0, maxSuidLen), uint64(id)))
+}
+
+// IsValid reports whether id is from 0 to [MaxSuid].
+func (id Suid) IsValid() bool { return 0 <= id && id <= MaxSuid }
+
+// String returns the base-32 text. In a block suid, one of b, l, o and q
+// replaces the last two digits.
+func (id Suid) String() string {
+	if !id.IsValid() {
+		return suidName.invalidText(int64(id))
+	}
+	return string(id.appendText(make([]byte, 0, maxSuidLen)))
+}
+
+// AppendText appends the text that [Suid.String] returns to b.
+func (id Suid) AppendText(b []byte) ([]byte, error) {
+	if _, err := SuidFromInt64(int64(id)); err != nil {
+		return b, err
+	}
+	return id.appendText(b), nil
+}
+
+// IsZero reports whether id is the zero value.
+func (id Suid) IsZero() bool { return id == 0 }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other in a
+// database, which is by block.
+func (id Suid) Compare(other Suid) int { return cmp.Compare(id, other) }
+
+// MarshalText returns the text.
+func (id Suid) MarshalText() ([]byte, error) { return id.AppendText(make([]byte, 0, maxSuidLen)) }
+
+// UnmarshalText reads what [ParseSuid] reads.
+func (id *Suid) UnmarshalText(text []byte) error { return decodeInto(id, parseSuid, text) }
+
+// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
+func (id *Suid) UnmarshalParam(param string) error { return unmarshalParam(id, ParseSuid, param) }
+
+// MarshalJSON returns the text as a JSON string.
+func (id Suid) MarshalJSON() ([]byte, error) {
+	return closeQuote(id.AppendText(openQuote(maxSuidLen)))
+}
+
+// UnmarshalJSON reads the text from a JSON string. It refuses a bare number.
+func (id *Suid) UnmarshalJSON(data []byte) error { return suidJSON.unmarshal(id, data) }
+
+// AppendBinary appends 8 bytes, big-endian, to b.
+func (id Suid) AppendBinary(b []byte) ([]byte, error) { return suidStored.appendBinary(b, id) }
+
+// MarshalBinary returns 8 bytes, big-endian.
+func (id Suid) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
+
+// UnmarshalBinary reads 8 bytes, big-endian.
+func (id *Suid) UnmarshalBinary(data []byte) error { return suidStored.unmarshalBinary(id, data) }
+
+// Value returns the int64 that a database stores.
+func (id Suid) Value() (driver.Value, error) { return suidStored.value(id) }
+
+// Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
+func (id *Suid) Scan(src any) error { return suidStored.scan(id, src) }

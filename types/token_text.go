@@ -1,0 +1,125 @@
+package types
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func parseToken(text []byte) (Token, error) {
+	if id, ok := parseASCIIName(text); ok {
+		return id, nil
+	}
+	return parseAnyToken(text)
+}
+
+// asciiPlaces holds what a byte after the first adds to a name: a capital adds
+// a gap and its symbol. The width of any other byte overflows the token.
+var asciiPlaces = func() (table [256]struct{ symbols, width uint16 }) {
+	for c := range table {
+		table[c].width = tokenBits
+	}
+	for s := uint16(1); s <= 26; s++ {
+		table[smallLetters[s]].symbols, table[smallLetters[s]].width = s, symbolBits
+		table[capitalLetters[s]].symbols, table[capitalLetters[s]].width = s<<symbolBits, 2*symbolBits
+	}
+	table['.'].symbols, table['.'].width = uint16(specialSymbol), symbolBits
+	return table
+}()
+
+// parseASCIIName reads the usual token, a name without umlauts.
+func parseASCIIName(text []byte) (id Token, ok bool) {
+	if len(text) == 0 || len(text) > TokenPlaces || text[0]-'A' >= 26 {
+		return 0, false
+	}
+	id, width := Token(text[0]-'A'+1), uint(symbolBits)
+	for _, c := range text[1:] {
+		id |= Token(asciiPlaces[c].symbols) << (width % 64)
+		width += uint(asciiPlaces[c].width)
+	}
+	return id, width <= tokenBits
+}
+
+// parseAnyToken packs the text as a name while it learns what kind of text it is.
+func parseAnyToken(text []byte) (Token, error) {
+	if len(text) > maxInputLen {
+		return 0, tokenName.tooLongError(text)
+	}
+	var name symbolPacker
+	isName, isRaw := true, true
+	rawHasName := true
+	wantCapital := true // in the raw form of a name: at the start, and after a gap
+	for at := 0; at < len(text); {
+		char, size := nextTokenChar(text[at:])
+		s, capital, isLetter := letterSymbol(char)
+		switch {
+		case char == '.':
+			s = specialSymbol
+		case char == '_':
+			isName = false
+		case !isLetter:
+			return 0, tokenName.characterError(text, at, tokenAdvice(char))
+		case capital && at > 0:
+			name.add(gapSymbol)
+		}
+		name.add(s)
+		isName = isName && (capital || at > 0)
+		isRaw = isRaw && (capital || !s.hasCapital())
+		rawHasName = rawHasName && (capital || !wantCapital)
+		wantCapital = char == '_'
+		at += size
+	}
+
+	switch {
+	case isName:
+		packed, err := name.finish(tokenName, text, "shorten it, or use fewer capitals, as each after the first takes two")
+		return Token(packed), err
+	case isRaw && wantCapital:
+		return 0, tokenName.syntaxError(text, "a token does not end in an underscore")
+	case isRaw && rawHasName:
+		return 0, tokenName.syntaxError(text, "it is the raw form of a name"+suggestName(strings.ToLower(string(text))))
+	case isRaw:
+		packed, err := parseRawSymbols(tokenName, text, '.')
+		return Token(packed), err
+	}
+	return 0, tokenName.syntaxError(text, "a name starts with a capital and has no underscores"+suggestName(string(text)))
+}
+
+func tokenAdvice(char rune) string {
+	const alphabet = "a token has only A-Z, a-z, Ä, Ö, Ü, ä, ö, ü, ß and dots"
+	if _, ok := escapedSymbols[char]; ok {
+		return alphabet + "; ExtendedToken also has digits and punctuation"
+	}
+	return alphabet
+}
+
+// suggestName turns "hallo_welt" into advice to write "HalloWelt".
+func suggestName(text string) string {
+	var name strings.Builder
+	for word := range strings.SplitSeq(text, "_") {
+		if first, size := utf8.DecodeRuneInString(word); size > 0 {
+			name.WriteRune(unicode.ToUpper(first))
+			name.WriteString(word[size:])
+		}
+	}
+	if first, _ := utf8.DecodeRuneInString(name.String()); !unicode.IsUpper(first) {
+		return ""
+	}
+	return fmt.Sprintf(": write %q", name.String())
+}
+
+func (id Token) appendText(b []byte) []byte {
+	start, letters := len(b), &capitalLetters
+	for rest := id; rest != 0; rest >>= symbolBits {
+		switch s := symbol(rest & symbolMask); {
+		case letters == &capitalLetters && !s.hasCapital():
+			return appendRawSymbols(b[:start], int64(id), '.')
+		case s == gapSymbol:
+			letters = &capitalLetters
+		default:
+			b, letters = utf8.AppendRune(b, letters[s]), &smallLetters
+		}
+	}
+	return b
+}
