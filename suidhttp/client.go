@@ -1,0 +1,195 @@
+package suidhttp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/idmint/idmint/types"
+)
+
+const (
+	patience       = 30 * time.Second       // for a call whose context has no deadline
+	requestTimeout = 2 * sourceTimeout      // lets a handler's own 503 arrive
+	hedgeDelay     = 250 * time.Millisecond // before a slow server's neighbour is asked too
+)
+
+// Client is a [types.SuidSource] that draws on block servers in turn. It is safe
+// for concurrent use, and needs no closing. Make one with [NewClient].
+//
+// It never returns a block twice, whatever the servers send: it refuses a block
+// that is not above all earlier ones of its shard, and a second server for a shard.
+type Client struct {
+	http   http.Client
+	token  string
+	logger *slog.Logger
+
+	mu       sync.Mutex // never held during I/O
+	servers  []*server  // the next to ask comes first
+	ledger   ledger
+	stock    []types.Suid
+	finished uint64        // counts the requests that have ended
+	changed  chan struct{} // closed and replaced when one ends
+}
+
+// NewClient returns a client of one to four servers, each with a shard of its own.
+// It makes no request yet.
+//
+// A URL without a path, such as "https://ids.example.com", means /suid/suid.json
+// on that host. A path is where the handler is mounted, or that of suid.json itself.
+func NewClient(urls []string, opts ...ClientOption) (*Client, error) {
+	if len(urls) < 1 || len(urls) > types.SuidShards {
+		return nil, fmt.Errorf("suidhttp: a client takes from 1 to %d servers, one for each shard, not %d", types.SuidShards, len(urls))
+	}
+	c := &Client{logger: slog.Default(), changed: make(chan struct{})}
+	for i, address := range urls {
+		s, err := newServer(address)
+		if err != nil {
+			return nil, fmt.Errorf("suidhttp: server %d: %w", i+1, err)
+		}
+		if slices.ContainsFunc(c.servers, func(other *server) bool { return other.name == s.name }) {
+			return nil, fmt.Errorf("suidhttp: %s is listed twice", s.name)
+		}
+		c.servers = append(c.servers, s)
+	}
+	for _, opt := range opts {
+		opt(c)
+	}
+	// A redirect could take the token to another host or port, or to plain HTTP.
+	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	if err := checkToken(c.token); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// ReserveBlocks returns from 1 to n blocks, and fetches ahead for the next call
+// in a goroutine that ends with its request.
+//
+// When it has none in stock, it tries the servers until ctx ends, or for 30
+// seconds if ctx has no deadline. It returns sooner if every server gives an
+// answer that waiting will not mend, such as a 401 or a malformed reply.
+func (c *Client) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
+	if c.logger == nil {
+		return nil, errors.New("suidhttp: a Client must come from NewClient")
+	}
+	if n < 1 {
+		return nil, fmt.Errorf("suidhttp: cannot reserve %d blocks", n)
+	}
+	if _, ok := ctx.Deadline(); !ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for start := c.finished; ctx.Err() == nil; {
+		if len(c.stock) > 0 {
+			return c.take(ctx, n), nil
+		}
+		if !slices.ContainsFunc(c.servers, func(s *server) bool { return !s.refusedSince(start) }) {
+			return nil, fmt.Errorf("suidhttp: no server gives blocks%w", c.failures())
+		}
+		c.sleep(ctx, c.ask(ctx, n))
+	}
+	return nil, fmt.Errorf("suidhttp: waiting for blocks: %w%w", ctx.Err(), c.failures())
+}
+
+func (c *Client) take(ctx context.Context, n int) []types.Suid {
+	blocks := slices.Clone(c.stock[:min(n, len(c.stock))])
+	if c.stock = c.stock[len(blocks):]; len(c.stock) < n {
+		c.ask(ctx, n)
+	}
+	return blocks
+}
+
+// ask starts a request, unless a recent one is under way or no server is ready.
+// It returns how soon it is worth calling again.
+func (c *Client) ask(ctx context.Context, n int) time.Duration {
+	now := time.Now()
+	for _, s := range c.servers {
+		if age := now.Sub(s.askedAt); s.busy && age < hedgeDelay {
+			return hedgeDelay - age
+		}
+	}
+	wait := requestTimeout
+	for i, s := range c.servers {
+		switch {
+		case s.busy:
+		case now.Before(s.readyAt):
+			wait = min(wait, s.readyAt.Sub(now))
+		default:
+			s.busy, s.askedAt = true, now
+			c.servers = append(slices.Delete(c.servers, i, i+1), s)
+			// Other calls may come to wait for this request, so it outlives ctx.
+			go c.fetch(context.WithoutCancel(ctx), s, min(n, highestMaxBlocks))
+			return hedgeDelay
+		}
+	}
+	return wait
+}
+
+// sleep releases the lock until a request ends, ctx ends, or the time has passed.
+func (c *Client) sleep(ctx context.Context, atMost time.Duration) {
+	changed := c.changed
+	c.mu.Unlock()
+	defer c.mu.Lock()
+	select {
+	case <-changed:
+	case <-ctx.Done():
+	case <-time.After(atMost):
+	}
+}
+
+func (c *Client) fetch(ctx context.Context, s *server, n int) {
+	blocks, failed := s.request(ctx, &c.http, c.token, n)
+
+	c.mu.Lock()
+	if failed == nil {
+		if err := c.ledger.enter(s, blocks); err != nil {
+			failed = &failure{err: err, refusal: true}
+		} else {
+			c.stock = append(c.stock, blocks...)
+		}
+	}
+	c.finished++
+	isNews := s.finish(c.finished, failed)
+	close(c.changed)
+	c.changed = make(chan struct{})
+	c.mu.Unlock()
+
+	if isNews {
+		c.logger.WarnContext(ctx, "a Suid block server is failing", "server", s.name, "error", failed.err)
+	}
+}
+
+func (c *Client) failures() error {
+	var list serverErrors
+	for _, s := range c.servers {
+		switch {
+		case s.failure != nil:
+			list = append(list, fmt.Errorf("%s: %w", s.name, s.failure.err))
+		case s.busy:
+			list = append(list, fmt.Errorf("%s: no answer yet", s.name))
+		}
+	}
+	return list
+}
+
+// serverErrors ends a message with what each server did, on the same line.
+type serverErrors []error
+
+func (list serverErrors) Unwrap() []error { return list }
+
+func (list serverErrors) Error() (text string) {
+	for _, err := range list {
+		text += "; " + err.Error()
+	}
+	return text
+}
