@@ -1,0 +1,36 @@
+package sqlx
+
+import (
+	"database/sql/driver"
+	"fmt"
+
+	"github.com/idmint/idmint/types"
+)
+
+// Array makes ids one PostgreSQL array argument, as in "WHERE id = ANY($1)". Unlike
+// a plain slice, it works under both the extended and the simple protocol.
+//
+// A nil slice is an empty array, never NULL. An invalid ID fails the query with
+// [types.ErrRange].
+func Array[T types.ID](ids []T) driver.Valuer {
+	return idArray[T]{ids}
+}
+
+// idArray is a struct because drivers and ORMs take a slice apart.
+type idArray[T types.ID] struct{ ids []T }
+
+// Value returns an array literal. Integers and dashed hex need no quotes in one.
+func (a idArray[T]) Value() (driver.Value, error) {
+	literal := []byte{'{'}
+	for i, id := range a.ids {
+		stored, err := id.Value()
+		if err != nil {
+			return nil, fmt.Errorf("sqlx: array element %d: %w", i, err)
+		}
+		if i > 0 {
+			literal = append(literal, ',')
+		}
+		literal = fmt.Append(literal, stored)
+	}
+	return string(append(literal, '}')), nil
+}
