@@ -1,0 +1,55 @@
+package gormplugin
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/types"
+)
+
+// AdvanceSuidsPast moves the block store of [WithSuidShard] past the largest
+// Suid key in each model's table, and past any other Suid that the plugin fills
+// there. Call it before any writer starts on a table that has keys from
+// elsewhere, such as auto-increment: the first Suids are small numbers too.
+// Calling it again does no harm.
+func (p *Plugin) AdvanceSuidsPast(db *gorm.DB, models ...any) error {
+	_, held := heldConnection(db)
+	switch {
+	case db.DryRun:
+		return nil
+	case p.suidStore == nil:
+		return errors.New("gormplugin: AdvanceSuidsPast needs a plugin that has WithSuidShard and was passed to db.Use")
+	case held:
+		return fmt.Errorf("gormplugin: AdvanceSuidsPast: %w", errHeldConnection)
+	}
+	for _, model := range models {
+		if err := p.advancePast(db, model); err != nil {
+			return fmt.Errorf("gormplugin: advancing past %T: %w", model, err)
+		}
+	}
+	return nil
+}
+
+func (p *Plugin) advancePast(db *gorm.DB, model any) error {
+	stmt := gorm.Statement{DB: db}
+	if err := stmt.ParseWithSpecialTableName(model, db.Statement.Table); err != nil {
+		return err
+	}
+	found := false
+	for _, name := range stmt.Schema.DBNames {
+		field := stmt.Schema.FieldsByDBName[name]
+		if field.IndirectFieldType == reflect.TypeFor[types.Suid]() && (field.PrimaryKey || field.Tag.Get(tagKey) == tagAuto) {
+			found = true
+			if err := p.suidStore.AdvancePastColumn(db.Statement.Context, stmt.Schema.Table, name); err != nil {
+				return err
+			}
+		}
+	}
+	if !found {
+		return errors.New("it has no Suid key")
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package gormplugin
+
+import (
+	"fmt"
+
+	"gorm.io/gorm"
+)
+
+// insert wraps GORM's own callback, which runs after the model's hooks.
+func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
+	stmt := db.Statement
+	made := takeAssignments(stmt)
+	if db.Error == nil && stmt.Schema != nil {
+		plan := p.planFor(stmt.Schema)
+		if db.AddError(checkRequiredKeys(stmt, plan)) == nil {
+			if upsert, ok := newUpsert(db, plan, gormInsert); ok {
+				upsert.run(made)
+			} else {
+				gormInsert(db)
+			}
+		}
+	} else {
+		gormInsert(db)
+	}
+
+	// Left in place, an ID that collided would pass for an existing row's key in
+	// a retry with Save, and overwrite that row.
+	if db.Error != nil {
+		made.each(stmt.Context, func(field plannedField, r row) { r.clear(stmt.Context, field.Field) })
+	}
+}
+
+// checkRequiredKeys refuses an empty key that the plugin does not make.
+func checkRequiredKeys(stmt *gorm.Statement, plan *plan) error {
+	for _, field := range plan.fields {
+		if field.isFilled(stmt.Schema) || !selectField(stmt, field) {
+			continue
+		}
+		advice := "a token is chosen, not generated: set it"
+		if field.generator != nil {
+			advice = `it is also a foreign key: set it, or tag it idmint:"auto"`
+		}
+		for _, r := range rowsOf(stmt) {
+			if r.isEmpty(stmt.Context, field.Field) {
+				return fieldError(stmt.Schema, field.Field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, advice))
+			}
+		}
+	}
+	return nil
+}

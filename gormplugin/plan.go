@@ -1,0 +1,149 @@
+package gormplugin
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/types"
+)
+
+const (
+	tagKey  = "idmint"
+	tagAuto = "auto"
+	tagSkip = "-"
+)
+
+// plan lists the fields of one model that the plugin looks after.
+type plan struct {
+	fields        []plannedField
+	uniqueIndexes func() []uniqueIndex
+	err           error
+}
+
+type plannedField struct {
+	*schema.Field
+	generator anyGenerator // nil for a token
+	tagged    bool
+}
+
+func (p *Plugin) planFor(model *schema.Schema) *plan {
+	cached, ok := p.plans.Load(model)
+	if !ok {
+		cached, _ = p.plans.LoadOrStore(model, p.newPlan(model))
+	}
+	return cached.(*plan)
+}
+
+func (p *Plugin) newPlan(model *schema.Schema) *plan {
+	var fields []plannedField
+	for _, field := range model.Fields {
+		if field.DBName != "" && model.FieldsByDBName[field.DBName] != field {
+			continue // shadowed by a field of an outer struct
+		}
+		planned, ok, err := p.planField(model, field)
+		if err != nil {
+			return &plan{err: fieldError(model, field, err)}
+		}
+		if ok {
+			fields = append(fields, planned)
+		}
+	}
+	// Once, because ParseIndexes writes to the schema, which goroutines share.
+	return &plan{fields: fields, uniqueIndexes: sync.OnceValue(func() []uniqueIndex { return declaredIndexes(model) })}
+}
+
+func (p *Plugin) planField(model *schema.Schema, field *schema.Field) (_ plannedField, ok bool, err error) {
+	tag, tagged := field.Tag.Lookup(tagKey)
+	planned := plannedField{field, p.generatorFor(field.IndirectFieldType, tagged), tagged}
+	switch {
+	case tag == tagSkip:
+		return planned, false, nil
+	case tag == tagAuto:
+		return planned, true, planned.checkAuto()
+	case tagged || hasMisspeltTag(field):
+		return planned, false, fmt.Errorf("the tag `%s` is misspelt: write %s:%q or %[2]s:%[4]q", field.Tag, tagKey, tagAuto, tagSkip)
+	case !field.PrimaryKey || !field.Creatable || field.HasDefaultValue:
+		return planned, false, nil
+	}
+	// Parts of a composite key usually refer to other rows, so none is invented.
+	return planned, isToken(field.IndirectFieldType) || planned.generator != nil && len(model.PrimaryFields) == 1, nil
+}
+
+// hasMisspeltTag finds the tag in another case, without quotes, or inside GORM's tag.
+func hasMisspeltTag(field *schema.Field) bool {
+	_, inGORMTag := field.TagSettings[strings.ToUpper(tagKey)]
+	return inGORMTag || slices.ContainsFunc(strings.Fields(strings.ToLower(string(field.Tag))), func(word string) bool {
+		return word == tagKey || strings.HasPrefix(word, tagKey+":")
+	})
+}
+
+func (p *Plugin) generatorFor(fieldType reflect.Type, tagged bool) anyGenerator {
+	switch fieldType {
+	case reflect.TypeFor[types.Snowflake44]():
+		return &p.snowflakes
+	case reflect.TypeFor[types.Suid]():
+		return &p.suids
+	case reflect.TypeFor[types.RONUUID]():
+		return &p.ronUUIDs
+	case reflect.TypeFor[uuid.UUID]():
+		if tagged || p.uuids.next != nil {
+			return &p.uuids
+		}
+	case reflect.TypeFor[int64]():
+		if tagged {
+			return &p.snowflakes
+		}
+	}
+	return nil
+}
+
+func isToken(fieldType reflect.Type) bool {
+	return fieldType == reflect.TypeFor[types.Token]() || fieldType == reflect.TypeFor[types.ExtendedToken]()
+}
+
+func (f plannedField) checkAuto() error {
+	switch {
+	case isToken(f.IndirectFieldType):
+		return errors.New(`tokens are chosen, not generated: remove idmint:"auto"`)
+	case f.generator == nil:
+		return fmt.Errorf(`idmint:"auto" needs a Snowflake44, Suid, RONUUID, uuid.UUID or int64, not a %v`, f.FieldType)
+	case f.DBName == "" || !f.Creatable:
+		return errors.New(`idmint:"auto" needs a column that GORM inserts`)
+	case f.AutoIncrement:
+		return errors.New(`GORM makes this key auto-increment, and would overwrite the ID: add gorm:"autoIncrement:false"`)
+	case f.HasDefaultValue:
+		return errors.New(`idmint:"auto" and a default both fill it: keep one`)
+	}
+	return nil
+}
+
+// isFilled reports whether a zero in this field gets a new ID.
+func (f plannedField) isFilled(model *schema.Schema) bool {
+	return f.generator != nil && (f.tagged || !refersToAnotherKey(model, f.Field))
+}
+
+// refersToAnotherKey reports whether a field is a foreign key. The answer is not
+// cached: a has-one child learns of its parent only once GORM has parsed that.
+func refersToAnotherKey(model *schema.Schema, field *schema.Field) bool {
+	model.Relationships.Mux.RLock()
+	defer model.Relationships.Mux.RUnlock()
+	for _, relation := range model.Relationships.Relations {
+		for _, ref := range relation.References {
+			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.PrimaryKey && ref.PrimaryKey != field {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func fieldError(model *schema.Schema, field *schema.Field, err error) error {
+	return fmt.Errorf("gormplugin: %s.%s: %w", model.Name, field.Name, err)
+}

@@ -1,0 +1,115 @@
+package gormplugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/types"
+)
+
+const (
+	pluginName     = "idmint"
+	assignCallback = "idmint:assign"
+	gormInsert     = "gorm:create"
+)
+
+// Plugin is a [gorm.Plugin]. It starts no goroutine and needs no closing, so
+// keep it only if you need its methods. It is safe for concurrent use.
+type Plugin struct {
+	snowflakes generator[types.Snowflake44]
+	suids      generator[types.Suid]
+	ronUUIDs   generator[types.RONUUID]
+	uuids      generator[uuid.UUID]
+
+	optionErr error
+	openers   []opener // set up what the options keep in the database
+	opened    atomic.Bool
+	suidStore *sqlx.SuidStore
+
+	plans sync.Map // *schema.Schema to *plan
+}
+
+type opener func(context.Context, *gorm.DB) error
+
+// New returns a plugin for [gorm.DB.Use], which reports any bad option. Without
+// options it shares the generators of [types.NewSnowflake44] and [types.NewRONUUID].
+func New(options ...Option) *Plugin {
+	p := new(Plugin)
+	for _, option := range options {
+		if option != nil {
+			p.optionErr = errors.Join(p.optionErr, option(p))
+		}
+	}
+	if p.snowflakes.option == "" {
+		p.snowflakes.next = func(context.Context) (types.Snowflake44, error) { return types.NewSnowflake44(), nil }
+	}
+	if p.ronUUIDs.option == "" {
+		p.ronUUIDs.next = func(context.Context) (types.RONUUID, error) { return types.NewRONUUID(), nil }
+	}
+	return p
+}
+
+// Name implements [gorm.Plugin].
+func (p *Plugin) Name() string { return pluginName }
+
+// Initialize implements [gorm.Plugin]. It creates the tables that the options
+// need, because DDL during an insert would commit a MySQL transaction.
+func (p *Plugin) Initialize(db *gorm.DB) error {
+	if p.optionErr != nil {
+		return p.optionErr
+	}
+	callbacks := db.Callback().Create()
+	insert := callbacks.Get(gormInsert)
+	switch {
+	case callbacks.Get(assignCallback) != nil:
+		return fmt.Errorf("gormplugin: %w on this database", gorm.ErrRegistered)
+	case insert == nil:
+		return errors.New("gormplugin: the database has no " + gormInsert + " callback")
+	}
+	if err := p.open(db); err != nil {
+		return err
+	}
+	// "*" is the one place that is before the transaction and the hooks, with or
+	// without SkipDefaultTransaction.
+	return errors.Join(
+		callbacks.Before("*").Register(assignCallback, p.assign),
+		callbacks.Replace(gormInsert, func(db *gorm.DB) { p.insert(db, insert) }),
+	)
+}
+
+func (p *Plugin) open(db *gorm.DB) error {
+	if len(p.openers) == 0 || db.DryRun {
+		return nil
+	}
+	if p.opened.Swap(true) {
+		return errors.New("gormplugin: this plugin keeps its state in another database: call New for each database")
+	}
+	for _, open := range p.openers {
+		if err := open(db.Statement.Context, db); err != nil {
+			p.opened.Store(false)
+			return fmt.Errorf("gormplugin: %w", err)
+		}
+	}
+	return nil
+}
+
+// NewSnowflake44 returns an ID ahead of an insert, from the same generator or
+// lease. Inside a transaction, db must be that transaction.
+func (p *Plugin) NewSnowflake44(db *gorm.DB) (types.Snowflake44, error) { return p.snowflakes.one(db) }
+
+// NewSuid returns an ID ahead of an insert, from the same blocks. Inside a
+// transaction, db must be that transaction.
+func (p *Plugin) NewSuid(db *gorm.DB) (types.Suid, error) { return p.suids.one(db) }
+
+// NewRONUUID returns an ID ahead of an insert, from the same generator.
+func (p *Plugin) NewRONUUID(db *gorm.DB) (types.RONUUID, error) { return p.ronUUIDs.one(db) }
+
+// NewUUID returns an ID ahead of an insert, from the same generator.
+func (p *Plugin) NewUUID(db *gorm.DB) (uuid.UUID, error) { return p.uuids.one(db) }
