@@ -17,7 +17,7 @@ import (
 //	fn_DecodeExtendedToken(bigint)  the text of an ExtendedToken
 //	fn_Snowflake44Time(bigint)      the time of a Snowflake44
 //	fn_SuidText(bigint)             the text of a Suid
-//	fn_RONText(uuid)                the text of a RONUUID
+//	fn_RONText(uuid or dashed hex)  the text of a RONUUID
 //
 // Each gives NULL for NULL or an invalid value. It is safe to call InstallFunctions
 // at every start, from several processes at once, and when views or indexes use

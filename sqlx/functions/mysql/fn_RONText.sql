@@ -10,10 +10,10 @@ BEGIN
   DECLARE shift int DEFAULT 0;
 
   IF id IS NULL OR LENGTH(id) <> 36
-    OR id NOT REGEXP '[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){2}-[0-3][0-9a-fA-F]{3}-[0-9a-fA-F]{12}' THEN
+    OR id NOT REGEXP _utf8mb4'[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){2}-[0-3][0-9a-fA-F]{3}-[0-9a-fA-F]{12}' THEN
     RETURN NULL;
   END IF;
-  SET nibbles = REPLACE(id, '-', x'');
+  SET nibbles = REPLACE(CAST(id AS binary), _binary'-', x'');
   SET high = CONV(LEFT(nibbles, 16), 16, 10), low = CONV(RIGHT(nibbles, 16), 16, 10);
 
   -- Write each word from its last digit that is not zero back to its first.
