@@ -18,7 +18,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
 
 	column, err := sqlx.ColumnType[types.Token](sqlx.SQLite)
 	if err != nil {
@@ -99,7 +98,6 @@ func ExampleRegisterFunctions() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
 
 	var name, made string
 	err = db.QueryRow("SELECT fn_DecodeToken(717078092197928), fn_Snowflake44Time(2100917226765523696)").Scan(&name, &made)
@@ -115,7 +113,6 @@ func ExampleDecodeTokenSQL() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
 	if _, err := db.Exec("CREATE TABLE tenants AS SELECT 14988417 AS id"); err != nil {
 		log.Fatal(err)
 	}

@@ -14,7 +14,8 @@ import (
 
 func TestDecodeTokenSQLInTheStockShell(t *testing.T) {
 	database := testdb.New(t, testdb.SQLite)
-	cases := append(functionCases(t, 10_000)["fn_DecodeToken"], functionCase{"Admin", nil}, functionCase{1.5, nil})
+	cases := functionCases(t, 10_000)["fn_DecodeToken"]
+	cases = append(cases, functionCase{"Admin", nil}, functionCase{1.5, nil})
 	storeFunctionInputs(t, database, database.Open(t), "tokens", cases)
 
 	output := pipeIntoClient(t, sqlClientFor(t, database), "SELECT "+decodeTokenSQL(t, "input")+" FROM tokens_in ORDER BY n;")
