@@ -1,0 +1,58 @@
+// Package conformance checks a codec or a database against idmint's test vectors.
+//
+// Each Test function runs every vector that applies, and returns all the
+// failures joined in one error, or nil. A panic in the code under test is a
+// failure too. In a test:
+//
+//	if err := conformance.TestJSON(json.Marshal, json.Unmarshal); err != nil {
+//		t.Fatal(err)
+//	}
+//
+// Where a vector must be refused, any error will do, since many libraries
+// flatten errors, except one that wraps the wrong one of [types.ErrSyntax] and
+// [types.ErrRange].
+package conformance
+
+import (
+	"fmt"
+
+	"github.com/idmint/idmint/types"
+)
+
+// TestText checks a codec of T's text. It must write the canonical text of
+// every valid ID, read that and every other accepted spelling, and refuse
+// invalid text and invalid values.
+func TestText[T types.ID](format func(T) (string, error), parse func(string) (T, error)) error {
+	return run(func(s *suite[T]) { s.checkText("text", format, parse) })
+}
+
+// TestRoundTrip checks anything that carries an ID in a form of its own, such
+// as a binary codec, a cache or an ORM. The function stores or encodes an ID,
+// then reads it back. Valid IDs must return unchanged, and invalid values must
+// fail on the way.
+func TestRoundTrip[T types.ID](roundTrip func(T) (T, error)) error {
+	return run(func(s *suite[T]) {
+		for _, v := range s.valid {
+			want(&s.report, fmt.Sprintf("round trip of %q", v.text), v.id, func() (T, error) { return roundTrip(v.id) })
+		}
+		for _, id := range s.invalidValues {
+			wantRefusal(&s.report, fmt.Sprintf("round trip of %v", id), types.ErrRange, func() (T, error) { return roundTrip(id) })
+		}
+	})
+}
+
+func (s *suite[T]) checkText(form string, format func(T) (string, error), parse func(string) (T, error)) {
+	for _, v := range s.valid {
+		want(&s.report, fmt.Sprintf("writing %s as %s", v.stored, form), v.text, func() (string, error) { return format(v.id) })
+		want(&s.report, fmt.Sprintf("reading %s %q", form, v.text), v.id, func() (T, error) { return parse(v.text) })
+	}
+	for _, v := range s.accepted {
+		want(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.id, func() (T, error) { return parse(v.input) })
+	}
+	for _, v := range s.invalid {
+		wantRefusal(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.err, func() (T, error) { return parse(v.input) })
+	}
+	for _, id := range s.invalidValues {
+		wantRefusal(&s.report, fmt.Sprintf("writing %v as %s", id, form), types.ErrRange, func() (string, error) { return format(id) })
+	}
+}

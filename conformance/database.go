@@ -1,0 +1,114 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/idmint/idmint/types"
+)
+
+// Schema says how a database stores IDs. The zero value suits SQLite, MySQL and
+// MariaDB. Its fields go into statements as they are.
+type Schema struct {
+	IntegerColumn string // the type of an integer ID's column; the default is "bigint"
+	RONUUIDColumn string // the type of a RONUUID's column; the default is "char(36)"
+	Placeholder   string // a statement's first parameter; the default is "?"
+}
+
+// TestDatabase checks a database and its driver on all five types. As a primary
+// key, every valid ID must be stored in its stored form, be found, come back
+// unchanged and sort as its Compare method does. Invalid values must be refused
+// when written and when read.
+//
+// It creates and drops tables whose names start with "idmint_conformance_".
+func TestDatabase(ctx context.Context, db *sql.DB, schema Schema) error {
+	integers := table{db: db, column: cmp.Or(schema.IntegerColumn, "bigint"), placeholder: cmp.Or(schema.Placeholder, "?")}
+	uuids := integers
+	uuids.column = cmp.Or(schema.RONUUIDColumn, "char(36)")
+	return errors.Join(
+		testTable(ctx, integers, types.Snowflake44.Compare),
+		testTable(ctx, integers, types.Token.Compare),
+		testTable(ctx, integers, types.ExtendedToken.Compare),
+		testTable(ctx, integers, types.Suid.Compare),
+		testTable(ctx, uuids, types.RONUUID.Compare),
+	)
+}
+
+// table has an ID as its key, and a number n that finds a row without the ID.
+type table struct {
+	db                        *sql.DB
+	name, column, placeholder string
+}
+
+const dropTimeout = 30 * time.Second
+
+func testTable[T types.ID](ctx context.Context, t table, compare func(T, T) int) error {
+	t.name = "idmint_conformance_" + strings.ToLower(rand.Text()[:12])
+	return run(func(s *suite[T]) {
+		if _, err := t.db.ExecContext(ctx, "CREATE TABLE "+t.name+" (id "+t.column+" NOT NULL PRIMARY KEY, n integer NOT NULL)"); err != nil {
+			s.fail("creating a table", err)
+			return
+		}
+		defer func() {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dropTimeout)
+			defer cancel()
+			if _, err := t.db.ExecContext(ctx, "DROP TABLE "+t.name); err != nil {
+				s.fail("dropping the table "+t.name, err)
+			}
+		}()
+		s.checkValidRows(ctx, t, compare)
+		s.checkInvalidRows(ctx, t)
+	})
+}
+
+func (s *suite[T]) checkValidRows(ctx context.Context, t table, compare func(T, T) int) {
+	var sorted []T
+	for n, v := range s.valid {
+		if err := t.insert(ctx, n, v.id); err != nil {
+			s.fail(fmt.Sprintf("inserting %q", v.text), err)
+		}
+		sorted = append(sorted, v.id)
+	}
+	slices.SortFunc(sorted, compare)
+
+	for n, v := range s.valid {
+		row := fmt.Sprint("n = ", n)
+		want(&s.report, fmt.Sprintf("selecting %q", v.text), v.id, query[T](ctx, t, "id", row))
+		want(&s.report, fmt.Sprintf("selecting the stored form of %q", v.text), v.stored, query[string](ctx, t, "id", row))
+		want(&s.report, fmt.Sprintf("finding %q", v.text), n, query[int](ctx, t, "n", "id = "+t.placeholder, v.id))
+		want(&s.report, fmt.Sprintf("counting the IDs that sort after %q", v.text),
+			len(sorted)-1-slices.Index(sorted, v.id), query[int](ctx, t, "count(*)", "id > "+t.placeholder, v.id))
+	}
+	want(&s.report, "selecting NULL", sql.Null[T]{}, query[sql.Null[T]](ctx, t, "NULLIF(id, id)", "n = 0"))
+}
+
+func (s *suite[T]) checkInvalidRows(ctx context.Context, t table) {
+	for i, id := range s.invalidValues {
+		n := len(s.valid) + i
+		wantRefusal(&s.report, fmt.Sprintf("inserting %v", id), types.ErrRange, func() (T, error) { return id, t.insert(ctx, n, id) })
+		// A database that will not hold the bare value has nothing to misread.
+		if t.insert(ctx, n, storedForm(id)) == nil {
+			wantRefusal(&s.report, fmt.Sprintf("selecting %v", id), types.ErrRange, query[T](ctx, t, "id", fmt.Sprint("n = ", n)))
+		}
+	}
+}
+
+func (t table) insert(ctx context.Context, n int, id any) error {
+	_, err := t.db.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (id, n) VALUES (%s, %d)", t.name, t.placeholder, n), id)
+	return err
+}
+
+// query returns a call that selects one value.
+func query[R any](ctx context.Context, t table, expression, condition string, args ...any) func() (R, error) {
+	return func() (result R, err error) {
+		err = t.db.QueryRowContext(ctx, "SELECT "+expression+" FROM "+t.name+" WHERE "+condition, args...).Scan(&result)
+		return result, err
+	}
+}

@@ -1,0 +1,162 @@
+package conformance
+
+import (
+	"embed"
+	"encoding"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/idmint/idmint/types"
+)
+
+//go:embed vectors/*.json
+var vectorFiles embed.FS
+
+// Vectors returns the vectors as JSON files, one for each type, for testing an
+// implementation in another language: snowflake44.json, token.json,
+// extended_token.json, suid.json and ronuuid.json.
+func Vectors() fs.FS {
+	files, _ := fs.Sub(vectorFiles, "vectors") // fails only for a malformed name
+	return files
+}
+
+var vectorFileNames = map[string]string{
+	"Snowflake44":   "snowflake44.json",
+	"Token":         "token.json",
+	"ExtendedToken": "extended_token.json",
+	"Suid":          "suid.json",
+	"RONUUID":       "ronuuid.json",
+}
+
+type vectorRow struct{ Int, UUID, Text, Input, Error, Why string }
+
+type vectorFile struct {
+	Valid, Accepted, Invalid, InvalidIntegers, Times, NoTime []vectorRow
+}
+
+// suite is one type's vectors, and the failures that they have found.
+type suite[T types.ID] struct {
+	report
+	valid         []validCase[T] // each ID once
+	accepted      []acceptedCase[T]
+	invalid       []invalidCase
+	invalidValues []T
+}
+
+type validCase[T types.ID] struct {
+	id     T
+	text   string
+	stored string // decimal digits or dashed hex
+}
+
+type acceptedCase[T types.ID] struct {
+	id         T
+	input, why string
+}
+
+type invalidCase struct {
+	input, why string
+	err        error
+}
+
+// run applies check to T's vectors and returns its failures.
+func run[T types.ID](check func(*suite[T])) error {
+	s := &suite[T]{report: report{typeName: reflect.TypeFor[T]().Name()}}
+	var file vectorFile
+	data, err := fs.ReadFile(Vectors(), vectorFileNames[s.typeName])
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: reading the vectors: %w", s.typeName, err)
+	}
+	s.load(file)
+	check(s)
+	return errors.Join(s.failures...)
+}
+
+func (s *suite[T]) load(file vectorFile) {
+	for _, row := range file.Valid {
+		stored, text := row.Int, row.Text
+		switch any(*new(T)).(type) {
+		case types.Snowflake44:
+			text = row.Int
+		case types.RONUUID:
+			stored = row.UUID
+		}
+		s.addValid(s.vectorFromStored(stored), text)
+	}
+	for _, row := range slices.Concat(file.Times, file.NoTime) {
+		s.addValid(s.vectorFromText(row.Text), row.Text)
+	}
+	for _, row := range file.Accepted {
+		s.accepted = append(s.accepted, acceptedCase[T]{s.vectorFromText(row.Text), row.Input, row.Why})
+	}
+	for _, row := range file.Invalid {
+		class := types.ErrSyntax
+		if row.Error == "range" {
+			class = types.ErrRange
+		}
+		s.invalid = append(s.invalid, invalidCase{row.Input, row.Why, class})
+		// Some invalid text is also the stored form of an invalid value, as "-1" is.
+		if id, err := convert[T](row.Input); err == nil && !id.IsValid() && len(file.InvalidIntegers) == 0 {
+			s.invalidValues = append(s.invalidValues, id)
+		}
+	}
+	for _, row := range file.InvalidIntegers {
+		s.invalidValues = append(s.invalidValues, s.vectorFromStored(row.Int))
+	}
+}
+
+func (s *suite[T]) addValid(id T, text string) {
+	if !slices.ContainsFunc(s.valid, func(v validCase[T]) bool { return v.id == id }) {
+		s.valid = append(s.valid, validCase[T]{id, text, fmt.Sprint(storedForm(id))})
+	}
+}
+
+func (s *suite[T]) vectorFromStored(stored string) T {
+	id, err := convert[T](stored)
+	if err != nil {
+		s.fail("reading the vectors", err)
+	}
+	return id
+}
+
+// vectorFromText is for the rows that give an ID only by its text.
+func (s *suite[T]) vectorFromText(text string) (id T) {
+	if err := any(&id).(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {
+		s.fail("reading the vectors", err)
+	}
+	return id
+}
+
+// convert makes an ID from its stored form as a Go conversion would: without
+// validation, and without the code that is under test.
+func convert[T types.ID](stored string) (id T, err error) {
+	if ron, ok := any(&id).(*types.RONUUID); ok {
+		raw, err := hex.DecodeString(strings.ReplaceAll(stored, "-", ""))
+		if err != nil || len(raw) != len(ron) {
+			return id, fmt.Errorf("%q is not dashed hex", stored)
+		}
+		*ron = types.RONUUID(raw)
+		return id, nil
+	}
+	n, err := strconv.ParseInt(stored, 10, 64)
+	reflect.ValueOf(&id).Elem().SetInt(n)
+	return id, err
+}
+
+// storedForm is the inverse of convert. It returns an int64 or dashed hex.
+func storedForm[T types.ID](id T) any {
+	if ron, ok := any(id).(types.RONUUID); ok {
+		return ron.UUID().String()
+	}
+	return reflect.ValueOf(id).Int()
+}
