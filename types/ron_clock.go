@@ -58,7 +58,7 @@ type RONClock struct {
 	mu       sync.Mutex
 	now      int64 // the clock's own time
 	last     int64 // the latest event made or observed
-	headroom int64 // how far an observed event was ahead of now, until now passes last
+	headroom int64 // the lead that an observed event gave last, which shrinks as now catches up
 }
 
 const maxMillisAhead = 250
@@ -123,6 +123,7 @@ func (c *RONClock) advance() {
 		c.last, c.headroom = c.now, 0
 		return
 	}
+	c.headroom = min(c.headroom, c.last-c.now)
 	c.last++
 	if c.last >= c.now+c.headroom+maxMillisAhead*c.scale.perMilli {
 		time.Sleep(time.Millisecond)

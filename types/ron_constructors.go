@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"crypto/sha3"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -50,14 +51,15 @@ func RONUUIDFromIndex(variety RONVariety, first, second string) (RONUUID, error)
 
 func ronUUIDFromWords(variety RONVariety, version RONVersion, parse func(string) (RONWord, error), first, second string) (RONUUID, error) {
 	value, err := parse(first)
+	var origin RONWord
+	if second != "" && !errors.Is(err, ErrSyntax) {
+		var originErr error
+		if origin, originErr = parse(second); originErr != nil {
+			return RONUUID{}, originErr
+		}
+	}
 	if err != nil {
 		return RONUUID{}, err
-	}
-	var origin RONWord
-	if second != "" {
-		if origin, err = parse(second); err != nil {
-			return RONUUID{}, err
-		}
 	}
 	return RONUUIDFromParts(variety, value, version, origin)
 }

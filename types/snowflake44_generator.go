@@ -27,8 +27,10 @@ func NewSnowflake44() Snowflake44 {
 // one like that behind [NewSnowflake44].
 type Snowflake44Config struct {
 	// Node fills the top NodeBits of the 19 random bits. Generators with equal
-	// NodeBits and different nodes never collide. A node that restarts with its
-	// clock set back can repeat itself.
+	// NodeBits and different nodes never collide. A node can repeat itself if it
+	// restarts before the clock has passed its last ID: because the clock was set
+	// back, or because the node outran it. On average, a millisecond holds
+	// 2^(18-NodeBits) IDs of one node.
 	Node, NodeBits int
 
 	// Now replaces the system's clock, and Entropy its random numbers. The

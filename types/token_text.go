@@ -106,6 +106,9 @@ func suggestName(text string) string {
 	if first, _ := utf8.DecodeRuneInString(name.String()); !unicode.IsUpper(first) {
 		return ""
 	}
+	if _, err := ParseToken(name.String()); err != nil {
+		return fmt.Sprintf(", and %q would need more than %d places", name.String(), TokenPlaces)
+	}
 	return fmt.Sprintf(": write %q", name.String())
 }
 
