@@ -10,10 +10,9 @@ import (
 
 // GORM would make a key of type "int" auto-increment, and overwrite the ID with
 // LastInsertId. It leaves one of type "bigint" alone.
-const (
-	integerColumn   = "bigint"
-	dashedHexColumn = "char(36)"
-)
+const integerColumn = "bigint"
+
+const uuidColumn = "uuid"
 
 // GormDataType tells GORM that the column is a bigint, and not auto-increment.
 func (Snowflake44) GormDataType() string { return integerColumn }
@@ -27,8 +26,8 @@ func (ExtendedToken) GormDataType() string { return integerColumn }
 // GormDataType tells GORM that the column is a bigint, and not auto-increment.
 func (Suid) GormDataType() string { return integerColumn }
 
-// GormDataType tells GORM a column type that every database accepts.
-func (RONUUID) GormDataType() string { return dashedHexColumn }
+// GormDataType tells GORM that the field holds a UUID.
+func (RONUUID) GormDataType() string { return uuidColumn }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Snowflake44) GormDBDataType(db *gorm.DB, field *schema.Field) string {
@@ -59,11 +58,11 @@ func (RONUUID) GormDBDataType(db *gorm.DB, field *schema.Field) string {
 func ronColumn(db *gorm.DB) string {
 	switch db.Name() {
 	case "postgres":
-		return "uuid"
+		return uuidColumn
 	case "sqlite":
 		return "text" // a column declared uuid has numeric affinity
 	}
-	return dashedHexColumn // MariaDB's UUID type rejects half of all RON UUIDs
+	return "char(36)" // MariaDB's UUID type rejects half of all RON UUIDs
 }
 
 func gormColumn(db *gorm.DB, field *schema.Field, column string) string {
@@ -81,14 +80,14 @@ func gormColumn(db *gorm.DB, field *schema.Field, column string) string {
 }
 
 // typeNullableRONUUIDs gives the model's sql.Null[RONUUID] fields their column.
-// GORM never asks them for one, and PostgreSQL refuses a char(36) foreign key to
-// a uuid, so the model's other IDs speak for them.
+// GORM never asks them for one, and uuid is right only on PostgreSQL, so the IDs
+// that come before them in the model speak for them.
 func typeNullableRONUUIDs(db *gorm.DB, model *schema.Schema) {
-	if model == nil || db.Name() == "mysql" {
+	if model == nil || ronColumn(db) == uuidColumn {
 		return
 	}
 	for _, field := range model.Fields {
-		if field.IndirectFieldType == reflect.TypeFor[sql.Null[RONUUID]]() && field.DataType == dashedHexColumn && field.TagSettings["TYPE"] == "" {
+		if field.IndirectFieldType == reflect.TypeFor[sql.Null[RONUUID]]() && field.DataType == uuidColumn && field.TagSettings["TYPE"] == "" {
 			field.DataType = schema.DataType(ronColumn(db))
 		}
 	}

@@ -1,0 +1,149 @@
+package gormplugin_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"time"
+
+	"gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/types"
+)
+
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func openSQLite() *gorm.DB {
+	db, err := gorm.Open(sqlite.Open(":memory:"))
+	must(err)
+	return db
+}
+
+func Example() {
+	type Link struct {
+		ID     types.Suid  `json:"id"`
+		Status types.Token `json:"status"`
+	}
+
+	db := openSQLite()
+	must(db.Use(gormplugin.New(gormplugin.WithSuidShard(0))))
+	must(db.AutoMigrate(&Link{}))
+
+	link := Link{Status: types.MustParseToken("InReview")}
+	must(db.Create(&link).Error)
+
+	out, err := json.Marshal(link)
+	must(err)
+	fmt.Println(string(out))
+	// Output: {"id":"1b","status":"InReview"}
+}
+
+func Example_tags() {
+	type Invoice struct {
+		Tenant   types.Token       `gorm:"primaryKey"`
+		ID       types.Snowflake44 `gorm:"primaryKey" idmint:"auto"`
+		PublicID types.Suid        `gorm:"uniqueIndex;<-:create" idmint:"auto"`
+	}
+
+	db := openSQLite()
+	must(db.Use(gormplugin.New(gormplugin.WithSuidShard(0))))
+	must(db.AutoMigrate(&Invoice{}))
+
+	invoice := Invoice{Tenant: types.MustParseToken("Acme")}
+	must(db.Create(&invoice).Error)
+	fmt.Println(invoice.ID.IsZero(), invoice.PublicID)
+	// Output: false 1b
+}
+
+func Example_upsert() {
+	type Account struct {
+		ID    types.Snowflake44
+		Email string `gorm:"uniqueIndex"`
+	}
+
+	db := openSQLite()
+	must(db.Use(gormplugin.New()))
+	must(db.AutoMigrate(&Account{}))
+
+	first, again := Account{Email: "a@example.com"}, Account{Email: "a@example.com"}
+	must(db.Create(&first).Error)
+	must(db.Clauses(clause.OnConflict{DoNothing: true}).Create(&again).Error)
+	fmt.Println(again.ID == first.ID)
+	// Output: true
+}
+
+func ExamplePageAfter() {
+	type Order struct {
+		gormplugin.Model[types.Snowflake44]
+		Total int
+	}
+
+	db := openSQLite()
+	must(db.Use(gormplugin.New()))
+	must(db.AutoMigrate(&Order{}))
+	must(db.Create([]Order{{Total: 10}, {Total: 20}, {Total: 30}}).Error)
+
+	recent := gormplugin.CreatedBetween(time.Now().Add(-time.Hour), time.Now().Add(time.Minute))
+	var last types.Snowflake44
+	for {
+		var page []Order
+		must(db.Scopes(recent, gormplugin.PageAfter(last, 2)).Find(&page).Error)
+		if len(page) == 0 {
+			break
+		}
+		last = page[len(page)-1].ID
+		fmt.Println(len(page), "orders")
+	}
+	// Output:
+	// 2 orders
+	// 1 orders
+}
+
+func ExamplePlugin_NewSuid() {
+	type Upload struct {
+		ID   types.Suid
+		Path string
+	}
+
+	db := openSQLite()
+	plugin := gormplugin.New(gormplugin.WithSuidShard(0))
+	must(db.Use(plugin))
+	must(db.AutoMigrate(&Upload{}))
+
+	must(db.Transaction(func(tx *gorm.DB) error {
+		id, err := plugin.NewSuid(tx)
+		if err != nil {
+			return err
+		}
+		return tx.Create(&Upload{ID: id, Path: "uploads/" + id.String()}).Error
+	}))
+
+	var upload Upload
+	must(db.First(&upload).Error)
+	fmt.Println(upload.Path)
+	// Output: uploads/1b
+}
+
+func ExamplePlugin_AdvanceSuidsPast() {
+	type Customer struct{ ID types.Suid }
+
+	db := openSQLite()
+	must(db.Exec("CREATE TABLE customers (id integer PRIMARY KEY AUTOINCREMENT)").Error)
+	must(db.Exec("INSERT INTO customers VALUES (5000)").Error)
+
+	plugin := gormplugin.New(gormplugin.WithSuidShard(0))
+	must(db.Use(plugin))
+	must(plugin.AdvanceSuidsPast(db, &Customer{}))
+
+	var customer Customer
+	must(db.Create(&customer).Error)
+	fmt.Println(int64(customer.ID))
+	// Output: 5120
+}
