@@ -1,0 +1,47 @@
+package repo
+
+import (
+	"go/parser"
+	"go/token"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/idmint/idmint/"
+
+// allowedImports is everything outside the standard library that each library
+// package may import. No database driver is among them.
+var allowedImports = map[string][]string{
+	"types":       {"github.com/google/uuid"},
+	"sqlx":        {module + "types"},
+	"jsonx":       {module + "types", "github.com/google/uuid", "github.com/goccy/go-json"},
+	"suidhttp":    {module + "types"},
+	"conformance": {module + "types", "github.com/google/uuid"},
+	"gormplugin":  {module + "types", module + "sqlx", "github.com/google/uuid", "gorm.io/gorm"},
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	for name, source := range readAll(t, ".go") {
+		directory, _, _ := strings.Cut(name, "/")
+		allowed, isLibrary := allowedImports[directory]
+		if !isLibrary || strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		if name == "types/gorm.go" {
+			allowed = []string{"gorm.io/gorm"}
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spec := range file.Imports {
+			imported := strings.Trim(spec.Path.Value, `"`)
+			host, _, _ := strings.Cut(imported, "/")
+			within := func(prefix string) bool { return strings.HasPrefix(imported+"/", prefix+"/") }
+			if imported == "unsafe" || strings.Contains(host, ".") && !slices.ContainsFunc(allowed, within) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+	}
+}
