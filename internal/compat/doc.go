@@ -1,0 +1,8 @@
+// Package compat proves that data stored by earlier releases still works. It
+// holds only tests.
+//
+// The files in testdata stand for users' data, and must never be rewritten. A
+// release that changes a stored form adds a pair of its own:
+//
+//	go test ./internal/compat -run TestWriteFixture -write v2
+package compat

@@ -1,0 +1,131 @@
+package compat
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/types"
+)
+
+// v1Records is written in stored values, so that it depends on no parser.
+func v1Records() []record {
+	ron := func(hex string) types.RONUUID { return types.RONUUID(uuid.MustParse(hex)) }
+	first := types.Snowflake44(2100921766543621795)
+	return []record{
+		{first, 1026, ron("00cb60c6-1303-e000-258f-77d27d3d5218"), 717078092197928, 3119765, nil},
+		{2100921766553590863, 2050, ron("c79c3400-0000-0000-0000-000000000000"), 6255175, 2066403, &first},
+		{2100921766553590864, 2054, ron("4c316635-cca5-7402-184f-0887d015407f"), 660959, 479629344, nil},
+	}
+}
+
+func readFixture(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	succeed(t, err)
+	return data
+}
+
+func copyFixture(t *testing.T, name string) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), name)
+	succeed(t, os.WriteFile(path, readFixture(t, name), 0o644))
+	return path
+}
+
+func TestV1DocumentOpensWhole(t *testing.T) {
+	var document bytes.Buffer
+	succeed(t, json.Compact(&document, readFixture(t, "v1.json")))
+	for name, codec := range map[string]struct {
+		marshal   func(any) ([]byte, error)
+		unmarshal func([]byte, any) error
+	}{
+		"encoding/json": {json.Marshal, json.Unmarshal},
+		"jsonx":         {jsonx.Marshal, jsonx.Unmarshal},
+	} {
+		var got []record
+		succeed(t, codec.unmarshal(document.Bytes(), &got))
+		if !reflect.DeepEqual(got, v1Records()) {
+			t.Errorf("%s read %v, want %v", name, got, v1Records())
+		}
+		written, err := codec.marshal(v1Records())
+		succeed(t, err)
+		if !bytes.Equal(written, document.Bytes()) {
+			t.Errorf("%s wrote %s, want %s", name, written, &document)
+		}
+	}
+}
+
+func TestV1DatabaseOpensWhole(t *testing.T) {
+	path := copyFixture(t, "v1.sqlite")
+	db := openRecords(t, path)
+	var got []record
+	succeed(t, db.Order("id").Find(&got).Error)
+	if !reflect.DeepEqual(got, v1Records()) {
+		t.Fatalf("read %v, want %v", got, v1Records())
+	}
+	for _, want := range v1Records() {
+		succeed(t, db.Where(&want).Take(&record{}).Error) // each ID is still written as it was stored
+	}
+
+	made := time.Date(2026, 12, 25, 12, 24, 19, 0, time.UTC)
+	ronTime, err := got[0].RON.Time()
+	if err != nil || !ronTime.Truncate(time.Second).Equal(made) || !got[0].ID.Time().Truncate(time.Second).Equal(made) {
+		t.Errorf("the times are %v and %v (%v), want %v", got[0].ID.Time(), ronTime, err, made)
+	}
+
+	after, err := os.ReadFile(path)
+	succeed(t, err)
+	if !bytes.Equal(after, readFixture(t, "v1.sqlite")) {
+		t.Error("opening and migrating changed the file")
+	}
+}
+
+// The table's unique columns reject any repeat.
+func TestV1GenerationGoesOn(t *testing.T) {
+	db := openRecords(t, copyFixture(t, "v1.sqlite"))
+	inTransaction, plain := make([]record, 300), make([]record, 300)
+	succeed(t, db.Transaction(func(tx *gorm.DB) error { return tx.Create(inTransaction).Error }))
+	succeed(t, db.Create(plain).Error)
+
+	if a, b := inTransaction[0].Suid.String(), plain[0].Suid.String(); a != "3o" || b != "5o" {
+		t.Errorf("the Suids go on from %s and %s, want 3o and 5o", a, b)
+	}
+	var count int64
+	succeed(t, db.Model(&record{}).Count(&count).Error)
+	if count != 603 {
+		t.Errorf("the table has %d rows, want 603", count)
+	}
+}
+
+// Passing time alone would keep new IDs apart from the old ones. Moving the
+// lease's tables into the future shows that they are still read as they were meant.
+func TestV1LeaseIsHonoured(t *testing.T) {
+	const (
+		ahead      = int64(200 * 365 * 24 * time.Hour / time.Millisecond)
+		leasedNode = 14
+	)
+	db := openRecords(t, copyFixture(t, "v1.sqlite"))
+	succeed(t, db.Exec("UPDATE idmint_snowflake_counter SET next_position = next_position + ?", ahead<<9).Error)
+	succeed(t, db.Exec("UPDATE idmint_snowflake_nodes SET reserved_until = reserved_until + ? WHERE reserved_until > 0", ahead).Error)
+	succeed(t, db.Exec("DELETE FROM idmint_snowflake_nodes WHERE node <> ?", leasedNode).Error)
+
+	if err := db.Create(&record{}).Error; !errors.Is(err, sqlx.ErrNoFreeNode) {
+		t.Errorf("with only the leased node left: %v, want ErrNoFreeNode", err)
+	}
+	var next record
+	succeed(t, db.Transaction(func(tx *gorm.DB) error { return tx.Create(&next).Error }))
+	if want := v1Records()[0].ID + types.Snowflake44(ahead<<19) + 1; next.ID != want {
+		t.Errorf("the shared node goes on from %v, want %v", next.ID, want)
+	}
+}

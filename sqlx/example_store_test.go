@@ -1,0 +1,97 @@
+package sqlx_test
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3"
+
+	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/types"
+)
+
+// ordersDatabase returns a new database with an empty table.
+func ordersDatabase() *sql.DB {
+	db, err := sql.Open("sqlite3", ":memory:")
+	if err != nil {
+		log.Fatal(err)
+	}
+	db.SetMaxOpenConns(1) // each connection to :memory: is a database of its own
+	if _, err := db.Exec("CREATE TABLE orders (id bigint NOT NULL PRIMARY KEY)"); err != nil {
+		log.Fatal(err)
+	}
+	return db
+}
+
+func ExampleCreateSuidStore() {
+	ctx, db := context.Background(), ordersDatabase()
+
+	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0) // shard 0
+	if err != nil {
+		log.Fatal(err)
+	}
+	id, err := store.Next(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(id)
+	// Output: 1b
+}
+
+func ExampleSuidStore_FillTx() {
+	ctx, db := context.Background(), ordersDatabase()
+	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	ids := make([]types.Suid, 2)
+	if err := store.FillTx(ctx, tx, ids); err != nil {
+		log.Fatal(err)
+	}
+	if _, err := tx.ExecContext(ctx, "INSERT INTO orders VALUES (?), (?)", ids[0], ids[1]); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(ids, tx.Commit())
+	// Output: [1b 104] <nil>
+}
+
+func ExampleSuidStore_AdvancePastColumn() {
+	ctx, db := context.Background(), ordersDatabase()
+	if _, err := db.Exec("INSERT INTO orders VALUES (50000)"); err != nil {
+		log.Fatal(err)
+	}
+	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	if err := store.AdvancePastColumn(ctx, "orders", "id"); err != nil {
+		log.Fatal(err)
+	}
+	id, err := store.Next(ctx)
+	fmt.Println(int64(id), err)
+	// Output: 50176 <nil>
+}
+
+func ExampleOpenSnowflakeLease() {
+	ctx, db := context.Background(), ordersDatabase()
+
+	lease, err := sqlx.OpenSnowflakeLease(ctx, db, sqlx.SQLite)
+	if err != nil {
+		log.Fatal(err)
+	}
+	id, err := lease.Next(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(time.Since(id.Time()) < time.Minute)
+	// Output: true
+}
