@@ -36,9 +36,10 @@ func (l *SnowflakeLease) drawShared(ctx context.Context, tx Querier, ids []types
 	l.last = max(l.last, ids[len(ids)-1])
 	l.mu.Unlock()
 
-	// A burst waits for the time that it has borrowed, but never for more than its own.
-	if borrowed := min(milli-now-maxLead, int64(len(ids))/perMilli); borrowed > 0 {
-		return sleep(ctx, time.Duration(borrowed)*time.Millisecond)
+	// A burst that is too far ahead waits, but only for the time that it used
+	// itself: the rest may be an hour by which the database's clock stepped back.
+	if milli > now+maxLead {
+		return sleep(ctx, time.Duration(len(ids))*time.Millisecond/time.Duration(perMilli))
 	}
 	return nil
 }

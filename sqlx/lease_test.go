@@ -150,6 +150,21 @@ func TestTransactionsUseUpNoNodes(t *testing.T) {
 	})
 }
 
+func TestFillTxGivesUpOnAStuckSpareConnection(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		pool := database.Open(t)
+		lease := openLease(t, database, pool, sqlx.WithNodeBits(1))
+		tx := beginTx(t, pool)
+		selectInt(t, tx, "SELECT node FROM idmint_snowflake_nodes FOR UPDATE")
+		for _, id := range fillIDs(t, lease, tx, 2) {
+			if nodeOf(id, 1) != 1 {
+				t.Errorf("got node %d, want the shared node 1", nodeOf(id, 1))
+			}
+		}
+		succeed(t, tx.Commit())
+	})
+}
+
 // Spans of a millisecond on three nodes make writers take nodes from each other.
 func TestWritersCompeteForNodes(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
