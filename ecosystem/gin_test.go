@@ -1,0 +1,83 @@
+package ecosystem
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/idmint/idmint/types"
+)
+
+func newGin() *gin.Engine {
+	gin.SetMode(gin.TestMode)
+	return gin.New()
+}
+
+func (kind[T]) ginService(router *gin.Engine) *service[T] {
+	s := &service[T]{Handler: router}
+	router.GET("/path/:field", func(c *gin.Context) {
+		var in params[T]
+		_ = c.BindUri(&in) // Bind answers 400 by itself
+		s.got = in.ids()
+	})
+	router.Any("/params", func(c *gin.Context) {
+		var in params[T]
+		_ = c.Bind(&in)
+		s.got = in.ids()
+	})
+	router.POST("/body", func(c *gin.Context) {
+		var in holder[T]
+		_ = c.Bind(&in)
+		s.got = in.ids()
+	})
+	return s
+}
+
+func TestGin(t *testing.T) { eachKind(t, anyKind.testGin) }
+
+func (k kind[T]) testGin(t *testing.T) {
+	s := k.ginService(newGin())
+	k.bindsParams(t, s)
+	k.bindsJSON(t, s)
+
+	withoutSlashes := textsWithout(func(text string) bool { return strings.Contains(text, "/") })
+	for name, escape := range pathEscapes {
+		k.readsExactly(t, "path by "+name, withoutSlashes, s.get("/path/", escape))
+		k.neverMisreads(t, "path by "+name, texts, s.get("/path/", escape))
+		k.readsExactly(t, "escaped path by "+name, texts, k.ginService(ginWithEscapedPaths()).get("/path/", escape))
+	}
+
+	for _, id := range k.invalid {
+		reply := httptest.NewRecorder()
+		c, _ := gin.CreateTestContext(reply)
+		c.JSON(http.StatusOK, field[T]{id})
+		if len(c.Errors) == 0 || reply.Body.Len() > 0 {
+			t.Errorf("wrote %v as %q", id, reply.Body)
+		}
+	}
+}
+
+func ginWithEscapedPaths() *gin.Engine {
+	router := newGin()
+	router.UseEscapedPath = true
+	router.UnescapePathValues = false // it would turn + into a space
+	router.Use(func(c *gin.Context) {
+		for i, param := range c.Params {
+			c.Params[i].Value, _ = url.PathUnescape(param.Value) // an escaped path is well formed
+		}
+	})
+	return router
+}
+
+func TestGinPathFaults(t *testing.T) {
+	var k kind[types.RONUUID]
+	refuses(t, "gin", k.ginService(newGin()).get("/path/", url.PathEscape), "C/USD")
+
+	router := newGin()
+	router.UseEscapedPath = true
+	refuses(t, "UseEscapedPath alone", k.ginService(router).get("/path/", url.PathEscape), "1CQAneD+replica")
+}

@@ -1,0 +1,81 @@
+package ecosystem
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/idmint/idmint/types"
+)
+
+// humaParams is a request that has its IDs in fields of type V.
+type humaParams[V any] struct {
+	Field V   `query:"field"`
+	Slice []V `query:"slice,explode"`
+}
+
+type humaPath[V any] struct {
+	ID V `path:"id"`
+}
+
+type humaBody[V any] struct{ Body V }
+
+// humaService has the same routes for the plain ID, and under /text for Text.
+func (k kind[T]) humaService(config huma.Config, options ...func(*huma.Operation)) (*service[T], huma.API) {
+	mux := http.NewServeMux()
+	s, api := &service[T]{Handler: mux}, humago.New(mux, config)
+	addHumaParams(api, s, "", func(id T) T { return id }, options)
+	addHumaParams(api, s, "/text", func(text Text[T]) T { return text.ID }, options)
+	huma.Post(api, "/body", func(_ context.Context, in *humaBody[holder[T]]) (*struct{}, error) {
+		s.got = in.Body.ids()
+		return nil, nil
+	})
+	return s, api
+}
+
+func addHumaParams[V any, T types.ID](api huma.API, s *service[T], prefix string, unwrap func(V) T, options []func(*huma.Operation)) {
+	huma.Get(api, prefix+"/path/{id}", func(_ context.Context, in *humaPath[V]) (*struct{}, error) {
+		s.got = []T{unwrap(in.ID)}
+		return nil, nil
+	}, options...)
+	huma.Get(api, prefix+"/params", func(_ context.Context, in *humaParams[V]) (*struct{}, error) {
+		if in.Slice == nil {
+			in.Slice = []V{in.Field}
+		}
+		for _, value := range in.Slice {
+			s.got = append(s.got, unwrap(value))
+		}
+		return nil, nil
+	}, options...)
+}
+
+func humaConfig() huma.Config { return huma.DefaultConfig("Things", "1.0.0") }
+
+func TestHuma(t *testing.T) { eachKind(t, anyKind.testHuma) }
+
+func (k kind[T]) testHuma(t *testing.T) {
+	s, _ := k.humaService(humaConfig())
+	k.bindsJSON(t, s)
+	for _, place := range []string{"/path/", "/params?field=", "/params?slice="} {
+		k.readsExactly(t, "Text in "+place, pathTexts, s.get("/text"+place, escapeComponent))
+		if !k.isInteger() {
+			k.readsExactly(t, place, pathTexts, s.get(place, escapeComponent))
+			continue
+		}
+		for _, text := range pathTexts {
+			refuses(t, place, s.get(place, escapeComponent), text)
+		}
+	}
+}
+
+// Only its check that the value is a string keeps huma from using the integer.
+func TestHumaWithoutValidationMisreadsIntegerTypes(t *testing.T) {
+	k := kind[types.Suid]{parse: types.ParseSuid}
+	s, _ := k.humaService(humaConfig(), func(op *huma.Operation) { op.SkipValidateParams = true })
+	misreads(t, s.get("/path/", url.PathEscape), "123", types.MustParseSuid("3v"))
+	k.readsExactly(t, "Text", pathTexts, s.get("/text/path/", url.PathEscape))
+}

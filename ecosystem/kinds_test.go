@@ -1,0 +1,124 @@
+package ecosystem
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/idmint/idmint/types"
+)
+
+// kind is one ID type. The tests of each library are its methods, because a
+// generic function cannot be passed to eachKind.
+type kind[T types.ID] struct {
+	parse   func(string) (T, error)
+	invalid []T // values that only a Go conversion makes
+}
+
+type anyKind interface {
+	name() string
+
+	testNetHTTP(*testing.T)
+	testGin(*testing.T)
+	testEcho(*testing.T)
+	testHuma(*testing.T)
+	testSchema(*testing.T)
+
+	testPgx(*testing.T)
+	testSqlx(*testing.T)
+	testBun(*testing.T)
+
+	testYAML(*testing.T)
+	testTOML(*testing.T)
+	testXML(*testing.T)
+	testGob(*testing.T)
+	testSlog(*testing.T)
+	testFlag(*testing.T)
+}
+
+var kinds = []anyKind{
+	kind[types.Snowflake44]{types.ParseSnowflake44, []types.Snowflake44{-1}},
+	kind[types.Token]{types.ParseToken, []types.Token{-1, 1 << 60}},
+	kind[types.ExtendedToken]{types.ParseExtendedToken, []types.ExtendedToken{-1, 31, 1 << 60}},
+	kind[types.Suid]{types.ParseSuid, []types.Suid{-1, types.MaxSuid + 1}},
+	kind[types.RONUUID]{types.ParseRONUUID, []types.RONUUID{{8: 0x80}}},
+}
+
+func eachKind(t *testing.T, test func(anyKind, *testing.T)) {
+	t.Helper()
+	for _, k := range kinds {
+		t.Run(k.name(), func(t *testing.T) { test(k, t) })
+	}
+}
+
+func (kind[T]) name() string { return reflect.TypeFor[T]().Name() }
+
+func (kind[T]) isInteger() bool { return reflect.TypeFor[T]().Kind() == reflect.Int64 }
+
+// lookalikes are texts that some library takes for a number, a keyword, a date,
+// an escape or markup. Most are also the text of an ID of some type.
+var lookalikes = strings.Fields(`
+	0 00 7 010 089 123 1091 +123 -123 -0 1_000 1,000 1.0 1.5 1. .5 1e5 1E5 1e+5 1e-5
+	0x1f 0X1F 0o17 0b11 9007199254740993 9223372036854775807 9223372036854775808
+	true True TRUE false False yes Yes no No on On off Off y Y n N
+	null Null NULL nil ~ inf .inf .Inf nan NaN .nan .NaN 2016-05-27 12:30 12:30:45
+	- -- --- ... . .. ? : # #a a#b & &a *a !a @a % %a = [ ] [] [a] a,b a: ' '' 'a' \ \n a\
+	/ a/b a?b a&b=c A%2FLED 4%35 4%25 1+1 1-1 <a>`)
+
+// texts holds the lookalikes and the input of every vector. Each type is tried
+// with all of them, so that most are invalid for it.
+var texts = loadTexts()
+
+func loadTexts() []string {
+	files, _ := filepath.Glob("../conformance/vectors/*.json")
+	if len(files) != len(kinds) {
+		panic("want one file of vectors for each ID type")
+	}
+	all := slices.Clone(lookalikes)
+	for _, file := range files {
+		var vectors struct {
+			Valid, Accepted, Invalid []struct{ Text, Input, Int string }
+		}
+		data, err := os.ReadFile(file)
+		if err == nil {
+			err = json.Unmarshal(data, &vectors)
+		}
+		if err != nil {
+			panic(err)
+		}
+		for _, vector := range slices.Concat(vectors.Valid, vectors.Accepted, vectors.Invalid) {
+			all = append(all, vector.Text, vector.Input, vector.Int)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)[1:] // without "", which has rules of its own
+}
+
+// ids returns the zero value, then every other ID that has one of the texts.
+func (k kind[T]) ids() []T {
+	ids := make([]T, 1)
+	for _, text := range texts {
+		if id, err := k.parse(text); err == nil && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func must[V any](value V, err error) V {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,66 @@
+package ecosystem
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	burntsushi "github.com/BurntSushi/toml"
+	pelletier "github.com/pelletier/go-toml/v2"
+
+	"github.com/idmint/idmint/types"
+)
+
+var (
+	burntSushiTOML = codec{"BurntSushi/toml", burntsushi.Marshal, burntsushi.Unmarshal}
+	pelletierTOML  = codec{"pelletier/go-toml", pelletier.Marshal, pelletier.Unmarshal}
+
+	tomlDocuments = map[string]string{
+		"field":   "field.id = %s\n",
+		"pointer": "pointer = %s\n",
+		"slice":   "slice = [%s]\n",
+		"key":     "[keys]\n%s = 1\n",
+	}
+)
+
+// tomlScalars leaves out texts that are TOML's own syntax.
+var tomlScalars = textsWithout(func(text string) bool { return strings.ContainsAny(text, "#[]', ") })
+
+func TestTOML(t *testing.T) { eachKind(t, anyKind.testTOML) }
+
+func (k kind[T]) testTOML(t *testing.T) {
+	for shape, document := range tomlDocuments {
+		t.Run(shape, func(t *testing.T) {
+			plain := []codec{burntSushiTOML, pelletierTOML}
+			wrapped := []codec{k.throughText(burntSushiTOML), k.throughText(pelletierTOML)}
+			if shape == "key" {
+				refuses(t, "BurntSushi/toml", k.decoder(burntSushiTOML, document, strconv.Quote), k.ids()[1].String())
+				plain, wrapped = plain[1:], wrapped[1:]
+				if k.isInteger() {
+					plain = nil
+				}
+			}
+			for _, c := range append(plain, wrapped...) {
+				k.roundTrips(t, c, shape, k.ids())
+				k.refusesToWriteInvalid(t, c, shape)
+				k.readsExactly(t, c.name+", quoted,", texts, k.decoder(c, document, strconv.Quote))
+			}
+			for _, c := range wrapped {
+				k.neverMisreads(t, c.name+", bare,", tomlScalars, k.decoder(c, document, bare))
+			}
+		})
+	}
+}
+
+func TestBurntSushiTOMLRespellsBareValues(t *testing.T) {
+	read := kind[types.Suid]{}.decoder(burntSushiTOML, tomlDocuments["field"], bare)
+	misreads(t, read, "0x1f", types.MustParseSuid("31"))
+}
+
+func TestPelletierTOMLSetsIntegersDirectly(t *testing.T) {
+	var k kind[types.Suid]
+	value := k.decoder(pelletierTOML, tomlDocuments["field"], bare)
+	misreads(t, value, "123", types.MustParseSuid("3v"))
+	misreads(t, value, "-1", types.Suid(-1))
+	misreads(t, k.decoder(pelletierTOML, tomlDocuments["key"], strconv.Quote), "123", types.MustParseSuid("3v"))
+}
