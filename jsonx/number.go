@@ -1,7 +1,9 @@
 package jsonx
 
 import (
+	"bytes"
 	"database/sql"
+	"reflect"
 	"strconv"
 
 	"github.com/idmint/idmint/types"
@@ -17,16 +19,30 @@ type Number[T types.IntegerID] struct {
 
 // MarshalJSON returns the stored integer.
 func (n Number[T]) MarshalJSON() ([]byte, error) {
-	if _, err := n.ID.Value(); err != nil {
+	if !n.ID.IsValid() {
+		_, err := n.ID.Value()
 		return nil, err
 	}
 	return strconv.AppendInt(nil, int64(n.ID), 10), nil
 }
 
-// UnmarshalJSON reads the stored integer exactly.
+// UnmarshalJSON reads the stored integer exactly, and leaves n alone for null.
+// It refuses a string, in which digits could also be the ID's text.
 func (n *Number[T]) UnmarshalJSON(data []byte) error {
-	if string(data) == "null" {
+	switch {
+	case string(data) == "null":
 		return nil
+	case len(data) > 0 && data[0] == '"':
+		return syntaxError[T](data, "it must be a bare JSON integer, with no quotes")
 	}
 	return any(&n.ID).(sql.Scanner).Scan(data)
+}
+
+// syntaxError refuses an input that is not in a wrapper's form.
+func syntaxError[T types.ID](input []byte, reason string) error {
+	const maxInputLen = 64
+	if len(input) > maxInputLen {
+		input = append(bytes.ToValidUTF8(input[:maxInputLen], nil), "..."...)
+	}
+	return &types.Error{Type: reflect.TypeFor[T]().Name(), Input: string(input), Reason: reason, Err: types.ErrSyntax}
 }

@@ -1,0 +1,140 @@
+package jsonx
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	gojson "github.com/goccy/go-json"
+	"github.com/goccy/go-json/jsontext"
+)
+
+const whitespace = " \t\r\n"
+
+// Decoder reads a stream of JSON values. It holds one value in memory at a time,
+// and sets no limit on that value's size.
+type Decoder struct {
+	input    *jsontext.Decoder
+	decoding *decoding
+	err      error // ends the stream
+}
+
+// NewDecoder returns a decoder that reads from r, and may read ahead.
+func NewDecoder(r io.Reader) *Decoder {
+	return &Decoder{input: jsontext.NewDecoder(r, gojson.DefaultOptionsV1()), decoding: lenient}
+}
+
+// DisallowUnknownFields makes it an error for a name to match no field of a struct.
+func (d *Decoder) DisallowUnknownFields() { d.decoding = strict }
+
+// Decode reads the next value into the pointer v, as [Unmarshal] does. It
+// returns io.EOF at the end of the stream.
+//
+// The stream can go on after a value that does not fit v. Malformed JSON or a
+// failed read ends it, and every later call returns the same error.
+func (d *Decoder) Decode(v any) error {
+	if d.err != nil {
+		return d.err
+	}
+	value, err := d.input.ReadValue()
+	if err := d.check(value.Kind(), err); err != nil {
+		return err
+	}
+	err = d.decoding.unmarshal(value, v)
+	if err == nil {
+		return nil
+	}
+	var located *PathError
+	if errors.As(err, &located) {
+		located.Path = joinPaths(pathOfLastRead(d.input), located.Path)
+	}
+	return err
+}
+
+// More reports whether the current array, object or stream has another element.
+// It is also true if reading fails, so that the next call returns the error.
+func (d *Decoder) More() bool {
+	if d.err != nil {
+		return false
+	}
+	next := d.input.PeekKind()
+	if next == jsontext.KindInvalid {
+		_, err := d.input.ReadToken() // returns the error that the peek met
+		return !errors.Is(d.check(next, err), io.EOF)
+	}
+	return next != ']' && next != '}'
+}
+
+// Token returns the next token, as encoding/json's Decoder does with UseNumber.
+// It lets a caller step into a large document and [Decoder.Decode] its parts.
+func (d *Decoder) Token() (json.Token, error) {
+	if d.err != nil {
+		return nil, d.err
+	}
+	token, err := d.input.ReadToken()
+	if err := d.check(token.Kind(), err); err != nil {
+		return nil, err
+	}
+	switch kind := token.Kind(); kind {
+	case 'n':
+		return nil, nil
+	case 't', 'f':
+		return token.Bool(), nil
+	case '"':
+		return token.String(), nil
+	case '0':
+		return json.Number(token.String()), nil
+	default:
+		return json.Delim(kind), nil
+	}
+}
+
+// check ends the stream if a read failed, or took only a part of a number. Like
+// encoding/json, goccy would split 0123 into the IDs 0 and 123, and take the last
+// digits of an array that is cut short for a whole ID.
+func (d *Decoder) check(read jsontext.Kind, err error) error {
+	if err == nil && read == '0' {
+		switch rest := d.input.UnreadBuffer(); {
+		case len(rest) == 0 && d.input.StackDepth() > 0:
+			err = io.ErrUnexpectedEOF
+		case len(rest) > 0 && strings.IndexByte(whitespace+",]}", rest[0]) < 0:
+			err = fmt.Errorf("jsonx: invalid character %q in the number at offset %d", rest[0], d.input.InputOffset())
+		}
+	}
+	d.err = err
+	return err
+}
+
+// DecodeArray reads the next value, which must be an array or null, an element
+// at a time. It stops after the first error.
+func DecodeArray[T any](d *Decoder) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		if err := decodeArray(d, yield); err != nil {
+			var zero T
+			yield(zero, err)
+		}
+	}
+}
+
+func decodeArray[T any](d *Decoder, yield func(T, error) bool) error {
+	switch first, err := d.Token(); {
+	case err != nil || first == nil:
+		return err
+	case first != json.Delim('['):
+		return fmt.Errorf("jsonx: expected an array, found %.64q", fmt.Sprint(first))
+	}
+	for d.More() {
+		var element T
+		if err := d.Decode(&element); err != nil {
+			return err
+		}
+		if !yield(element, nil) {
+			return nil
+		}
+	}
+	_, err := d.Token()
+	return err
+}

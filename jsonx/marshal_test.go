@@ -1,0 +1,158 @@
+package jsonx_test
+
+import (
+	"encoding"
+	"encoding/json"
+	"math"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/types"
+)
+
+func wantSameBytes(t *testing.T, v any) {
+	t.Helper()
+	want, wantErr := json.Marshal(v)
+	got, err := jsonx.Marshal(v)
+	if string(got) != string(want) || (err == nil) != (wantErr == nil) {
+		t.Errorf("%T: got %s, %v; encoding/json gives %s, %v", v, got, err, want, wantErr)
+	}
+}
+
+// containersOf puts v in each kind of place that Go and JSON have.
+func containersOf(v reflect.Value) []reflect.Value {
+	t := v.Type()
+	pointer := reflect.New(t)
+	pointer.Elem().Set(v)
+	array := reflect.New(reflect.ArrayOf(1, t)).Elem()
+	array.Index(0).Set(v)
+	boxed := reflect.New(reflect.TypeFor[any]()).Elem()
+	boxed.Set(v)
+	mapOf := func(key, value reflect.Value) reflect.Value {
+		m := reflect.MakeMap(reflect.MapOf(key.Type(), value.Type()))
+		m.SetMapIndex(key, value)
+		return m
+	}
+	all := []reflect.Value{
+		pointer, reflect.Zero(pointer.Type()), array, array.Slice(0, 1), reflect.Zero(reflect.SliceOf(t)),
+		boxed, mapOf(reflect.ValueOf("k"), v),
+	}
+	if v.Comparable() && t.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+		all = append(all, mapOf(v, reflect.ValueOf(1)))
+	}
+	for _, tag := range []reflect.StructTag{``, `json:"a,omitempty"`, `json:"a,omitzero"`, `json:"a,string"`} {
+		field := reflect.StructField{Name: "A", Type: t, Tag: tag}
+		for i, fields := range [][]reflect.StructField{{field}, {{Name: "B", Type: reflect.TypeFor[bool]()}, field}} {
+			s := reflect.New(reflect.StructOf(fields)).Elem()
+			s.Field(i).Set(v)
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+func TestMarshalMatchesEncodingJSONInEveryContainer(t *testing.T) {
+	var nest func(v reflect.Value, depth int)
+	nest = func(v reflect.Value, depth int) {
+		wantSameBytes(t, v.Interface())
+		if depth > 0 {
+			for _, container := range containersOf(v) {
+				nest(container, depth-1)
+			}
+		}
+	}
+	nest(reflect.ValueOf(types.Suid(1091)), 3)
+	for _, v := range []any{
+		types.Snowflake44(math.MaxInt64), types.MustParseToken("Größe"), types.MustParseExtendedToken(`A&'\`), types.MustParseRONUUID("A/LED+x"),
+		types.Snowflake44(0), types.Suid(0), types.Token(0), types.ExtendedToken(0), types.RONUUID{},
+		types.Token(-1), types.RONUUID{8: 0x80},
+		jsonx.Number[types.Suid]{ID: 5}, jsonx.Number[types.Suid]{}, jsonx.GUID[types.Snowflake44]{ID: 5},
+		"<\u2028\b\f\x7f>", "\xff", "null:", []byte("x"), [2]byte{1}, 1e21, float32(1e-7), math.Copysign(0, -1), math.NaN(),
+		time.Unix(1, 5).UTC(), time.Time{}, time.Second, json.Number("1e3"), json.Number(""), json.RawMessage("[ 1 ]"), struct{}{},
+	} {
+		nest(reflect.ValueOf(v), 2)
+	}
+}
+
+type (
+	Base struct {
+		ID   types.Suid `json:"id"`
+		Name string
+	}
+	Audit struct{ By, Name string }
+	base  struct{ ID types.Suid }
+	tree  struct {
+		ID       types.Suid
+		Children []tree
+	}
+	alwaysZero struct{ ID types.Suid }
+	byPointer  struct{ ID types.Suid }
+	idPointer  *types.Suid
+)
+
+func (a Audit) author() string                  { return a.By }
+func (alwaysZero) IsZero() bool                 { return true }
+func (*byPointer) MarshalJSON() ([]byte, error) { return []byte(`"custom"`), nil }
+
+func TestMarshalMatchesEncodingJSONOnAwkwardTypes(t *testing.T) {
+	id := types.Suid(1091)
+	name := types.MustParseExtendedToken
+	for _, v := range []any{
+		nil,
+		map[*types.Suid]int{nil: 1, &id: 2},
+		map[encoding.TextMarshaler]int{id: 1},
+		map[types.Suid]int{9: 1, 10: 2, 33: 3, 1024: 4},
+		map[types.ExtendedToken]int{name("A&"): 1, name("A+"): 2, name(`A\`): 3, name("A"): 4, name("A!"): 5, name("Aä"): 6},
+		map[jsonx.Number[types.Suid]]int{{ID: 1}: 1},
+		tree{1, []tree{{ID: 2}}},
+		[]idPointer{&id},
+		byPointer{1}, &byPointer{1}, []byPointer{{1}},
+		struct {
+			Base
+			Audit
+		}{Base{id, "hidden by the clash"}, Audit{By: Audit{By: "me"}.author()}},
+		struct {
+			Base `json:"base"`
+			*Audit
+		}{Base: Base{ID: id}},
+		struct {
+			N     int
+			Audit `json:"-"`
+		}{},
+		struct{ base }{base{id}},
+		struct {
+			types.Suid
+			Lost int
+		}{id, 1},
+		struct {
+			types.Suid
+			types.Token
+		}{id, 1},
+		struct {
+			hidden  map[int]int
+			_       byte
+			Skipped func() `json:"-"`
+			ID      types.Suid
+			Dash    types.Suid `json:"-,"`
+			Zero    alwaysZero `json:",omitzero"`
+		}{hidden: map[int]int{}, ID: id, Zero: alwaysZero{id}},
+		[]struct {
+			hidden  string
+			_       byte
+			Skipped any `json:"-"`
+			ID      types.Suid
+			End     struct{}
+		}{{hidden: "x", ID: id}, {Skipped: 1, ID: id + 1}},
+	} {
+		wantSameBytes(t, v)
+	}
+}
+
+func TestMarshalNilMapKeyInEveryOrder(t *testing.T) {
+	one, other := types.Suid(1), types.MustParseSuid("zzzzzzzzzz")
+	for range 200 { // the order of a map is random
+		wantSameBytes(t, map[*types.Suid]string{nil: "a", &one: "b", &other: "c"})
+	}
+}

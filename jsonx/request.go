@@ -1,0 +1,137 @@
+package jsonx
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	gojson "github.com/goccy/go-json"
+)
+
+// DefaultMaxBytes is the size limit of [ReadRequest]: 1 MiB.
+const DefaultMaxBytes = 1 << 20
+
+// RequestError is a fault of the client. Its message is meant for the client.
+type RequestError struct {
+	Status int // 400, 408, 413 or 415
+	Err    error
+}
+
+func (e *RequestError) Error() string { return e.Err.Error() }
+
+// Unwrap returns Err.
+func (e *RequestError) Unwrap() error { return e.Err }
+
+// A RequestOption configures [ReadRequest].
+type RequestOption func(*requestConfig)
+
+type requestConfig struct {
+	maxBytes int64
+	decoding *decoding
+}
+
+// WithMaxBytes replaces [DefaultMaxBytes].
+func WithMaxBytes(n int64) RequestOption { return func(c *requestConfig) { c.maxBytes = n } }
+
+// WithoutUnknownFields refuses a name that matches no field of a struct.
+func WithoutUnknownFields() RequestOption { return func(c *requestConfig) { c.decoding = strict } }
+
+// ReadRequest reads r's body into the pointer v, as [Unmarshal] does. The body
+// must be one JSON value in UTF-8, with or without a byte order mark, nested at
+// most 10,000 deep. Its Content-Type is not checked.
+//
+// A fault of the client is a [*RequestError], and any other error is the
+// server's. Nothing is written to w, which only learns to close the connection
+// after a body that is too large.
+func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestOption) error {
+	config := requestConfig{DefaultMaxBytes, lenient}
+	for _, opt := range opts {
+		opt(&config)
+	}
+	if config.maxBytes <= 0 {
+		return fmt.Errorf("jsonx: the size limit must be positive, not %d", config.maxBytes)
+	}
+	if target := reflect.ValueOf(v); target.Kind() != reflect.Pointer || target.IsNil() {
+		return &gojson.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+	}
+	body, err := readBody(w, r, config.maxBytes)
+	if err != nil {
+		return err
+	}
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if err := checkText(body); err != nil {
+		return &RequestError{http.StatusBadRequest, err}
+	}
+	return blame(config.decoding.unmarshal(body, v))
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, maxBytes int64) ([]byte, error) {
+	if coding := r.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
+		return nil, &RequestError{http.StatusUnsupportedMediaType, fmt.Errorf("the Content-Encoding %.64q is not supported", coding)}
+	}
+	if r.ContentLength > maxBytes {
+		return nil, tooLarge(maxBytes)
+	}
+	if r.Body == nil {
+		return nil, nil
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBytes))
+	var overLimit *http.MaxBytesError
+	switch {
+	case err == nil || errors.Is(err, http.ErrBodyReadAfterClose):
+		return body, err
+	case errors.As(err, &overLimit):
+		return nil, tooLarge(overLimit.Limit)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, &RequestError{http.StatusRequestTimeout, errors.New("the request body did not arrive in time")}
+	}
+	return nil, &RequestError{http.StatusBadRequest, fmt.Errorf("cannot read the request body: %w", err)}
+}
+
+func tooLarge(maxBytes int64) error {
+	return &RequestError{http.StatusRequestEntityTooLarge, fmt.Errorf("the request body is larger than %d bytes", maxBytes)}
+}
+
+// checkText refuses other encodings, whose letters a decoder would silently
+// replace with U+FFFD.
+func checkText(body []byte) error {
+	switch {
+	case len(bytes.TrimLeft(body, whitespace)) == 0:
+		return errors.New("the request body is empty")
+	case !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0: // UTF-16 has zero bytes
+		return errors.New("the request body is not UTF-8 text")
+	}
+	return nil
+}
+
+// blame makes a decoding error the client's, unless no JSON could have fitted.
+func blame(err error) error {
+	var mismatch *gojson.UnmarshalTypeError
+	var malformed *gojson.SyntaxError
+	switch {
+	case err == nil, errors.As(err, &mismatch) && !isDecodable(mismatch.Type):
+		return err
+	case errors.As(err, &malformed):
+		err = fmt.Errorf("malformed JSON at byte %d: %w", malformed.Offset, err)
+	}
+	return &RequestError{http.StatusBadRequest, err}
+}
+
+func isDecodable(t reflect.Type) bool {
+	if t == nil {
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
+		return false
+	case reflect.Interface:
+		return t.NumMethod() == 0
+	}
+	return true
+}

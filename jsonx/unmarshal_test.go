@@ -1,0 +1,149 @@
+package jsonx_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/types"
+)
+
+// plainDocument takes the fast paths, and generalDocument the others.
+type plainDocument struct {
+	Base
+	F types.Snowflake44   `json:"f"`
+	T types.Token         `json:"t,omitempty"`
+	X types.ExtendedToken `json:"x"`
+	R types.RONUUID       `json:"r,omitzero"`
+	P **types.Suid        `json:"p"`
+	L []types.Suid        `json:"l"`
+	A [2]*types.Token     `json:"a"`
+	S []Base              `json:"s"`
+	B []byte              `json:"b"`
+	I int8                `json:"i"`
+}
+
+type generalDocument struct {
+	plainDocument
+	M map[types.ExtendedToken]types.Suid `json:"m"`
+	N jsonx.Number[types.Suid]           `json:"n"`
+	G *jsonx.GUID[types.RONUUID]         `json:"g"`
+	V any                                `json:"v"`
+	C []generalDocument                  `json:"c"`
+}
+
+func FuzzUnmarshal(f *testing.F) {
+	for _, seed := range []string{
+		`{"id":"1z4","f":"2100917226765523696","t":"Größe","x":"A\u0026'\\","r":"A\/LED+x","p":"1b","l":["1",null],"a":[null,"A"]}`,
+		`{"f":2100917226765523696,"t":16134184,"n":9007199254740991,"v":[9223372036854775807,{"a":1e400}]}`,
+		`{"f":"\u00365","ID":"\u0031","NAME":"\ud83d","\u0072":"lww","ſ":[{"id":"2"}]}`,
+		`{"id":"1","id":null,"p":"1","p":null,"l":["1","2"],"l":[null],"s":[{"id":"1"}],"s":[{"name":"x"}]}`,
+		`{"m":{"A\\":"1","":null,"A\u0026":"2"},"g":"0c3bec00-0000-0000-0000-000000000000","c":[{"c":[{"id":"3"}]}]}`,
+		`{"b":"eA==","i":-128,"a":["A","B","C"],"other":{"id":"!"}}`,
+		`{"id":123}`, `{"f":1e3}`, `{"f":01}`, `{"f":1.}`, `{"f":-}`, `{"i":128}`, `{"c":[{"m":{"_":"1"}}]}`, `{"l":["1","!"]}`,
+		`{"id":"1"} x`, "{\"id\":\"1\"}\x00", `{"id":"1",}`, `{"id":"\x"}`, "{\"name\":\"\xff\"}", `{"other":[1 2]}`, `null`, ``,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		wantSameValue[plainDocument](t, data)
+		wantSameValue[generalDocument](t, data)
+	})
+}
+
+func wantSameValue[T any](t *testing.T, data []byte) {
+	var got, streamed, want T
+	err := jsonx.Unmarshal(data, &got)
+	if !json.Valid(data) {
+		if err == nil {
+			t.Fatalf("malformed JSON was read as %+v", got)
+		}
+		return
+	}
+	reference := json.NewDecoder(bytes.NewReader(data))
+	reference.UseNumber()
+	wantErr := reference.Decode(&want)
+	streamErr := jsonx.NewDecoder(iotest.OneByteReader(bytes.NewReader(data))).Decode(&streamed)
+	if (err == nil) != (wantErr == nil) || (streamErr == nil) != (wantErr == nil) {
+		t.Fatalf("got %v, and %v from a stream; encoding/json gives %v", err, streamErr, wantErr)
+	}
+	if errors.As(err, new(*types.Error)) && (!errors.As(err, new(*jsonx.PathError)) || err.Error() != streamErr.Error()) {
+		t.Fatalf("got %v, and %v from a stream; want the same path", err, streamErr)
+	}
+	if err != nil {
+		return
+	}
+	if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(streamed, want) {
+		t.Fatalf("got %+v, and %+v from a stream; encoding/json gives %+v", got, streamed, want)
+	}
+	wantSameBytes(t, got)
+}
+
+func TestUnmarshalKeepsNumbersExact(t *testing.T) {
+	const digits = "2100917226765523697"
+	var loose any
+	check(t, jsonx.Unmarshal([]byte(`{"a":[`+digits+`]}`), &loose))
+	if want := map[string]any{"a": []any{json.Number(digits)}}; !reflect.DeepEqual(loose, want) {
+		t.Errorf("got %#v, want %#v", loose, want)
+	}
+}
+
+func TestStringTagNeverMisreads(t *testing.T) {
+	type tagged struct {
+		ID types.Suid `json:"id,string"`
+	}
+	want := tagged{types.MustParseSuid("123")}
+	data, err := jsonx.Marshal(want)
+	check(t, err)
+	var got tagged
+	if err := jsonx.Unmarshal(data, &got); err != nil || got != want {
+		t.Errorf("read %s as %v, %v", data, got, err)
+	}
+	// encoding/json strips the quotes, so the ID sees an ambiguous number.
+	got = tagged{}
+	if err := json.Unmarshal(data, &got); got != want && !errors.Is(err, types.ErrSyntax) {
+		t.Errorf("encoding/json read %s as %v, %v", data, got, err)
+	}
+}
+
+func TestPointerKeysAreNeverMisread(t *testing.T) {
+	var keys map[*types.Suid]int
+	if err := jsonx.Unmarshal([]byte(`{"123":1}`), &keys); err != nil {
+		return // as in encoding/json
+	}
+	for key := range keys {
+		if key.String() != "123" {
+			t.Errorf("the key 123 was read as %v", key)
+		}
+	}
+}
+
+func TestUnmarshalDoesNotLeakEarlierIDs(t *testing.T) {
+	for range 10 {
+		var earlier, later generalDocument
+		check(t, jsonx.Unmarshal([]byte(`{"l":["1","2"],"s":[{"id":"3"}],"m":{"A":"4","B":"!"}}`), &earlier.plainDocument))
+		wantPath(t, jsonx.Unmarshal([]byte(`{"l":["1","2"],"s":[{"id":"3"}],"m":{"A":"4","B":"!"}}`), &earlier), "m.B", types.ErrSyntax)
+		check(t, jsonx.Unmarshal([]byte(`{"l":[null,null],"s":[{}],"m":{"A":null}}`), &later))
+		if later.L[0] != 0 || later.L[1] != 0 || later.S[0].ID != 0 || later.M[1] != 0 {
+			t.Fatalf("got %+v, want only zero IDs", later)
+		}
+	}
+}
+
+func TestNestingLimit(t *testing.T) {
+	for depth, ok := range map[int]bool{10_000: true, 10_001: false, 1_000_000: false} {
+		deep := strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1)
+		data := `{"v":` + deep + `}`
+		for _, v := range []any{new(plainDocument), new(generalDocument), new(json.RawMessage)} {
+			err, streamErr := jsonx.Unmarshal([]byte(data), v), jsonx.NewDecoder(strings.NewReader(data)).Decode(v)
+			if (err == nil) != ok || (streamErr == nil) != ok {
+				t.Errorf("%T at depth %d: %.100v, and %.100v from a stream", v, depth, err, streamErr)
+			}
+		}
+	}
+}
