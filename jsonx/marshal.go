@@ -21,17 +21,20 @@ func Marshal(v any) ([]byte, error) {
 			return data, nil
 		}
 	}
-	if data, ok := marshalGeneral(v); ok {
-		return data, nil
-	}
-	return json.Marshal(v)
+	return marshalGeneral(v)
 }
 
-// marshalGeneral reports whether goccy's v1 wrote sound JSON. It writes a nil map
-// key as a bare null, or panics as it sorts one. A panic or an error of v's own
-// methods comes again from encoding/json.
-func marshalGeneral(v any) (data []byte, ok bool) {
-	defer func() { _ = recover() }()
-	data, err := gojson.Marshal(v)
-	return data, err == nil && (!bytes.Contains(data, []byte("null:")) || gojson.Valid(data))
+// marshalGeneral leaves v to encoding/json if it has a nil map key, which goccy's
+// v1 writes as a bare null, or panics on as it sorts the keys.
+func marshalGeneral(v any) (data []byte, err error) {
+	defer func() {
+		if recover() != nil {
+			data, err = json.Marshal(v) // a panic in one of v's own methods comes again
+		}
+	}()
+	data, err = gojson.Marshal(v)
+	if bytes.Contains(data, []byte("null:")) && !gojson.Valid(data) {
+		return json.Marshal(v)
+	}
+	return data, err
 }
