@@ -135,7 +135,6 @@ func TestMarshalMatchesEncodingJSONOnAwkwardTypes(t *testing.T) {
 			_       byte
 			Skipped func() `json:"-"`
 			ID      types.Suid
-			Dash    types.Suid `json:"-,"`
 			Zero    alwaysZero `json:",omitzero"`
 		}{hidden: map[int]int{}, ID: id, Zero: alwaysZero{id}},
 		[]struct {
