@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/types"
+)
+
+func advanceCommand() *cobra.Command {
+	var flags storeFlags
+	var stored bool
+	cmd := &cobra.Command{
+		Use:   "advance --db DSN --shard N ID",
+		Short: "Move a Suid block store past an ID",
+		Long: `Advance makes a store hand out only blocks above that of ID. Run it after importing
+rows that have Suids, or after restoring the store from a backup. A store never
+moves back, so this cannot be undone, and is harmless if the store is already past ID.
+
+Digits alone could be a suid's text or its integer, so they need either --stored
+or the prefix "Suid:".`,
+		Example: `  idmint advance --db ids.db --shard 0 14shd
+  idmint advance --db ids.db --shard 0 --stored 1206796`,
+		Args:              withUsage(cobra.ExactArgs(1)),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		PreRunE:           requireShard,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := parseSuidArgument(args[0], stored)
+			if err != nil {
+				return err
+			}
+			store, db, err := flags.open(cmd.Context(), cmd)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			ctx, cancel := context.WithTimeout(cmd.Context(), databaseTimeout)
+			defer cancel()
+			if err := store.AdvancePast(ctx, id); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "shard %d is past %s (stored as %d, block %d)\n", flags.shard, id, id, id.Block())
+			return err
+		},
+	}
+	flags.register(cmd)
+	flags.registerInit(cmd)
+	cmd.Flags().BoolVar(&stored, "stored", false, "ID is the integer that the database holds")
+	return cmd
+}
+
+func parseSuidArgument(text string, stored bool) (id types.Suid, err error) {
+	switch {
+	case stored:
+		err = id.Scan(text)
+		return id, err
+	case isDigits(text):
+		return 0, fmt.Errorf("%s is ambiguous: add --stored if it is the integer from a database, or write Suid:%[1]s if it is text", text)
+	}
+	return types.ParseSuid(text)
+}
+
+func isDigits(text string) bool {
+	return text != "" && strings.Trim(text, "0123456789") == ""
+}

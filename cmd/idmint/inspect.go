@@ -1,0 +1,152 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/idlist"
+	"github.com/idmint/idmint/cmd/idmint/internal/kind"
+	"github.com/idmint/idmint/cmd/idmint/internal/table"
+)
+
+func inspectCommand() *cobra.Command {
+	var stored, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "inspect KIND [ID...]",
+		Short: "Show the text, stored value, time and fields of IDs",
+		Long: `Inspect shows the text, the stored value, the time and every field of each ID.
+KIND is snowflake44, token, extended-token, suid or ron.
+
+With no ID it reads standard input, one ID a line. A bad line is reported with its
+number, the rest go on, and the exit status is 1. Put -- before a name that
+starts with a dash.`,
+		Example: `  idmint inspect snowflake44 2100917226765523696
+  idmint inspect token HalloWelt Admin
+  idmint inspect suid --stored 1091
+  idmint inspect ron --json < ids.txt`,
+		Args:              withUsage(cobra.MinimumNArgs(1)),
+		ValidArgsFunction: completeFirst(kind.Names()...),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			k, err := kind.Lookup(args[0])
+			if err != nil {
+				return err
+			}
+			i := inspection{
+				reader: idReader{kind: k, stored: stored},
+				out:    table.NewWriter(cmd.OutOrStdout(), k.Columns, asJSON),
+				stderr: cmd.ErrOrStderr(),
+			}
+			if len(args) > 1 {
+				return i.finish(i.showArguments(args[1:]))
+			}
+			return i.finish(i.showLines(cmd.InOrStdin()))
+		},
+	}
+	cmd.Flags().BoolVar(&stored, "stored", false, "read database values in place of text")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	return cmd
+}
+
+// inspection is one run of the command. Its methods return only errors that end it.
+type inspection struct {
+	reader idReader
+	out    *table.Writer
+	stderr io.Writer
+	failed bool
+}
+
+func (i *inspection) showArguments(ids []string) error {
+	for n, id := range ids {
+		row, err := i.reader.argument(id)
+		if err := i.show("argument", n+1, row, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (i *inspection) showLines(in io.Reader) error {
+	for line, err := range idlist.Lines(flushingReader{in, i.out}) {
+		if err != nil {
+			return err
+		}
+		var row table.Row
+		switch text := idlist.Trim(line.Text); {
+		case line.TooLong:
+			err = fmt.Errorf("%.32q... is over %d bytes long: put one ID on each line", text, idlist.MaxLineBytes)
+		case text == "":
+			continue
+		default:
+			row, err = i.reader.cell(text)
+		}
+		if err := i.show("line", line.Number, row, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (i *inspection) show(place string, number int, row table.Row, problem error) error {
+	if problem == nil {
+		return i.out.Write(row)
+	}
+	i.failed = true
+	err := i.out.Flush() // keeps the two streams in order on a terminal
+	fmt.Fprintf(i.stderr, "idmint: %s %d: %v\n", place, number, problem)
+	return err
+}
+
+func (i *inspection) finish(err error) error {
+	if err := cmp.Or(err, i.out.Flush()); err != nil {
+		return err
+	}
+	if doubt := i.reader.doubt(); doubt != "" {
+		fmt.Fprintln(i.stderr, "idmint: note:", doubt)
+	}
+	if i.failed {
+		return errReported
+	}
+	return nil
+}
+
+// flushingReader shows the answers so far before it waits for more input.
+type flushingReader struct {
+	in  io.Reader
+	out *table.Writer
+}
+
+func (r flushingReader) Read(p []byte) (int, error) {
+	if err := r.out.Flush(); err != nil {
+		return 0, err
+	}
+	return r.in.Read(p)
+}
+
+var negativeNumber = regexp.MustCompile(`^-\d`)
+
+// shieldNegativeNumbers moves the IDs of inspect behind a "--", so that -5 is not
+// taken for a flag. None of its flags has a separate value.
+func shieldNegativeNumbers(args []string) []string {
+	if len(args) == 0 || args[0] != "inspect" {
+		return append([]string{}, args...) // given nil, cobra would read os.Args
+	}
+	var flags, ids []string
+	for n, arg := range args[1:] {
+		if arg == "--" {
+			ids = append(ids, args[n+2:]...)
+			break
+		}
+		if len(arg) > 1 && strings.HasPrefix(arg, "-") && !negativeNumber.MatchString(arg) {
+			flags = append(flags, arg)
+		} else {
+			ids = append(ids, arg)
+		}
+	}
+	return slices.Concat(args[:1], flags, []string{"--"}, ids)
+}

@@ -1,0 +1,77 @@
+// Idmint makes and explains IDs, prints SQL functions, and serves Suid blocks.
+//
+//	idmint new snowflake44 -n 3
+//	idmint inspect token HalloWelt
+//	idmint range 2026-01-01 2026-02-01
+//	idmint sql postgres | psql
+//	idmint serve --db ids.db --shard 0 --init
+//	idmint advance --db ids.db --shard 0 14shd
+//
+// Run "idmint help COMMAND" for the details.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// errReported fails a command that has already said what is wrong.
+var errReported = errors.New("already reported")
+
+func main() {
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	root := &cobra.Command{
+		Use:           "idmint",
+		Short:         "Short, readable database IDs",
+		Long:          "Idmint makes and explains short, readable database IDs, and serves blocks of Suids.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newCommand(), inspectCommand(), rangeCommand(), sqlCommand(), serveCommand(), advanceCommand(), versionCommand())
+	root.SetFlagErrorFunc(usageError)
+	root.SetArgs(shieldNegativeNumbers(args))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(safeWriter{stderr})
+
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(root.ErrOrStderr(), "idmint:", err)
+	}
+	return 1
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nSee \"%s --help\"", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// withUsage adds the command's usage to the errors of check.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+// completeFirst offers words for the first argument, and nothing for the others.
+func completeFirst(words ...string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return words, cobra.ShellCompDirectiveNoFileComp
+	}
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/kind"
+	"github.com/idmint/idmint/suidhttp"
+	"github.com/idmint/idmint/types"
+)
+
+type newFlags struct {
+	count   int
+	stored  bool
+	store   storeFlags
+	servers []string
+}
+
+func newCommand() *cobra.Command {
+	var flags newFlags
+	cmd := &cobra.Command{
+		Use:   "new KIND",
+		Short: "Generate IDs",
+		Long: `New prints new IDs, one a line. KIND is snowflake44, suid or ron. Suids come from a
+block store (--db) or from block servers (--server).
+
+Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
+		Example: `  idmint new snowflake44 -n 3
+  idmint new ron --stored
+  idmint new suid --db ids.db --init
+  idmint new suid --server http://127.0.0.1:8080 -n 1000`,
+		Args:              withUsage(cobra.ExactArgs(1)),
+		ValidArgsFunction: completeFirst(kind.Names()...),
+		RunE:              func(cmd *cobra.Command, args []string) error { return flags.generate(cmd, args[0]) },
+	}
+	cmd.Flags().IntVarP(&flags.count, "count", "n", 1, "print `N` IDs")
+	cmd.Flags().BoolVar(&flags.stored, "stored", false, "print the values that a database holds, in place of text")
+	flags.store.register(cmd)
+	flags.store.registerInit(cmd)
+	cmd.Flags().StringSliceVar(&flags.servers, "server", nil, "a block server's `URL`; repeatable, up to four")
+	cmd.Flags().String("token", "", "the servers' bearer `TOKEN` (default $"+tokenVariable+")")
+	return cmd
+}
+
+func (f *newFlags) generate(cmd *cobra.Command, name string) error {
+	k, err := kind.Lookup(name)
+	if err != nil {
+		return err
+	}
+	if f.count < 0 {
+		return fmt.Errorf("cannot make %d IDs: -n must not be negative", f.count)
+	}
+	if k == kind.Suid {
+		return f.generateSuids(cmd)
+	}
+	if err := refuseFlags(cmd, "is only for suid", "db", "shard", "init", "server", "token"); err != nil {
+		return err
+	}
+	switch k {
+	case kind.Snowflake44:
+		generator, err := types.NewSnowflake44Generator(types.Snowflake44Config{})
+		if err != nil {
+			return err
+		}
+		return printIDs(cmd.OutOrStdout(), f, generator.Next)
+	case kind.RON:
+		clock, err := types.NewRONClock(types.RONClockConfig{})
+		if err != nil {
+			return err
+		}
+		return printIDs(cmd.OutOrStdout(), f, clock.Next)
+	}
+	return fmt.Errorf("tokens are chosen, not generated. To encode a name, run: idmint inspect %s Admin", k.Name)
+}
+
+func (f *newFlags) generateSuids(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("server") {
+		if err := refuseFlags(cmd, "does not go with --server", "db", "shard", "init"); err != nil {
+			return err
+		}
+		token, err := flagOrVariable(cmd, "token", tokenVariable)
+		if err != nil {
+			return err
+		}
+		logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+		client, err := suidhttp.NewClient(f.servers, suidhttp.WithToken(token), suidhttp.WithLogger(logger))
+		if err != nil {
+			return err
+		}
+		return f.printSuids(cmd, client)
+	}
+
+	if err := refuseFlags(cmd, "needs --server", "token"); err != nil {
+		return err
+	}
+	if dsn, err := flagOrVariable(cmd, "db", dbVariable); err == nil && dsn == "" {
+		return errors.New("a suid comes from a reserved block: give --db DSN or --server URL")
+	}
+	store, db, err := f.store.open(cmd.Context(), cmd)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return f.printSuids(cmd, store)
+}
+
+func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error {
+	generator := types.NewSuidGenerator(source)
+	return printIDs(cmd.OutOrStdout(), f, func() (types.Suid, error) {
+		if id, ok := generator.TryNext(); ok {
+			return id, nil
+		}
+		ctx, cancel := context.WithTimeout(cmd.Context(), databaseTimeout)
+		defer cancel()
+		return generator.Next(ctx)
+	})
+}
+
+func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], reason)
+	}
+	return nil
+}
+
+func printIDs[T types.ID](to io.Writer, f *newFlags, next func() (T, error)) error {
+	out := bufio.NewWriter(to)
+	format := T.String
+	if f.stored {
+		format = kind.Stored[T]
+	}
+	for range f.count {
+		id, err := next()
+		if err != nil {
+			return errors.Join(err, out.Flush()) // half a line would pass for another ID
+		}
+		if _, err := out.WriteString(format(id) + "\n"); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

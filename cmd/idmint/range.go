@@ -1,0 +1,119 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/kind"
+	"github.com/idmint/idmint/cmd/idmint/internal/table"
+	"github.com/idmint/idmint/types"
+)
+
+var rangeColumns = []table.Column{
+	{Name: "kind", Width: 11}, {Name: "bound", Width: 5}, {Name: "text", Width: 19}, {Name: "stored", Width: 36}, {Name: "time"},
+}
+
+func rangeCommand() *cobra.Command {
+	var only string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "range FROM TO",
+		Short: "Print the bounds of the IDs made in a period",
+		Long: `Range prints the bounds of the Snowflake44s and RON calendar events that were made
+from FROM up to, and not including, TO: they are those with low <= id < high.
+
+A time is 2026-01-31, 2026-01-31T09:30, 2026-01-31T09:30:00.250+01:00 or now.
+Without an offset it is in UTC.`,
+		Example: `  idmint range 2026-01-01 2026-02-01
+  idmint range 2026-01-31T09:30+01:00 now --kind snowflake44 --json`,
+		Args:              withUsage(cobra.ExactArgs(2)),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			from, before, err := parsePeriod(args[0], args[1])
+			if err != nil {
+				return err
+			}
+			rows, err := rangeRows(cmd, only, from, before)
+			if err != nil {
+				return err
+			}
+			out := table.NewWriter(cmd.OutOrStdout(), rangeColumns, asJSON)
+			for _, row := range rows {
+				if err := out.Write(row); err != nil {
+					return err
+				}
+			}
+			return out.Flush()
+		},
+	}
+	cmd.Flags().StringVar(&only, "kind", "", "print only this `KIND`: snowflake44 or ron")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	return cmd
+}
+
+func rangeRows(cmd *cobra.Command, only string, from, before time.Time) ([]table.Row, error) {
+	low, high, snowflakeErr := types.Snowflake44Range(from, before)
+	snowflakes := boundRows(kind.Snowflake44, low, high, from, before)
+	lowEvent, highEvent, eventErr := types.RONUUIDRange(types.RONCalendar, from, before)
+	events := boundRows(kind.RON, lowEvent, highEvent, from, before)
+
+	if only == "" {
+		if snowflakeErr == nil && eventErr != nil { // RON's years lie within Snowflake44's
+			cmd.PrintErrln("idmint: note: ron is left out:", eventErr)
+			events = nil
+		}
+		return append(snowflakes, events...), snowflakeErr
+	}
+	switch k, _ := kind.Lookup(only); k {
+	case kind.Snowflake44:
+		return snowflakes, snowflakeErr
+	case kind.RON:
+		return events, eventErr
+	}
+	return nil, fmt.Errorf("--kind is snowflake44 or ron, not %q: no other kind holds a time", only)
+}
+
+func boundRows[T types.ID](k *kind.Kind, low, high T, from, before time.Time) []table.Row {
+	row := func(bound string, id T, at time.Time) table.Row {
+		return table.Row{table.Text(k.Name), table.Text(bound), table.Text(id.String()), table.Text(kind.Stored(id)), table.Time(at.Truncate(time.Millisecond))}
+	}
+	return []table.Row{row("low", low, from), row("high", high, before)}
+}
+
+func parsePeriod(fromText, beforeText string) (from, before time.Time, err error) {
+	now := time.Now()
+	if from, err = parseTime(fromText, now); err != nil {
+		return from, before, err
+	}
+	if before, err = parseTime(beforeText, now); err != nil {
+		return from, before, err
+	}
+	if !from.Truncate(time.Millisecond).Before(before.Truncate(time.Millisecond)) {
+		err = fmt.Errorf("the period from %s to %s is empty: TO is not included, so it must be later than FROM", fromText, beforeText)
+	}
+	return from, before, err
+}
+
+// parseTime reads only year-first dates: 01/02/2026 is two different days.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	if strings.EqualFold(text, "now") {
+		return now, nil
+	}
+	// PostgreSQL prints a space for the T, and an offset of hours alone.
+	standard := strings.Replace(strings.ToUpper(text), " ", "T", 1)
+	layouts := []string{time.DateOnly}
+	for _, clock := range []string{"T15:04", "T15:04:05"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			layouts = append(layouts, time.DateOnly+clock+zone)
+		}
+	}
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, standard); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is not a time: write a real date like 2026-01-31, 2026-01-31T09:30 or 2026-01-31T09:30:00+01:00, or now", text)
+}

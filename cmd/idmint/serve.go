@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/suidhttp"
+)
+
+// The handler answers within five seconds, so no request is cut off by these.
+const (
+	readTimeout     = 5 * time.Second
+	writeTimeout    = 10 * time.Second
+	idleTimeout     = 2 * time.Minute
+	shutdownTimeout = 15 * time.Second
+	maxHeaderBytes  = 32 << 10
+)
+
+type serveFlags struct {
+	store   storeFlags
+	listen  string
+	handler suidhttp.HandlerConfig
+}
+
+func serveCommand() *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve --db DSN --shard N",
+		Short: "Serve blocks of Suids over HTTP",
+		Long: `Serve answers GET /suid/suid.json?blocks=N with blocks of Suids, each committed to
+the database before it is sent. GET /healthz checks the database. On SIGTERM or
+SIGINT it finishes the requests under way and exits.`,
+		Example: `  idmint serve --db ids.db --shard 0 --init
+  IDMINT_DB=postgres://ids@db/ids IDMINT_TOKEN=secret idmint serve --shard 1 --listen :8080`,
+		Args:              withUsage(cobra.ExactArgs(0)),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		PreRunE:           requireShard,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
+	}
+	flags.store.register(cmd)
+	flags.store.registerInit(cmd)
+	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "the `ADDR` to listen on; port 0 picks a free one")
+	cmd.Flags().String("token", "", "the bearer `TOKEN` that clients must send (default $"+tokenVariable+")")
+	cmd.Flags().StringSliceVar(&flags.handler.Origins, "cors-origin", nil, "an `ORIGIN` whose pages may fetch blocks, or * for all; repeatable")
+	cmd.Flags().IntVar(&flags.handler.MaxBlocks, "max-blocks", 8, "the most blocks in one reply, `N` from 1 to 1024")
+	return cmd
+}
+
+func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	f.handler.Logger = logger
+	if f.handler.Token, err = flagOrVariable(cmd, "token", tokenVariable); err != nil {
+		return err
+	}
+	if f.handler.MaxBlocks < 1 {
+		return fmt.Errorf("--max-blocks is at least 1, not %d", f.handler.MaxBlocks)
+	}
+	if f.listen == "" { // net.Listen would take every interface
+		return errors.New("--listen is set, but empty")
+	}
+	store, db, err := f.store.open(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	handler, err := suidhttp.NewHandler(store, f.handler)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/suid/", handler)
+	mux.Handle("/healthz", handler)
+
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return err
+	}
+	logger.Info("serving Suid blocks", "shard", f.store.shard, "addr", listener.Addr().String())
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && f.handler.Token == "" {
+		logger.Warn("anyone who can reach this address can use up blocks: set " + tokenVariable)
+	}
+	return serveUntilDone(ctx, listener, mux, logger)
+}
+
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
+	server := &http.Server{
+		Handler:        handler,
+		ReadTimeout:    readTimeout,
+		WriteTimeout:   writeTimeout,
+		IdleTimeout:    idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	logger.Info("shutting down")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(ctx); err != nil {
+		return fmt.Errorf("shutting down: %w", err)
+	}
+	logger.Info("stopped")
+	return nil
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/database"
+	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/types"
+)
+
+// Other users of a machine can read a process's arguments, but not its environment.
+const (
+	dbVariable    = "IDMINT_DB"
+	tokenVariable = "IDMINT_TOKEN"
+)
+
+const databaseTimeout = 30 * time.Second
+
+// storeFlags name a Suid block store.
+type storeFlags struct {
+	shard  int
+	create bool
+}
+
+func (f *storeFlags) register(cmd *cobra.Command) {
+	cmd.Flags().String("db", "", "the store's `DSN`: a SQLite file, or a postgres:// or mysql:// URL (default $"+dbVariable+")")
+	cmd.Flags().IntVar(&f.shard, "shard", 0, "the store's shard `N`, from 0 to 3; no two stores may share one")
+}
+
+func (f *storeFlags) registerInit(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.create, "init", false, "create the store if it is missing")
+}
+
+// requireShard is for commands where a default could give two stores one shard.
+func requireShard(cmd *cobra.Command, _ []string) error {
+	if !cmd.Flags().Changed("shard") {
+		return usageError(cmd, errors.New("--shard is required: give the store's shard, from 0 to 3"))
+	}
+	return nil
+}
+
+// open returns the store, and the pool for the caller to close.
+func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidStore, *sql.DB, error) {
+	dsn, err := flagOrVariable(cmd, "db", dbVariable)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case dsn == "":
+		return nil, nil, usageError(cmd, errors.New("no database: give --db, or set "+dbVariable))
+	case f.shard < 0 || f.shard >= types.SuidShards:
+		return nil, nil, fmt.Errorf("--shard is from 0 to %d, not %d", types.SuidShards-1, f.shard)
+	}
+	db, dialect, err := database.Open(dsn, f.create)
+	if err != nil {
+		return nil, nil, explainMissingStore(err)
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
+	defer cancel()
+	openStore := sqlx.OpenSuidStore
+	if f.create {
+		openStore = sqlx.CreateSuidStore
+	}
+	store, err := openStore(ctx, db, dialect, f.shard)
+	if err != nil {
+		db.Close()
+		return nil, nil, explainMissingStore(err)
+	}
+	return store, db, nil
+}
+
+func explainMissingStore(err error) error {
+	if errors.Is(err, sqlx.ErrNoStore) {
+		return fmt.Errorf("%w\nCheck the DSN and the shard. Only if this shard has never made IDs, add --init: a new store starts at block 1", err)
+	}
+	return err
+}
+
+// flagOrVariable refuses an empty value, which is what a script's unset variable
+// gives: it would pick the wrong database, or leave a server open.
+func flagOrVariable(cmd *cobra.Command, name, variable string) (string, error) {
+	value, given := os.LookupEnv(variable)
+	source := variable
+	if flag := cmd.Flag(name); flag.Changed {
+		value, given, source = flag.Value.String(), true, "--"+name
+	}
+	if given && value == "" {
+		return "", fmt.Errorf("%s is set, but empty", source)
+	}
+	return value, nil
+}
