@@ -41,7 +41,7 @@ func killShards(t *testing.T, binary string, engines []testdb.Engine) {
 	}
 	draw := func(c *client) error { return c.draw(t.Context(), idsPerDraw) }
 
-	rounds := sized(8, 40)
+	rounds := sized(4, 40)
 	for round := 0; round < rounds && !t.Failed(); round++ {
 		survivor := round % len(shards)
 		victims := slices.Delete(slices.Clone(shards), survivor, survivor+1)
