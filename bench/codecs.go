@@ -3,19 +3,26 @@ package main
 import "context"
 
 func codecRows() []row {
-	codec := func(name string, ours func() *contender, peers func() []*contender, goal target) row {
-		return row{name, func(ctx context.Context, s *settings) ([][]string, error) {
-			return compare(ctx, s.rounds, s.sample, ours(), comparison{peers: peers(), target: goal})
+	parse := func(name string, ours func() *contender, goal target) row {
+		return row{"parse/" + name, func(ctx context.Context, s *settings) ([][]string, error) {
+			return compare(ctx, s.rounds, s.sample, ours(),
+				comparison{peerParsers(), goal, "each peer's usual text"},
+				comparison{[]*contender{parseSnowflakeBase58()}, goal, "11 characters, with no check for overflow"})
+		}}
+	}
+	appendText := func(name string, ours func() *contender, goal target) row {
+		return row{"append/" + name, func(ctx context.Context, s *settings) ([][]string, error) {
+			return compare(ctx, s.rounds, s.sample, ours(), comparison{peers: peerAppenders(), target: goal})
 		}}
 	}
 	return []row{
-		codec("parse/Snowflake44", parseSnowflake44, peerParsers, 1.3),
-		codec("parse/Suid", parseSuid, peerParsers, 1.3),
-		codec("parse/Token", parseToken, peerParsers, 1),
-		codec("parse/RONUUID", parseRONUUID, peerParsers, 1),
-		codec("append/Snowflake44", appendSnowflake44, peerAppenders, 1.3),
-		codec("append/Suid", appendSuid, peerAppenders, 1.3),
-		codec("append/Token", appendToken, peerAppenders, 1),
-		codec("append/RONUUID", appendRONUUID, peerAppenders, 1),
+		parse("Snowflake44", parseSnowflake44, 1.3),
+		parse("Suid", parseSuid, 1.3),
+		parse("Token", parseToken, 1),
+		parse("RONUUID", parseRONUUID, 1),
+		appendText("Snowflake44", appendSnowflake44, 1.3),
+		appendText("Suid", appendSuid, 1.3),
+		appendText("Token", appendToken, 1),
+		appendText("RONUUID", appendRONUUID, 1),
 	}
 }

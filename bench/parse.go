@@ -28,9 +28,7 @@ func parser[T comparable](name string, want, got []T, loop func() error) *conten
 }
 
 func peerParsers() []*contender {
-	return []*contender{
-		parseUUID(), parseULID(), unmarshalULID(), parseXID(), unmarshalXID(), parseKSUID(), parseSnowflake(), parseSnowflakeBase58(),
-	}
+	return []*contender{parseUUID(), parseULID(), unmarshalULID(), parseXID(), unmarshalXID(), parseKSUID(), parseSnowflake()}
 }
 
 func parseSnowflake44() *contender {

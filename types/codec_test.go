@@ -143,9 +143,6 @@ func checkAppend(t tester, appendTo func([]byte) ([]byte, error), want string, w
 			buffer := []byte(prefix + filler)
 			got, err := appendTo(buffer[: len(prefix) : len(prefix)+room])
 			agree(t, "Append", want, string(got), err, prefix+want, wantErr)
-			if err != nil {
-				continue
-			}
 			after := buffer[len(prefix)+min(room, len(want)):]
 			moved := room >= len(want) && len(got) > 0 && &got[0] != &buffer[0]
 			if moved || string(after) != filler[:len(after)] || string(buffer[:len(prefix)]) != prefix {

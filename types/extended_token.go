@@ -85,11 +85,11 @@ func (id ExtendedToken) AppendText(b []byte) ([]byte, error) {
 	if err := checkCodePage(extendedTokenName, int64(id)); err != nil {
 		return b, err
 	}
-	withName, ok := id.appendName(b)
+	name, ok := id.appendName(make([]byte, 0, maxTokenLen))
 	if !ok {
 		return b, extendedTokenName.integerError(int64(id), noNameEncodesToIt)
 	}
-	return withName, nil
+	return append(b, name...), nil
 }
 
 // IsZero reports whether id is the zero value.

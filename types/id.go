@@ -47,30 +47,3 @@ func unmarshalParam[T ID](id *T, parse func(string) (T, error), param string) er
 	}
 	return decodeInto(id, parse, param)
 }
-
-// extend grows b by n bytes, and also returns those bytes for the caller to fill.
-func extend(b []byte, n int) (whole, added []byte) {
-	start := len(b)
-	if cap(b)-start < n {
-		b = append(b, make([]byte, n)...)
-	}
-	whole = b[:start+n]
-	return whole, whole[start:]
-}
-
-// notDigit marks a byte outside the alphabet in a table made by digitValues. No
-// digit has this bit, so one test of several ORed values checks them all.
-const notDigit = 0x80
-
-// digitValues maps each byte of the alphabets to its place in them.
-func digitValues(alphabets ...string) (values [256]byte) {
-	for i := range values {
-		values[i] = notDigit
-	}
-	for _, alphabet := range alphabets {
-		for value, digit := range []byte(alphabet) {
-			values[digit] = byte(value)
-		}
-	}
-	return values
-}

@@ -1,6 +1,9 @@
 package types
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 const maxRONLen = len("F/") + ronWordLen + len("$") + ronWordLen
 
@@ -9,8 +12,34 @@ var (
 	ronVersions  = digitValues(ronSeparators)
 )
 
-// parseRONUUID reads [variety "/"] value [separator origin], or dashed hex.
-func parseRONUUID(text []byte) (RONUUID, error) {
+// parseRONUUID has a short way for events, hashes and random numbers: a value of
+// five digits or more, and an origin of all ten.
+func parseRONUUID(text []byte) (id RONUUID, err error) {
+	words, variety := text, byte(0)
+	if len(text) > 2 && text[1] == '/' {
+		words, variety = text[2:], ronVarieties[text[0]]
+	}
+	valueLen := len(words) - 1 - ronWordLen
+	if valueLen < groupLen || valueLen > ronWordLen {
+		return parseAnyRONUUID(text)
+	}
+	// The value's first five digits and its last five overlap, unless it has ten.
+	const groupBits = groupLen * ronDigitBits
+	end, zeroBits := (*[groupLen + 1 + ronWordLen]byte)(words[valueLen-groupLen:]), uint(ronWordLen-valueLen)*ronDigitBits
+	value := ronGroups.read(words)<<groupBits | ronGroups.read(end[:])<<(zeroBits%64)
+	version := ronVersions[end[groupLen]]
+	origin := ronGroups.read(end[groupLen+1:])<<groupBits | ronGroups.read(end[2*groupLen+1:])
+	if value|origin < 0 || (variety|version)&notDigit != 0 {
+		return parseAnyRONUUID(text)
+	}
+	// Filling the result in place saves makeRONUUID's copy.
+	binary.BigEndian.PutUint64(id[:8], uint64(variety)<<ronWordBits|uint64(value))
+	binary.BigEndian.PutUint64(id[8:], uint64(version)<<ronWordBits|uint64(origin))
+	return id, nil
+}
+
+// parseAnyRONUUID reads [variety "/"] value [separator origin], or dashed hex.
+func parseAnyRONUUID(text []byte) (RONUUID, error) {
 	if len(text) > maxInputLen {
 		return RONUUID{}, ronName.tooLongError(text)
 	}
@@ -72,14 +101,39 @@ func ronAdvice(unexpected byte) string {
 	return ronAlphabetAdvice
 }
 
-func (id RONUUID) appendText(b []byte) []byte {
+// AppendText appends the canonical RON text to b.
+func (id RONUUID) AppendText(b []byte) ([]byte, error) {
+	first, second := binary.BigEndian.Uint64(id[:8]), binary.BigEndian.Uint64(id[8:])
+	version := second >> ronWordBits
+	if version >= uint64(len(ronSeparators)) || second%64 == 0 || cap(b)-len(b) < maxRONLen {
+		return id.appendAnyText(b)
+	}
+	// The origin has all 10 digits, so it covers the value's trailing zeros.
+	text := (*[maxRONLen]byte)(b[len(b) : len(b)+maxRONLen])
+	at := 0
+	if variety := first >> ronWordBits; variety != 0 {
+		text[0], text[1], at = ronDigits[variety], '/', 2
+	}
+	putRONWord((*[ronWordLen]byte)(text[at:]), first)
+	at += RONWord(first).abridgedLen()
+	tail := (*[1 + ronWordLen]byte)(text[at:])
+	tail[0] = ronSeparators[version]
+	putRONWord((*[ronWordLen]byte)(tail[1:]), second)
+	return b[:len(b)+at+len(tail)], nil
+}
+
+// appendAnyText also abridges the origin, and grows b.
+func (id RONUUID) appendAnyText(b []byte) ([]byte, error) {
+	if !id.IsValid() {
+		return b, id.variantError()
+	}
 	if variety := id.Variety(); variety != 0 {
 		b = append(b, ronDigits[variety], '/')
 	}
 	value, version, origin := id.ValueWord(), id.Version(), id.OriginWord()
 	b = value.appendDigits(b, value.abridgedLen())
 	if version == RONName && origin == 0 {
-		return b
+		return b, nil
 	}
-	return origin.appendDigits(append(b, ronSeparators[version]), origin.abridgedLen())
+	return origin.appendDigits(append(b, ronSeparators[version]), origin.abridgedLen()), nil
 }

@@ -26,7 +26,11 @@ const (
 	ronWordTooLong    = "a word has at most 10 digits"
 )
 
-var ronValues = digitValues(ronDigits)
+var (
+	ronValues = digitValues(ronDigits)
+	ronGroups = newGroupTable(ronValues, ronDigitBits)
+	ronPairs  = [1 << (2 * ronDigitBits)][2]byte(digitPairs(ronDigits))
+)
 
 // ParseRONWord reads from 1 to 10 digits. Trailing zeros are padding, so "node1"
 // and "node10" are one word.
@@ -72,14 +76,20 @@ func (w RONWord) text(length int) string {
 
 func (w RONWord) abridgedLen() int {
 	const firstDigit = 1 << (ronWordBits - ronDigitBits) // is written even if it is zero
-	return ronWordLen - bits.TrailingZeros64(uint64(w|firstDigit))/ronDigitBits
+	return ronWordLen - int(uint32(bits.TrailingZeros64(uint64(w|firstDigit)))/ronDigitBits)
 }
 
 func (w RONWord) appendDigits(b []byte, length int) []byte {
-	b, text := extend(b, length)
-	for i := range text {
-		text[i] = ronDigits[w>>(ronWordBits-ronDigitBits)%64]
-		w <<= ronDigitBits
-	}
-	return b
+	var digits [ronWordLen]byte
+	putRONWord(&digits, uint64(w))
+	return append(b, digits[:length]...)
+}
+
+// putRONWord writes the low 60 bits of w as ten digits.
+func putRONWord(text *[ronWordLen]byte, w uint64) {
+	*(*[2]byte)(text[0:]) = ronPairs[w>>48%4096]
+	*(*[2]byte)(text[2:]) = ronPairs[w>>36%4096]
+	*(*[2]byte)(text[4:]) = ronPairs[w>>24%4096]
+	*(*[2]byte)(text[6:]) = ronPairs[w>>12%4096]
+	*(*[2]byte)(text[8:]) = ronPairs[w%4096]
 }

@@ -88,18 +88,11 @@ func (id RONUUID) IsValid() bool { return id[8]>>6 == 0 }
 
 // String returns the canonical RON text.
 func (id RONUUID) String() string {
-	if !id.IsValid() {
+	text, err := id.AppendText(make([]byte, 0, maxRONLen))
+	if err != nil {
 		return string(ronName) + "(" + id.UUID().String() + ")"
 	}
-	return string(id.appendText(make([]byte, 0, maxRONLen)))
-}
-
-// AppendText appends the canonical RON text to b.
-func (id RONUUID) AppendText(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return b, id.variantError()
-	}
-	return id.appendText(b), nil
+	return string(text)
 }
 
 // IsZero reports whether id is the zero value.

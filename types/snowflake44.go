@@ -37,17 +37,6 @@ func ParseSnowflake44(s string) (Snowflake44, error) { return parseSnowflake44([
 // MustParseSnowflake44 is like [ParseSnowflake44], but panics on an error.
 func MustParseSnowflake44(s string) Snowflake44 { return must(ParseSnowflake44(s)) }
 
-func parseSnowflake44(text []byte) (Snowflake44, error) {
-	if n, ok := parseFullDecimal(text); ok {
-		return Snowflake44(n), nil
-	}
-	if guid, ok := parseDashedHex(text); ok {
-		return Snowflake44FromUUID(guid)
-	}
-	n, err := parseDecimal(snowflakeName, text)
-	return Snowflake44(n), err
-}
-
 // Snowflake44FromInt64 returns the ID that is stored as n.
 func Snowflake44FromInt64(n int64) (Snowflake44, error) {
 	if n < 0 {
@@ -99,18 +88,11 @@ func (id Snowflake44) IsValid() bool { return id >= 0 }
 
 // String returns the decimal digits.
 func (id Snowflake44) String() string {
-	if !id.IsValid() {
+	text, err := id.AppendText(make([]byte, 0, maxDecimalLen))
+	if err != nil {
 		return snowflakeName.invalidText(int64(id))
 	}
-	return string(appendDecimal(make([]byte, 0, maxDecimalLen), uint64(id)))
-}
-
-// AppendText appends the decimal digits to b.
-func (id Snowflake44) AppendText(b []byte) ([]byte, error) {
-	if _, err := Snowflake44FromInt64(int64(id)); err != nil {
-		return b, err
-	}
-	return appendDecimal(b, uint64(id)), nil
+	return string(text)
 }
 
 // IsZero reports whether id is the zero value.

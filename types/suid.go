@@ -94,18 +94,11 @@ func (id Suid) IsValid() bool { return 0 <= id && id <= MaxSuid }
 // String returns the base-32 text. In a block suid, one of b, l, o and q
 // replaces the last two digits.
 func (id Suid) String() string {
-	if !id.IsValid() {
+	text, err := id.AppendText(make([]byte, 0, maxSuidLen))
+	if err != nil {
 		return suidName.invalidText(int64(id))
 	}
-	return string(id.appendText(make([]byte, 0, maxSuidLen)))
-}
-
-// AppendText appends the text that [Suid.String] returns to b.
-func (id Suid) AppendText(b []byte) ([]byte, error) {
-	if _, err := SuidFromInt64(int64(id)); err != nil {
-		return b, err
-	}
-	return id.appendText(b), nil
+	return string(text)
 }
 
 // IsZero reports whether id is the zero value.

@@ -16,23 +16,28 @@ const (
 
 var (
 	base32Values      = digitValues(base32Digits, strings.ToUpper(base32Digits))
+	base32Groups      = newGroupTable(base32Values, base32Bits)
+	base32Pairs       = [1 << (2 * base32Bits)][2]byte(digitPairs(base32Digits))
 	replacementValues = digitValues(replacementSymbols, strings.ToUpper(replacementSymbols))
 )
 
+// parseSuid has a short way for plain digits.
 func parseSuid(text []byte) (Suid, error) {
 	if len(text) == 0 || len(text) > maxSuidLen {
 		return parseAnySuid(text)
 	}
-	var id Suid
-	var seen byte
-	for _, c := range text {
-		id = id<<base32Bits | Suid(base32Values[c])
-		seen |= base32Values[c]
+	var n int64 // a bad digit makes it negative, and 10 more do not shift that out
+	at := 0
+	for ; at < len(text)-(groupLen-1); at += groupLen {
+		n = n<<(groupLen*base32Bits) | base32Groups.read(text[at:at+groupLen])
 	}
-	if seen&notDigit != 0 || id > MaxSuid {
+	for ; at < len(text); at++ {
+		n = n<<base32Bits | base32Groups.readOne(text[at])
+	}
+	if !Suid(n).IsValid() {
 		return parseAnySuid(text)
 	}
-	return id, nil
+	return Suid(n), nil
 }
 
 // parseAnySuid also reads the prefix and replacement symbols, and explains errors.
@@ -66,18 +71,44 @@ func parseAnySuid(text []byte) (Suid, error) {
 	return id, nil
 }
 
-func (id Suid) appendText(b []byte) []byte {
-	if id.IsBlock() && id.Block() != 0 {
-		return append(appendBase32(b, uint64(id.Block())), replacementSymbols[id.Shard()])
+// AppendText appends the text that [Suid.String] returns to b.
+func (id Suid) AppendText(b []byte) ([]byte, error) {
+	n := uint64(id)
+	if n < 1<<(3*base32Bits) || !id.IsValid() || id.IsBlock() || cap(b)-len(b) < maxSuidLen {
+		return id.appendAnyText(b)
 	}
-	return appendBase32(b, uint64(id))
+	// Four digits at a time, from the right. The leftmost four may overlap the next.
+	digits := base32Len(n)
+	text := b[len(b) : len(b)+maxSuidLen]
+	putFourBase32((*[4]byte)(text), n>>(uint(digits-4)*base32Bits%64))
+	for end := digits; end > 4; end -= 4 {
+		putFourBase32((*[4]byte)(text[end-4:end]), n)
+		n >>= 4 * base32Bits
+	}
+	return b[:len(b)+digits], nil
+}
+
+func putFourBase32(text *[4]byte, n uint64) {
+	*(*[2]byte)(text[:]) = base32Pairs[n/1024%1024]
+	*(*[2]byte)(text[2:]) = base32Pairs[n%1024]
+}
+
+// appendAnyText also writes block suids and the shortest IDs, and grows b.
+func (id Suid) appendAnyText(b []byte) ([]byte, error) {
+	if _, err := SuidFromInt64(int64(id)); err != nil {
+		return b, err
+	}
+	if id.IsBlock() && id.Block() != 0 {
+		return append(appendBase32(b, uint64(id.Block())), replacementSymbols[id.Shard()]), nil
+	}
+	return appendBase32(b, uint64(id)), nil
 }
 
 func appendBase32(b []byte, n uint64) []byte {
-	b, text := extend(b, (bits.Len64(n|1)+base32Bits-1)/base32Bits)
-	for i := len(text) - 1; i >= 0; i-- {
-		text[i] = base32Digits[n%32]
-		n /= 32
+	for place := base32Len(n) - 1; place >= 0; place-- {
+		b = append(b, base32Digits[n>>(place*base32Bits)%32])
 	}
 	return b
 }
+
+func base32Len(n uint64) int { return int(uint32(bits.Len64(n|1)+base32Bits-1) / base32Bits) }

@@ -63,18 +63,11 @@ func (id Token) IsValid() bool { return id>>tokenBits == 0 }
 
 // String returns the name, or the raw form of a value that has no name.
 func (id Token) String() string {
-	if !id.IsValid() {
+	text, err := id.AppendText(make([]byte, 0, maxTokenLen))
+	if err != nil {
 		return tokenName.invalidText(int64(id))
 	}
-	return string(id.appendText(make([]byte, 0, maxTokenLen)))
-}
-
-// AppendText appends the text that [Token.String] returns to b.
-func (id Token) AppendText(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return b, checkCodePage(tokenName, int64(id))
-	}
-	return id.appendText(b), nil
+	return string(text)
 }
 
 // IsZero reports whether id is the zero value.

@@ -7,40 +7,6 @@ import (
 	"unicode/utf8"
 )
 
-func parseToken(text []byte) (Token, error) {
-	if id, ok := parseASCIIName(text); ok {
-		return id, nil
-	}
-	return parseAnyToken(text)
-}
-
-// asciiPlaces holds what a byte after the first adds to a name: a capital adds
-// a gap and its symbol. The width of any other byte overflows the token.
-var asciiPlaces = func() (table [256]struct{ symbols, width uint16 }) {
-	for c := range table {
-		table[c].width = tokenBits
-	}
-	for s := uint16(1); s <= 26; s++ {
-		table[smallLetters[s]].symbols, table[smallLetters[s]].width = s, symbolBits
-		table[capitalLetters[s]].symbols, table[capitalLetters[s]].width = s<<symbolBits, 2*symbolBits
-	}
-	table['.'].symbols, table['.'].width = uint16(specialSymbol), symbolBits
-	return table
-}()
-
-// parseASCIIName reads the usual token, a name without umlauts.
-func parseASCIIName(text []byte) (id Token, ok bool) {
-	if len(text) == 0 || len(text) > TokenPlaces || text[0]-'A' >= 26 {
-		return 0, false
-	}
-	id, width := Token(text[0]-'A'+1), uint(symbolBits)
-	for _, c := range text[1:] {
-		id |= Token(asciiPlaces[c].symbols) << (width % 64)
-		width += uint(asciiPlaces[c].width)
-	}
-	return id, width <= tokenBits
-}
-
 // parseAnyToken packs the text as a name while it learns what kind of text it is.
 func parseAnyToken(text []byte) (Token, error) {
 	if len(text) > maxInputLen {
@@ -110,19 +76,4 @@ func suggestName(text string) string {
 		return fmt.Sprintf(", and %q would need more than %d places", name.String(), TokenPlaces)
 	}
 	return fmt.Sprintf(": write %q", name.String())
-}
-
-func (id Token) appendText(b []byte) []byte {
-	start, letters := len(b), &capitalLetters
-	for rest := id; rest != 0; rest >>= symbolBits {
-		switch s := symbol(rest & symbolMask); {
-		case letters == &capitalLetters && !s.hasCapital():
-			return appendRawSymbols(b[:start], int64(id), '.')
-		case s == gapSymbol:
-			letters = &capitalLetters
-		default:
-			b, letters = utf8.AppendRune(b, letters[s]), &smallLetters
-		}
-	}
-	return b
 }
