@@ -9,8 +9,13 @@ import (
 	"unicode"
 )
 
-// passwords matches a password in a URL, in a MySQL driver's DSN, or as a parameter.
-var passwords = regexp.MustCompile(`(://[^\s:/]*:).*(@)|(\w:)\S*(@(?:tcp|unix)\()|((?i:password|pwd)=)[^\s"]+`)
+// passwordPatterns capture what stands before a password, and what stands after it.
+var passwordPatterns = []*regexp.Regexp{
+	regexp.MustCompile(`(://[^\s:/]*:).*(@)`),                     // in a URL
+	regexp.MustCompile(`(\w:)\S*(@tcp\(|@unix\(|@/)`),             // in a MySQL driver's DSN
+	regexp.MustCompile(`("[^\s":]+:)[^"]*(\.\.\.")`),              // in either, cut short before its @
+	regexp.MustCompile(`(?i)(password=|pwd=)(?:'[^']*'|[^\s"]+)`), // as a parameter
+}
 
 // safeWriter is standard error. Messages quote arguments, and a DSN can land in any
 // of them by mistake, so it hides passwords and escapes what would steer a terminal.
@@ -19,7 +24,7 @@ type safeWriter struct{ to io.Writer }
 
 func (w safeWriter) Write(message []byte) (int, error) {
 	var safe strings.Builder
-	for _, char := range passwords.ReplaceAllString(string(message), "$1$3${5}xxxxx$2$4") {
+	for _, char := range hidePasswords(string(message)) {
 		if unicode.IsGraphic(char) || char == '\n' || char == '\t' {
 			safe.WriteRune(char)
 		} else {
@@ -30,4 +35,11 @@ func (w safeWriter) Write(message []byte) (int, error) {
 		return 0, err
 	}
 	return len(message), nil
+}
+
+func hidePasswords(message string) string {
+	for _, pattern := range passwordPatterns {
+		message = pattern.ReplaceAllString(message, "${1}xxxxx${2}")
+	}
+	return message
 }

@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	dsnForms = "give a SQLite file's name, postgres://USER:PASSWORD@HOST/DATABASE or mysql://USER:PASSWORD@HOST/DATABASE"
+	// The forms show no PASSWORD, which the command would hide like a real one.
+	mysqlForm = "mysql://USER@HOST:PORT/DATABASE"
+	dsnForms  = "give a SQLite file's name, postgres://USER@HOST:PORT/DATABASE or " + mysqlForm
 
 	// Reservations take one connection at a time. The rest serve health checks.
 	serverConnections = 4
@@ -49,6 +51,9 @@ func openURL(scheme, dsn string) (*sql.DB, sqlx.Dialect, error) {
 		return nil, "", fmt.Errorf("the DSN's scheme %q is not supported: %s", scheme, dsnForms)
 	}
 	address, ok := parseURL(dsn)
+	if !ok && strings.Contains(dsn, "@tcp(") {
+		return nil, "", errors.New("the DSN is not a valid URL: leave out tcp( ), as in " + mysqlForm)
+	}
 	if !ok {
 		return nil, "", errors.New("the DSN is not a valid URL: check its host and port, and percent-encode any of @ / ? # & ; % or space in a password")
 	}

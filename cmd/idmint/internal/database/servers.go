@@ -51,7 +51,7 @@ func openMySQL(address *url.URL) (*sql.DB, error) {
 	}
 	config.User, config.Passwd, config.DBName = user, password, strings.TrimPrefix(address.Path, "/")
 	if config.DBName == "" {
-		return nil, errors.New("it names no database: write mysql://USER:PASSWORD@HOST/DATABASE")
+		return nil, errors.New("it names no database: write " + mysqlForm)
 	}
 	config.Logger = &mysql.NopLogger{} // failures reach the command's own log
 	connector, err := mysql.NewConnector(config)

@@ -14,6 +14,9 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+// maxQuotedBytes is how much of a bad input an error shows.
+const maxQuotedBytes = 64
+
 // Kind is one ID type.
 type Kind struct {
 	Name    string
@@ -88,7 +91,10 @@ func scan[T types.IntegerID, P interface {
 func parseStoredRON(input string) (types.RONUUID, error) {
 	u, err := uuid.Parse(input)
 	if err != nil || uuid.Validate(input) != nil { // Parse does not look at the braces
-		return types.RONUUID{}, fmt.Errorf("invalid RONUUID %.64q: the stored value is a UUID in hex", input)
+		if len(input) > maxQuotedBytes {
+			input = input[:maxQuotedBytes] + "..."
+		}
+		return types.RONUUID{}, fmt.Errorf("invalid RONUUID %q: the stored value is a UUID in hex", input)
 	}
 	return types.RONUUIDFromUUID(u)
 }
