@@ -58,7 +58,9 @@ func NewClient(urls []string, opts ...ClientOption) (*Client, error) {
 		c.servers = append(c.servers, s)
 	}
 	for _, opt := range opts {
-		opt(c)
+		if opt != nil {
+			opt(c)
+		}
 	}
 	// A redirect could take the token to another host or port, or to plain HTTP.
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

@@ -48,6 +48,10 @@ func newServer(address string) (*server, error) {
 		// The address may hold a password, and url.Parse would quote it.
 		return nil, errors.New("its address is not a URL like http://HOST:PORT or https://HOST")
 	}
+	if u.User == nil && strings.Contains(address, "@") {
+		// The user would pass for the host, and the password for a port and a path.
+		return nil, errors.New("its address has an @ after the host: percent-encode it, or any / ? or # in a password")
+	}
 	if u.Path == "" || u.Path == "/" {
 		u.Path = defaultDirectory
 	}
