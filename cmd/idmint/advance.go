@@ -46,8 +46,8 @@ or the prefix "Suid:".`,
 			return err
 		},
 	}
+	cmd.SetFlagErrorFunc(idFlagError)
 	flags.register(cmd)
-	flags.registerInit(cmd)
 	cmd.Flags().BoolVar(&stored, "stored", false, "ID is the integer that the database holds")
 	return cmd
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +45,7 @@ starts with a dash.`,
 			return i.finish(i.showLines(cmd.InOrStdin()))
 		},
 	}
+	cmd.SetFlagErrorFunc(idFlagError)
 	cmd.Flags().BoolVar(&stored, "stored", false, "read database values in place of text")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	return cmd
@@ -79,7 +77,7 @@ func (i *inspection) showLines(in io.Reader) error {
 		var row table.Row
 		switch text := idlist.Trim(line.Text); {
 		case line.TooLong:
-			err = fmt.Errorf("%.32q... is over %d bytes long: put one ID on each line", text, idlist.MaxLineBytes)
+			err = fmt.Errorf("%q is over %d bytes long: put one ID on each line", fmt.Sprintf("%.32s...", text), idlist.MaxLineBytes)
 		case text == "":
 			continue
 		default:
@@ -126,27 +124,4 @@ func (r flushingReader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return r.in.Read(p)
-}
-
-var negativeNumber = regexp.MustCompile(`^-\d`)
-
-// shieldNegativeNumbers moves the IDs of inspect behind a "--", so that -5 is not
-// taken for a flag. None of its flags has a separate value.
-func shieldNegativeNumbers(args []string) []string {
-	if len(args) == 0 || args[0] != "inspect" {
-		return append([]string{}, args...) // given nil, cobra would read os.Args
-	}
-	var flags, ids []string
-	for n, arg := range args[1:] {
-		if arg == "--" {
-			ids = append(ids, args[n+2:]...)
-			break
-		}
-		if len(arg) > 1 && strings.HasPrefix(arg, "-") && !negativeNumber.MatchString(arg) {
-			flags = append(flags, arg)
-		} else {
-			ids = append(ids, arg)
-		}
-	}
-	return slices.Concat(args[:1], flags, []string{"--"}, ids)
 }

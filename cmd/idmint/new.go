@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +28,8 @@ func newCommand() *cobra.Command {
 		Use:   "new KIND",
 		Short: "Generate IDs",
 		Long: `New prints new IDs, one a line. KIND is snowflake44, suid or ron. Suids come from a
-block store (--db) or from block servers (--server).
+block store (--db) or from block servers (--server). The store's shard is 0 unless
+--shard gives another.
 
 Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
 		Example: `  idmint new snowflake44 -n 3
@@ -43,7 +43,6 @@ Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
 	cmd.Flags().IntVarP(&flags.count, "count", "n", 1, "print `N` IDs")
 	cmd.Flags().BoolVar(&flags.stored, "stored", false, "print the values that a database holds, in place of text")
 	flags.store.register(cmd)
-	flags.store.registerInit(cmd)
 	cmd.Flags().StringSliceVar(&flags.servers, "server", nil, "a block server's `URL`; repeatable, up to four")
 	cmd.Flags().String("token", "", "the servers' bearer `TOKEN` (default $"+tokenVariable+")")
 	return cmd
@@ -121,13 +120,6 @@ func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error
 		defer cancel()
 		return generator.Next(ctx)
 	})
-}
-
-func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
-	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
-		return fmt.Errorf("--%s %s", names[i], reason)
-	}
-	return nil
 }
 
 func printIDs[T types.ID](to io.Writer, f *newFlags, next func() (T, error)) error {

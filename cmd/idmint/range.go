@@ -50,6 +50,8 @@ Without an offset it is in UTC.`,
 		},
 	}
 	cmd.Flags().StringVar(&only, "kind", "", "print only this `KIND`: snowflake44 or ron")
+	onlyKinds := cobra.FixedCompletions([]string{kind.Snowflake44.Name, kind.RON.Name}, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("kind", onlyKinds) // fails only for an unknown flag
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	return cmd
 }
@@ -92,7 +94,7 @@ func parsePeriod(fromText, beforeText string) (from, before time.Time, err error
 		return from, before, err
 	}
 	if !from.Truncate(time.Millisecond).Before(before.Truncate(time.Millisecond)) {
-		err = fmt.Errorf("the period from %s to %s is empty: TO is not included, so it must be later than FROM", fromText, beforeText)
+		err = fmt.Errorf("the period from %s to %s is empty: TO is not included, so it must be in a later millisecond than FROM", fromText, beforeText)
 	}
 	return from, before, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/suidhttp"
 )
 
@@ -25,6 +26,8 @@ const (
 	shutdownTimeout = 15 * time.Second
 	maxHeaderBytes  = 32 << 10
 )
+
+const highestMaxBlocks = 1024
 
 type serveFlags struct {
 	store   storeFlags
@@ -48,7 +51,6 @@ SIGINT it finishes the requests under way and exits.`,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
 	}
 	flags.store.register(cmd)
-	flags.store.registerInit(cmd)
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "the `ADDR` to listen on; port 0 picks a free one")
 	cmd.Flags().String("token", "", "the bearer `TOKEN` that clients must send (default $"+tokenVariable+")")
 	cmd.Flags().StringSliceVar(&flags.handler.Origins, "cors-origin", nil, "an `ORIGIN` whose pages may fetch blocks, or * for all; repeatable")
@@ -66,12 +68,16 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	if f.handler.Token, err = flagOrVariable(cmd, "token", tokenVariable); err != nil {
 		return err
 	}
-	if f.handler.MaxBlocks < 1 {
-		return fmt.Errorf("--max-blocks is at least 1, not %d", f.handler.MaxBlocks)
+	// Whatever else can fail comes first, so that a failed start creates no store.
+	if err := f.check(); err != nil {
+		return err
 	}
-	if f.listen == "" { // net.Listen would take every interface
-		return errors.New("--listen is set, but empty")
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("--listen needs a free HOST:PORT: %w", err)
 	}
+	defer listener.Close()
+
 	store, db, err := f.store.open(ctx, cmd)
 	if err != nil {
 		return err
@@ -85,15 +91,23 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	mux.Handle("/suid/", handler)
 	mux.Handle("/healthz", handler)
 
-	listener, err := net.Listen("tcp", f.listen)
-	if err != nil {
-		return err
-	}
 	logger.Info("serving Suid blocks", "shard", f.store.shard, "addr", listener.Addr().String())
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && f.handler.Token == "" {
 		logger.Warn("anyone who can reach this address can use up blocks: set " + tokenVariable)
 	}
 	return serveUntilDone(ctx, listener, mux, logger)
+}
+
+func (f *serveFlags) check() error {
+	if f.listen == "" { // net.Listen would take every interface
+		return errors.New("--listen is set, but empty")
+	}
+	if n := f.handler.MaxBlocks; n < 1 || n > highestMaxBlocks {
+		return fmt.Errorf("--max-blocks is from 1 to %d, not %d", highestMaxBlocks, n)
+	}
+	// NewHandler checks the token and the origins, and does not call its source.
+	_, err := suidhttp.NewHandler(new(sqlx.SuidStore), f.handler)
+	return err
 }
 
 func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {

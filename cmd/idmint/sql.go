@@ -19,10 +19,10 @@ func sqlCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sql DIALECT",
 		Short: "Print the SQL functions",
-		Long: `Sql prints a script that creates the SQL functions. DIALECT is postgres, or mysql,
-which includes MariaDB. SQLite has no stored functions, so for sqlite it prints
-a plain expression that decodes a Token.`,
-		Example: `  idmint sql postgres | psql mydb
+		Long: `For postgres, and for mysql, which includes MariaDB, this prints a script that creates
+the SQL functions. SQLite has no stored functions, so for sqlite it prints a plain
+expression that decodes a Token.`,
+		Example: `  idmint sql postgres | psql -v ON_ERROR_STOP=1 mydb
   idmint sql mysql | mysql mydb
   idmint sql sqlite --column status`,
 		Args:              withUsage(cobra.ExactArgs(1)),

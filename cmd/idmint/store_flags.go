@@ -32,9 +32,6 @@ type storeFlags struct {
 func (f *storeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().String("db", "", "the store's `DSN`: a SQLite file, or a postgres:// or mysql:// URL (default $"+dbVariable+")")
 	cmd.Flags().IntVar(&f.shard, "shard", 0, "the store's shard `N`, from 0 to 3; no two stores may share one")
-}
-
-func (f *storeFlags) registerInit(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.create, "init", false, "create the store if it is missing")
 }
 
