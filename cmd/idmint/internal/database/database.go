@@ -15,8 +15,8 @@ import (
 
 const (
 	// The forms show no PASSWORD, which the command would hide like a real one.
-	mysqlForm = "mysql://USER@HOST:PORT/DATABASE"
-	dsnForms  = "give a SQLite file's name, postgres://USER@HOST:PORT/DATABASE or " + mysqlForm
+	mysqlForm = "mysql://USER@HOST/DATABASE"
+	dsnForms  = "give a SQLite file's name, postgres://USER@HOST/DATABASE or " + mysqlForm
 
 	// Reservations take one connection at a time. The rest serve health checks.
 	serverConnections = 4
