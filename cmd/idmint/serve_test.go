@@ -1,98 +1,100 @@
-//go:build cgo && unix
-
 package main
 
 import (
-	"bufio"
 	"context"
 	"io"
+	"log/slog"
+	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
-
-	"github.com/idmint/idmint/internal/testdb"
 )
 
-func process(t *testing.T, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, os.Args[0], args...)
-	cmd.Env = append(os.Environ(), beCommand+"=1")
-	return cmd
-}
-
-// startServer returns a URL, and a function that checks a graceful shutdown.
-func startServer(t *testing.T, dsn string) (url string, stop func()) {
-	cmd := process(t, "serve", "--shard", "1", "--listen", "127.0.0.1:0", "--init")
-	cmd.Env = append(cmd.Env, dbVariable+"="+dsn)
-	pipe, _ := cmd.StderrPipe()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	log := bufio.NewReader(pipe)
-	line, _ := log.ReadString('\n')
-	_, address, ok := strings.Cut(strings.TrimSpace(line), "addr=")
-	if !ok {
-		t.Fatal(line)
-	}
-	return "http://" + address, func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		rest, _ := io.ReadAll(log)
-		if err := cmd.Wait(); err != nil || !strings.Contains(string(rest), "stopped") {
-			t.Errorf("after SIGTERM: %v\n%s", err, rest)
-		}
+func TestServeListensOnLoopbackByDefault(t *testing.T) {
+	if got := serveCommand().Flag("listen").DefValue; got != "127.0.0.1:8080" {
+		t.Errorf("--listen defaults to %q, want 127.0.0.1:8080", got)
 	}
 }
 
-func TestServeAndAdvance(t *testing.T) {
-	testdb.Each(t, func(t *testing.T, database testdb.Database) {
-		url, stop := startServer(t, database.URL)
-		defer stop()
-		expect(t, "", []string{"new", "suid", "--server", url, "-n", "2"}, 0, "1l\n105\n")
-		expect(t, "", []string{"advance", "--db", database.URL, "--shard", "1", "zb"}, 0, "block 31")
-		expect(t, "", []string{"new", "suid", "--db", database.URL, "--shard", "1"}, 0, "l\n")
-		var out strings.Builder
-		if run([]string{"new", "suid", "--server", url, "--stored"}, nil, &out, &out); len(out.String()) != len("32769\n") || out.String() < "32769" {
-			t.Errorf("after advancing past block 31: %q", &out)
-		}
+func TestServeThatCannotStartCreatesNoStore(t *testing.T) {
+	taken := listenOnLoopback(t).Addr().String()
+	for _, c := range []struct{ name, flags, message string }{
+		{"no blocks", "--max-blocks 0", "--max-blocks is from 1 to 1024, not 0"},
+		{"too many blocks", "--max-blocks 1025", "--max-blocks is from 1 to 1024, not 1025"},
+		{"empty token", "--token=", "--token is set, but empty"},
+		{"unsendable token", "--token größe", "a bearer token must be printable ASCII"},
+		{"origin without a scheme", "--cors-origin app.test", `"app.test" is not an origin`},
+		{"empty address", "--listen=", "--listen is set, but empty"},
+		{"address without a port", "--listen 127.0.0.1", "--listen needs a free HOST:PORT"},
+		{"address in use", "--listen " + taken, "--listen needs a free HOST:PORT"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			forbidNewFiles(t)
+			idmint(strings.Fields("serve --db ids.db --shard 0 --init --listen 127.0.0.1:0 "+c.flags)...).wantErrorWith(t, c.message)
+		})
+	}
+}
+
+// closeSignal says when a server has stopped taking connections.
+type closeSignal struct {
+	net.Listener
+	closed chan struct{}
+}
+
+func (l closeSignal) Close() error {
+	close(l.closed)
+	return l.Listener.Close()
+}
+
+func TestShutdownFinishesTheRequestUnderWay(t *testing.T) {
+	ctx, shutDown := context.WithCancel(t.Context())
+	defer shutDown()
+	listener := closeSignal{listenOnLoopback(t), make(chan struct{})}
+	outlastListener := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		shutDown()
+		<-listener.closed
+		_, _ = io.WriteString(w, "finished")
 	})
-}
+	stopped := make(chan error, 1)
+	go func() { stopped <- serveUntilDone(ctx, listener, outlastListener, slog.New(slog.DiscardHandler)) }()
 
-func TestOutageIs503(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "a b?c#d%41.db")
-	url, stop := startServer(t, file)
-	defer stop()
-	if err := os.Truncate(file, 0); err != nil {
-		t.Fatal(err)
-	}
-	for _, route := range []string{"/suid/suid.json", "/healthz"} {
-		response, err := http.Get(url + route)
-		if err != nil {
-			t.Fatal(err)
-		}
-		response.Body.Close()
-		if response.StatusCode != http.StatusServiceUnavailable || response.Header.Get("Retry-After") != "1" {
-			t.Errorf("%s: %s, %v", route, response.Status, response.Header)
-		}
+	get(t, "http://"+listener.Addr().String(), nil).want(t, http.StatusOK, "finished")
+	if err := <-stopped; err != nil {
+		t.Error(err)
 	}
 }
 
-func TestInspectAnswersBeforeInputEnds(t *testing.T) {
-	cmd := process(t, "inspect", "token", "--json")
-	in, _ := cmd.StdinPipe()
-	out, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
+type reply struct {
+	status int
+	header http.Header
+	body   string
+}
+
+func get(t *testing.T, url string, header http.Header) reply {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
-	_, _ = io.WriteString(in, "A\r")
-	line, _ := bufio.NewReader(out).ReadString('\n')
-	in.Close()
-	if err := cmd.Wait(); err != nil || !strings.Contains(line, `"stored":"1"`) {
-		t.Errorf("got %q, %v", line, err)
+	request.Header = header
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reply{response.StatusCode, response.Header, string(body)}
+}
+
+func (got reply) want(t *testing.T, status int, body string) {
+	t.Helper()
+	if got.status != status {
+		t.Errorf("status = %d, want %d", got.status, status)
+	}
+	if got.body != body {
+		t.Errorf("body = %q, want %q", got.body, body)
 	}
 }
