@@ -1,122 +1,143 @@
-package suidhttp
+package suidhttp_test
 
 import (
 	"context"
 	"errors"
-	"io"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
-	"strconv"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/idmint/idmint/suidhttp"
 )
 
-// network reaches handlers by host without sockets, so that tests can use a fake clock.
-type network []http.HandlerFunc
-
-func (n network) RoundTrip(r *http.Request) (*http.Response, error) {
-	host, _ := strconv.Atoi(r.URL.Host)
-	w := httptest.NewRecorder()
-	n[host](w, r)
-	if err := r.Context().Err(); err != nil {
-		return nil, err
-	}
-	return w.Result(), nil
-}
-
-func reply(body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }
-}
-
-func status(code int, header, value string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set(header, value)
-		w.WriteHeader(code)
-	}
-}
-
-func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-
-func inTurn(handlers ...http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		handlers[0](w, r)
-		handlers = handlers[min(1, len(handlers)-1):]
-	}
-}
-
-type clientCase struct {
-	servers network
-	blocks  string        // what calls return before one fails
-	first   time.Duration // how long the first call takes
-	err     string
-}
-
-func TestClient(t *testing.T) {
-	gone := status(404, "Age", "0")
-	cases := map[string]clientCase{
-		"hanging servers":     {network{hang, hang, status(502, "Age", "0"), inTurn(reply(`["1q"]`), gone)}, "1q", 2 * hedgeDelay, "deadline"},
-		"Retry-After seconds": {network{inTurn(status(503, "Retry-After", "7"), reply(`["1b"]`), gone)}, "1b", 7 * time.Second, "404"},
-		"Retry-After date":    {network{inTurn(status(503, "Retry-After", "Sat, 01 Jan 2000 00:00:09 GMT"), reply(`["1b"]`), gone)}, "1b", 9 * time.Second, "404"},
-		"gives up":            {network{status(500, "Age", "0")}, "", patience, "status 500"},
-		"replay":              {network{reply(`["1b","2b"]`)}, "1b2b", 0, "replayed"},
-		"cache":               {network{status(200, "Age", "3")}, "", 0, "cache"},
-		"redirect":            {network{status(307, "Location", "http://1/")}, "", 0, "redirects"},
-		"one shard twice":     {network{inTurn(reply(`["1b"]`), gone), reply(`["2b"]`)}, "1b", 0, "serves shard 0"},
-		"long reply":          {network{reply(`["1b"]` + strings.Repeat(" ", maxReplyBytes))}, "", 0, "longer than"},
-	}
-	for _, body := range badReplies {
-		cases["reply "+body] = clientCase{network{reply(body)}, "", 0, "not a list"}
-	}
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				client, start := c.servers.client(t), time.Now()
-				got := ""
-				blocks, err := client.ReserveBlocks(t.Context(), 1)
-				first := time.Since(start)
-				for ; err == nil; blocks, err = client.ReserveBlocks(t.Context(), 1) {
-					got += blocks[0].String()
-				}
-				if got != c.blocks || first != c.first || !strings.Contains(err.Error(), c.err) || strings.Contains(err.Error(), "hunter2") {
-					t.Errorf("got %q after %v, then %v", got, first, err)
-				}
-				time.Sleep(requestTimeout) // the bubble fails if a goroutine lasts longer
-			})
+func TestNewClientRefusesBadServers(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		urls    []string
+		message string
+	}{
+		{"none", nil, "from 1 to 4 servers, one for each shard, not 0"},
+		{"five", []string{"http://a", "http://b", "http://c", "http://d", "http://e"}, "not 5"},
+		{"no scheme", []string{"http://a", "b:8080"}, "server 2: its address is not a URL"},
+		{"no host", []string{"http://:8080"}, "server 1: its address is not a URL"},
+		{"a database", []string{"postgres://ann:hunter2@a/ids"}, "not a URL like http://"},
+		{"unescaped password", []string{"http://ann:12/hunter2@a"}, "percent-encode"},
+		{"one written two ways", []string{"http://a", "http://ann:hunter2@a/suid/"}, "http://a/suid/suid.json is listed twice"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			_, err := suidhttp.NewClient(c.urls)
+			wantErrorWith(t, err, c.message)
 		})
 	}
 }
 
-func TestClientFetchesAheadAndHonoursTheContext(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		client := network{inTurn(reply(`["1b"]`), reply(`["2b"]`), hang)}.client(t)
-		_, err := client.ReserveBlocks(t.Context(), 1)
-		synctest.Wait()
-		if err != nil || len(client.stock) != 1 {
-			t.Fatalf("stock %v, %v", client.stock, err)
-		}
-		ctx, cancel := context.WithCancel(t.Context())
-		time.AfterFunc(time.Second, cancel)
-		for err == nil {
-			_, err = client.ReserveBlocks(ctx, 1)
-		}
-		if !errors.Is(err, context.Canceled) {
-			t.Error(err)
-		}
-		time.Sleep(requestTimeout)
+func TestNewClientRefusesATokenThatCannotBeSent(t *testing.T) {
+	_, err := suidhttp.NewClient([]string{"http://a"}, suidhttp.WithToken("hunter2\n"))
+	wantErrorWith(t, err, "printable ASCII")
+}
+
+func TestClientIgnoresNilOptions(t *testing.T) {
+	onNetwork(t, hosts{"a": {gives(`["1b"]`), isDown}}, func(t *testing.T, client *suidhttp.Client, _ *network) {
+		wantBlocks(t, client, 1, "1b")
+	}, nil, suidhttp.WithLogger(nil), suidhttp.WithHTTPClient(nil))
+}
+
+func TestZeroClientIsAnError(t *testing.T) {
+	wantFailure(t, new(suidhttp.Client), "must come from NewClient")
+}
+
+func TestClientRefusesToReserveNoBlocks(t *testing.T) {
+	onNetwork(t, hosts{"a": {isDown}}, func(t *testing.T, client *suidhttp.Client, n *network) {
+		_, err := client.ReserveBlocks(t.Context(), 0)
+		wantErrorWith(t, err, "cannot reserve 0 blocks")
+		n.wantRequests(t, 0)
 	})
 }
 
-func (n network) client(t *testing.T) *Client {
-	var urls []string
-	for host := range n {
-		urls = append(urls, "http://user:hunter2@"+strconv.Itoa(host))
+func TestClientFindsTheBlocksUnderAURL(t *testing.T) {
+	for url, want := range map[string]string{
+		"http://a":                 "/suid/suid.json",
+		"http://a/":                "/suid/suid.json",
+		"http://a/api/ids":         "/api/ids/suid.json",
+		"http://a/api/ids/":        "/api/ids/suid.json",
+		"http://a/api/blocks.json": "/api/blocks.json",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			n := &network{hosts: hosts{"a": {gives(`["1b"]`)}}}
+			wantBlocks(t, newClient(t, []string{url}, n.option()), 1, "1b")
+			if got := n.requests[0].URL.Path; got != want {
+				t.Errorf("%s: asked for %s, want %s", url, got, want)
+			}
+		})
 	}
-	client, err := NewClient(urls, WithHTTPClient(&http.Client{Transport: n}), WithLogger(slog.New(slog.DiscardHandler)))
-	if err != nil {
-		t.Fatal(err)
+}
+
+func TestClientSendsItsTokenAndDefeatsCaches(t *testing.T) {
+	onNetwork(t, hosts{"a": {gives(`["1b"]`)}}, func(t *testing.T, client *suidhttp.Client, n *network) {
+		wantBlocks(t, client, 3, "1b")
+
+		first, second := n.requests[0], n.requests[1]
+		if got := first.URL.Query().Get("blocks"); got != "3" {
+			t.Errorf("blocks = %q, want 3", got)
+		}
+		for name, want := range map[string]string{"Authorization": "Bearer secret", "Cache-Control": "no-cache, no-store"} {
+			if got := first.Header.Get(name); got != want {
+				t.Errorf("%s = %q, want %q", name, got, want)
+			}
+		}
+		if first.URL.RawQuery == second.URL.RawQuery {
+			t.Errorf("two requests have the query %s", first.URL.RawQuery)
+		}
+	}, suidhttp.WithToken("secret"))
+}
+
+func TestClientKeepsSpareBlocksForLaterCalls(t *testing.T) {
+	onNetwork(t, hosts{"a": {gives(`["1b","2b","3b","4b"]`), isDown}}, func(t *testing.T, client *suidhttp.Client, n *network) {
+		wantBlocks(t, client, 2, "1b", "2b")
+		n.wantRequests(t, 1)
+		wantBlocks(t, client, 8, "3b", "4b")
+	})
+}
+
+func TestClientFetchesOneReplyAhead(t *testing.T) {
+	onNetwork(t, hosts{"a": {gives(`["1b"]`), gives(`["2b"]`), hangs}}, func(t *testing.T, client *suidhttp.Client, n *network) {
+		n.wantRequests(t, 0)
+		wantBlocks(t, client, 1, "1b")
+		n.wantRequests(t, 2)
+		wantBlocks(t, client, 1, "2b")
+		n.wantElapsed(t, 0)
+	})
+}
+
+func TestClientStopsWaitingWhenItsContextIsCancelled(t *testing.T) {
+	onNetwork(t, hosts{"a": {hangs}}, func(t *testing.T, client *suidhttp.Client, n *network) {
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+
+		_, err := client.ReserveBlocks(ctx, 1)
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("error = %v, want %v", err, context.Canceled)
+		}
+		wantErrorWith(t, err, "http://a/suid/suid.json: no answer yet")
+		n.wantElapsed(t, time.Second)
+	})
+}
+
+func TestReplyToAnAbandonedCallServesTheNext(t *testing.T) {
+	slow := func(r *http.Request) (*http.Response, error) {
+		time.Sleep(2 * time.Second)
+		if err := r.Context().Err(); err != nil {
+			return nil, err
+		}
+		return gives(`["1b"]`)(r)
 	}
-	return client
+	onNetwork(t, hosts{"a": {slow, isDown}}, func(t *testing.T, client *suidhttp.Client, _ *network) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err := client.ReserveBlocks(ctx, 1)
+		wantErrorWith(t, err, "deadline exceeded")
+
+		wantBlocks(t, client, 1, "1b")
+	})
 }
