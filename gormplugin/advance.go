@@ -34,16 +34,20 @@ func (p *Plugin) AdvanceSuidsPast(db *gorm.DB, models ...any) error {
 }
 
 func (p *Plugin) advancePast(db *gorm.DB, model any) error {
-	stmt := gorm.Statement{DB: db}
-	if err := stmt.ParseWithSpecialTableName(model, db.Statement.Table); err != nil {
+	stmt := &gorm.Statement{DB: db, Table: db.Statement.Table, TableExpr: db.Statement.TableExpr}
+	if err := stmt.Parse(model); err != nil {
 		return err
+	}
+	table, ok := tableName(stmt)
+	if !ok {
+		return fmt.Errorf("%q is not the plain name of a table", table)
 	}
 	found := false
 	for _, name := range stmt.Schema.DBNames {
 		field := stmt.Schema.FieldsByDBName[name]
 		if field.IndirectFieldType == reflect.TypeFor[types.Suid]() && (field.PrimaryKey || field.Tag.Get(tagKey) == tagAuto) {
 			found = true
-			if err := p.suidStore.AdvancePastColumn(db.Statement.Context, stmt.Schema.Table, name); err != nil {
+			if err := p.suidStore.AdvancePastColumn(db.Statement.Context, table, name); err != nil {
 				return err
 			}
 		}

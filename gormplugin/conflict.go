@@ -55,6 +55,10 @@ func (c conflict) covers(field *schema.Field) bool {
 	return slices.ContainsFunc(c.target, func(column string) bool { return strings.EqualFold(column, field.DBName) })
 }
 
+func (c conflict) coversAny(fields []*schema.Field) bool {
+	return slices.ContainsFunc(fields, c.covers)
+}
+
 func (c conflict) coversOnlyKeyOf(model *schema.Schema) bool {
 	return len(c.target) == len(model.PrimaryFields) &&
 		!slices.ContainsFunc(model.PrimaryFields, func(field *schema.Field) bool { return !c.covers(field) })
@@ -64,19 +68,24 @@ func (c conflict) coversOnlyKeyOf(model *schema.Schema) bool {
 const mysqlOverflow = "out of range in 'exp("
 
 // guarded returns the clause, changed so that it cannot update a row that has
-// the key being inserted.
-func (c conflict) guarded(model *schema.Schema) clause.OnConflict {
+// the inserted row's value in one of the indexes.
+func (c conflict) guarded(model *schema.Schema, indexes []uniqueIndex) clause.OnConflict {
 	guarded := c.OnConflict
-	sameKey := make([]clause.Expression, len(model.PrimaryFields))
-	for i, field := range model.PrimaryFields {
-		if column := (clause.Column{Name: field.DBName}); c.mysql {
-			sameKey[i] = gorm.Expr("? = VALUES(?)", column, column)
-		} else {
-			sameKey[i] = gorm.Expr("? = excluded.?", clause.Column{Table: clause.CurrentTable, Name: field.DBName}, column)
+	var same clause.OrConditions
+	for _, index := range indexes {
+		equal := make([]clause.Expression, len(index.columns))
+		for i, name := range index.columns {
+			if column := (clause.Column{Name: name}); c.mysql {
+				equal[i] = gorm.Expr("? = VALUES(?)", column, column)
+			} else {
+				equal[i] = gorm.Expr("? = excluded.?", clause.Column{Table: clause.CurrentTable, Name: name}, column)
+			}
 		}
+		same.Exprs = append(same.Exprs, clause.And(equal...))
 	}
+	collides := gorm.Expr("(?) IS TRUE", same) // never NULL
 	if !c.mysql {
-		guard := gorm.Expr("NOT (?)", clause.And(sameKey...))
+		guard := gorm.Expr("NOT (?)", collides)
 		if len(c.Where.Exprs) > 0 {
 			guard = gorm.Expr("? AND (?)", guard, clause.AndConditions{Exprs: c.Where.Exprs})
 		}
@@ -86,7 +95,7 @@ func (c conflict) guarded(model *schema.Schema) clause.OnConflict {
 	// MySQL has no WHERE here, and its count of rows cannot tell a skipped row
 	// from an updated one. An overflow stops the statement in every sql_mode.
 	key := clause.Column{Name: model.PrimaryFields[0].DBName}
-	stop := clause.Assignment{Column: key, Value: gorm.Expr("IF(EXP(1000 * (?)), ?, NULL)", clause.And(sameKey...), key)}
+	stop := clause.Assignment{Column: key, Value: gorm.Expr("IF(EXP(1000 * (?)), ?, NULL)", collides, key)}
 	guarded.DoNothing, guarded.DoUpdates = false, append(clause.Set{stop}, c.DoUpdates...)
 	return guarded
 }

@@ -3,7 +3,6 @@ package gormplugin
 import (
 	"database/sql/driver"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/types"
 )
@@ -21,33 +21,20 @@ import (
 // [WithUUIDv7]. A time outside the key's years, such as the zero time, stands
 // for their nearer end.
 func CreatedBetween(from, before time.Time) func(*gorm.DB) *gorm.DB {
-	return func(db *gorm.DB) *gorm.DB { return db.Where(period{from, before}) }
-}
-
-// period waits until the SQL is built, as scopes run before the model is known.
-type period struct{ from, before time.Time }
-
-// Build implements clause.Expression.
-func (p period) Build(builder clause.Builder) {
-	stmt, _ := builder.(*gorm.Statement)
-	bound, err := timeBoundOf(stmt)
-	if err != nil {
-		_ = builder.AddError(fmt.Errorf("gormplugin: CreatedBetween: %w", err))
-		_, _ = builder.WriteString("1 = 0") // GORM drops the errors of a subquery
-		return
-	}
-	clause.And(
-		clause.Gte{Column: clause.PrimaryColumn, Value: bound(p.from)},
-		clause.Lt{Column: clause.PrimaryColumn, Value: bound(p.before)},
-	).Build(builder)
+	return keyCondition{"CreatedBetween", func(stmt *gorm.Statement, key *schema.Field) (clause.Expression, error) {
+		bound, err := timeBoundOf(stmt, key)
+		if err != nil {
+			return nil, err
+		}
+		return clause.And(
+			clause.Gte{Column: clause.PrimaryColumn, Value: bound(from)},
+			clause.Lt{Column: clause.PrimaryColumn, Value: bound(before)},
+		), nil
+	}}.addTo
 }
 
 // timeBoundOf returns the function that gives the smallest key made at a time.
-func timeBoundOf(stmt *gorm.Statement) (func(time.Time) driver.Valuer, error) {
-	if stmt == nil || stmt.Schema == nil || stmt.Schema.PrioritizedPrimaryField == nil {
-		return nil, errors.New("it needs a model with a primary key")
-	}
-	key := stmt.Schema.PrioritizedPrimaryField
+func timeBoundOf(stmt *gorm.Statement, key *schema.Field) (func(time.Time) driver.Valuer, error) {
 	plugin, _ := stmt.Plugins[pluginName].(*Plugin)
 	switch keyType := key.IndirectFieldType; {
 	case keyType == reflect.TypeFor[types.Snowflake44](), keyType == reflect.TypeFor[int64]() && key.Tag.Get(tagKey) == tagAuto:

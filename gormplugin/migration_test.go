@@ -98,3 +98,62 @@ func testFormerAutoIncrement[K types.Snowflake44 | types.Suid](t *testing.T, db 
 	check(t, db.Session(&gorm.Session{Logger: log}).AutoMigrate(&company[K]{}))
 	equalSlices(t, log.starting("CREATE", "ALTER", "DROP"), nil)
 }
+
+// The manual gives these statements, as AutoMigrate never changes a key's column.
+func TestWideningAKeyByHand(t *testing.T) {
+	type Order struct {
+		ID         types.Snowflake44
+		CustomerID types.Snowflake44
+	}
+	type Customer struct {
+		ID     types.Snowflake44
+		Orders []Order
+	}
+	mysql := [2]string{"int unsigned AUTO_INCREMENT", "ALTER TABLE customers MODIFY id bigint NOT NULL"}
+	for engine, ddl := range map[testdb.Engine][2]string{
+		testdb.Postgres: {"serial", "ALTER TABLE customers ALTER id TYPE bigint, ALTER id DROP DEFAULT"},
+		testdb.MySQL:    mysql,
+		testdb.MariaDB:  mysql,
+	} {
+		t.Run(string(engine), func(t *testing.T) {
+			db := use(t, testdb.New(t, engine).GORM(t, gorm.Config{}))
+			check(t, db.Exec("CREATE TABLE customers (id "+ddl[0]+" PRIMARY KEY)").Error)
+			check(t, db.Exec("INSERT INTO customers VALUES (DEFAULT)").Error)
+			check(t, db.Exec(ddl[1]).Error)
+			check(t, db.AutoMigrate(&Customer{}, &Order{}))
+			equal(t, "the column", describeColumn(t, db, "customers", "id"), "bigint")
+
+			added := Customer{Orders: []Order{{}}}
+			check(t, db.Create(&added).Error)
+			var ids []types.Snowflake44
+			check(t, db.Model(&Customer{}).Order("id").Pluck("id", &ids).Error)
+			equalSlices(t, ids, []types.Snowflake44{1, added.ID})
+		})
+	}
+}
+
+func TestAdvanceSuidsPastATableInAnotherSchema(t *testing.T) {
+	db, plugin := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{}), gormplugin.New(gormplugin.WithSuidShard(0))
+	poolOf(t, db).SetMaxOpenConns(1) // an attachment belongs to its connection
+	check(t, db.Use(plugin))
+	check(t, db.AutoMigrate(&company[types.Suid]{}))
+	check(t, db.Exec("ATTACH ':memory:' AS acme; CREATE TABLE acme.companies AS SELECT 5000 AS id").Error)
+
+	check(t, plugin.AdvanceSuidsPast(db.Table("acme.companies"), &company[types.Suid]{}))
+	id, err := plugin.NewSuid(db)
+	check(t, err)
+	equal(t, "the next ID", id, 5120)
+	wantErrorText(t, plugin.AdvanceSuidsPast(db.Table("companies AS c"), &company[types.Suid]{}), "plain name")
+}
+
+func TestTypeTagSparesASQLiteTableTheRebuild(t *testing.T) {
+	type Order struct {
+		ID         types.Snowflake44
+		CustomerID types.Snowflake44 `gorm:"type:integer"`
+	}
+	log := newSQLLog()
+	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{})
+	check(t, db.Exec("CREATE TABLE `orders` (`id` integer PRIMARY KEY AUTOINCREMENT, `customer_id` integer)").Error)
+	check(t, db.Session(&gorm.Session{Logger: log}).AutoMigrate(&Order{}))
+	equalSlices(t, log.starting("CREATE", "ALTER", "DROP"), nil)
+}

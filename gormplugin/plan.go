@@ -33,6 +33,13 @@ type plannedField struct {
 	tagged    bool
 }
 
+// isUnique reports whether a field is in the key, or has a unique index of its own.
+func (p *plan) isUnique(field *schema.Field) bool {
+	return field.PrimaryKey || slices.ContainsFunc(p.uniqueIndexes(), func(index uniqueIndex) bool {
+		return len(index.expressions) == 0 && slices.Equal(index.columns, []string{field.DBName})
+	})
+}
+
 func (p *Plugin) planFor(model *schema.Schema) *plan {
 	cached, ok := p.plans.Load(model)
 	if !ok {
@@ -42,6 +49,9 @@ func (p *Plugin) planFor(model *schema.Schema) *plan {
 }
 
 func (p *Plugin) newPlan(model *schema.Schema) *plan {
+	if err := checkForeignKeys(model); err != nil {
+		return &plan{err: err}
+	}
 	var fields []plannedField
 	for _, field := range model.Fields {
 		if field.DBName != "" && model.FieldsByDBName[field.DBName] != field {
@@ -69,6 +79,8 @@ func (p *Plugin) planField(model *schema.Schema, field *schema.Field) (_ planned
 		return planned, true, planned.checkAuto()
 	case tagged || hasMisspeltTag(field):
 		return planned, false, fmt.Errorf("the tag `%s` is misspelt: write %s:%q or %[2]s:%[4]q", field.Tag, tagKey, tagAuto, tagSkip)
+	case field.AutoIncrement && (planned.generator != nil || isToken(field.IndirectFieldType)):
+		return planned, false, errors.New(`the autoIncrement tag would keep it from getting an ID: remove the tag, or add idmint:"-"`)
 	case !field.PrimaryKey || !field.Creatable || field.HasDefaultValue:
 		return planned, false, nil
 	}
@@ -127,21 +139,6 @@ func (f plannedField) checkAuto() error {
 // isFilled reports whether a zero in this field gets a new ID.
 func (f plannedField) isFilled(model *schema.Schema) bool {
 	return f.generator != nil && (f.tagged || !refersToAnotherKey(model, f.Field))
-}
-
-// refersToAnotherKey reports whether a field is a foreign key. The answer is not
-// cached: a has-one child learns of its parent only once GORM has parsed that.
-func refersToAnotherKey(model *schema.Schema, field *schema.Field) bool {
-	model.Relationships.Mux.RLock()
-	defer model.Relationships.Mux.RUnlock()
-	for _, relation := range model.Relationships.Relations {
-		for _, ref := range relation.References {
-			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.PrimaryKey && ref.PrimaryKey != field {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func fieldError(model *schema.Schema, field *schema.Field, err error) error {

@@ -17,6 +17,7 @@ import (
 const (
 	pluginName     = "idmint"
 	assignCallback = "idmint:assign"
+	checkCallback  = "idmint:check"
 	gormInsert     = "gorm:create"
 )
 
@@ -73,7 +74,12 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 	case insert == nil:
 		return errors.New("gormplugin: the database has no " + gormInsert + " callback")
 	}
-	if err := p.open(db); err != nil {
+	switch err := p.open(db); {
+	case errors.Is(err, errOpenedElsewhere) && db.Plugins[pluginName] == gorm.Plugin(p):
+		// db has a copy of another's Config. dbresolver opens its replicas like
+		// that and keeps only their pools, so the error waits for an insert.
+		return callbacks.Before("*").Register(assignCallback, func(db *gorm.DB) { _ = db.AddError(err) })
+	case err != nil:
 		return err
 	}
 	// "*" is the one place that is before the transaction and the hooks, with or
@@ -81,15 +87,25 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 	return errors.Join(
 		callbacks.Before("*").Register(assignCallback, p.assign),
 		callbacks.Replace(gormInsert, func(db *gorm.DB) { p.insert(db, insert) }),
+		db.Callback().Update().Before("*").Register(checkCallback, p.check),
 	)
 }
+
+// check refuses a faulty model in an update too, as that is how GORM adds to an association.
+func (p *Plugin) check(db *gorm.DB) {
+	if db.Error == nil && db.Statement.Schema != nil {
+		_ = db.AddError(p.planFor(db.Statement.Schema).err)
+	}
+}
+
+var errOpenedElsewhere = errors.New("gormplugin: this plugin keeps its state in another database: call New for each database")
 
 func (p *Plugin) open(db *gorm.DB) error {
 	if len(p.openers) == 0 || db.DryRun {
 		return nil
 	}
 	if p.opened.Swap(true) {
-		return errors.New("gormplugin: this plugin keeps its state in another database: call New for each database")
+		return errOpenedElsewhere
 	}
 	for _, open := range p.openers {
 		if err := open(db.Statement.Context, db); err != nil {

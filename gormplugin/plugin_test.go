@@ -129,6 +129,15 @@ func TestPluginOnASecondDatabase(t *testing.T) {
 	wantErrorText(t, open().Use(stateful), "call New for each database")
 }
 
+// dbresolver opens its replicas in this way.
+func TestPluginInACopiedConfig(t *testing.T) {
+	first := use(t, testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{}), gormplugin.WithSuidShard(0))
+	second := testdb.New(t, testdb.SQLite).GORM(t, *first.Config)
+	check(t, first.AutoMigrate(&company[types.Suid]{}))
+	check(t, first.Create(&company[types.Suid]{}).Error)
+	wantErrorText(t, second.Create(&company[types.Suid]{}).Error, "call New for each database")
+}
+
 func TestIDsAheadOfAnInsert(t *testing.T) {
 	type Ticket struct {
 		ID   types.Snowflake44

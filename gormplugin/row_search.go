@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -17,9 +16,18 @@ import (
 type rowSearch struct {
 	stmt   *gorm.Statement
 	sent   clause.Values
-	fields []*schema.Field // to read from each stored row
-	stored []*storedRow    // parallel to sent.Values; nil until found
+	fields []*schema.Field   // to read from each stored row
+	stored []*storedRow      // parallel to sent.Values; nil until found
+	casts  map[string]string // by column, the types to round the sent values to
+	err    error             // ends the search
 }
+
+type readKind bool
+
+const (
+	plainRead   readKind = false
+	lockingRead readKind = true
+)
 
 type storedRow struct {
 	fields      []reflect.Value // pointers, nil for NULL
@@ -30,7 +38,7 @@ type storedRow struct {
 const searchChunk = 500
 
 func newRowSearch(stmt *gorm.Statement, sent clause.Values, fields []*schema.Field) *rowSearch {
-	return &rowSearch{stmt, sent, fields, make([]*storedRow, len(sent.Values))}
+	return &rowSearch{stmt: stmt, sent: sent, fields: fields, stored: make([]*storedRow, len(sent.Values))}
 }
 
 // sentValues returns what row i sent in the columns, or nil if it lacked one.
@@ -49,24 +57,53 @@ func (s *rowSearch) sentValues(i int, columns []string) []any {
 	return values
 }
 
-// by searches for the rows that are still missing, and returns how many it found.
-func (s *rowSearch) by(index uniqueIndex, lock bool) (found int, err error) {
-	var missing []int
-	for i, stored := range s.stored {
-		if stored == nil && s.sentValues(i, index.columns) != nil {
-			missing = append(missing, i)
+func (s *rowSearch) found() (n int) {
+	for _, stored := range s.stored {
+		if stored != nil {
+			n++
 		}
 	}
-	for chunk := range slices.Chunk(missing, searchChunk) {
-		if err := s.match(index, chunk, lock); err != nil {
-			return 0, fmt.Errorf("gormplugin: reading back the keys of an upsert: %w", err)
-		}
-	}
-	return len(slices.DeleteFunc(missing, func(i int) bool { return s.stored[i] == nil })), nil
+	return n
 }
 
-func (s *rowSearch) match(index uniqueIndex, chunk []int, lock bool) error {
-	stored, err := s.query(index, chunk, lock)
+func (s *rowSearch) isOver() bool { return s.err != nil || !slices.Contains(s.stored, nil) }
+
+// byListed calls list only if a row is still missing.
+func (s *rowSearch) byListed(read readKind, list func() ([]uniqueIndex, error)) {
+	if !s.isOver() {
+		var indexes []uniqueIndex
+		indexes, s.err = list()
+		s.by(read, indexes...)
+	}
+}
+
+// by searches each index in turn for the rows that are still missing.
+func (s *rowSearch) by(read readKind, indexes ...uniqueIndex) {
+	for _, index := range indexes {
+		if s.isOver() {
+			return
+		}
+		needed, chunkSize := index.inputs(s.stmt.Schema), searchChunk
+		if len(index.expressions) > 0 {
+			chunkSize = 1 // only the database can evaluate them
+		}
+		var missing []int
+		for i, stored := range s.stored {
+			if stored == nil && len(s.sentValues(i, needed)) > 0 {
+				missing = append(missing, i)
+			}
+		}
+		for chunk := range slices.Chunk(missing, chunkSize) {
+			if err := s.match(index, chunk, read); err != nil {
+				s.err = fmt.Errorf("gormplugin: reading back the keys of an upsert: %w", err)
+				return
+			}
+		}
+	}
+}
+
+func (s *rowSearch) match(index uniqueIndex, chunk []int, read readKind) error {
+	stored, err := s.query(index, chunk, read)
 	if err != nil || len(stored) == 0 {
 		return err
 	}
@@ -85,7 +122,7 @@ func (s *rowSearch) match(index uniqueIndex, chunk []int, lock bool) error {
 			s.stored[i] = rows[0]
 		} else if !index.exact {
 			// Only the database knows its collation and precision, so ask it.
-			if err := s.match(index, []int{i}, lock); err != nil {
+			if err := s.match(index, []int{i}, read); err != nil {
 				return err
 			}
 		}
@@ -110,93 +147,4 @@ func fingerprint(values []any) string {
 		}
 	}
 	return text.String()
-}
-
-// query uses the insert's own connection and no callbacks, which could add
-// conditions or send it to a replica.
-func (s *rowSearch) query(index uniqueIndex, chunk []int, lock bool) (stored []*storedRow, err error) {
-	stmt, started := s.statement(index, chunk, lock), time.Now()
-	defer func() { logStatement(stmt, started, int64(len(stored)), err) }()
-	rows, err := s.stmt.ConnPool.QueryContext(stmt.Context, stmt.SQL.String(), stmt.Vars...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		row, values := new(storedRow), make([]any, len(index.columns))
-		var targets []any
-		for _, field := range s.fields {
-			target := reflect.New(reflect.PointerTo(field.IndirectFieldType))
-			row.fields, targets = append(row.fields, target.Elem()), append(targets, target.Interface())
-		}
-		for i := range values {
-			targets = append(targets, &values[i])
-		}
-		if err := rows.Scan(targets...); err != nil {
-			return nil, err
-		}
-		row.fingerprint = fingerprint(values)
-		stored = append(stored, row)
-	}
-	return stored, rows.Err()
-}
-
-func (s *rowSearch) statement(index uniqueIndex, chunk []int, lock bool) *gorm.Statement {
-	var selected []clause.Column
-	for _, field := range s.fields {
-		selected = append(selected, clause.Column{Name: field.DBName})
-	}
-	for _, name := range index.columns {
-		selected = append(selected, clause.Column{Name: name})
-	}
-	insert, _ := s.stmt.Clauses[insertClause].Expression.(clause.Insert)
-	var from clause.From
-	if insert.Table.Name != "" {
-		from.Tables = []clause.Table{insert.Table}
-	}
-
-	stmt := &gorm.Statement{
-		DB: s.stmt.DB, Context: s.stmt.Context, Clauses: map[string]clause.Clause{},
-		Schema: s.stmt.Schema, Table: s.stmt.Table, TableExpr: s.stmt.TableExpr,
-	}
-	stmt.AddClause(clause.Select{Columns: selected})
-	stmt.AddClause(from)
-	stmt.AddClause(clause.Where{Exprs: []clause.Expression{gorm.Expr("(?)", s.condition(index, chunk))}})
-	if len(index.where) > 0 {
-		stmt.AddClause(clause.Where{Exprs: []clause.Expression{gorm.Expr("(?)", clause.AndConditions{Exprs: index.where})}})
-	}
-	if lock {
-		stmt.AddClause(clause.Locking{Strength: clause.LockingStrengthUpdate})
-	}
-	stmt.Build("SELECT", "FROM", "WHERE", "FOR")
-	return stmt
-}
-
-func (s *rowSearch) condition(index uniqueIndex, chunk []int) clause.Expression {
-	var singles []any
-	var tuples []clause.Expression
-	for _, i := range chunk {
-		values := s.sentValues(i, index.columns)
-		singles = append(singles, values[0])
-		equal := make([]clause.Expression, len(values))
-		for j, value := range values {
-			equal[j] = gorm.Expr("? = ?", clause.Column{Name: index.columns[j]}, value) // clause.Eq would match NULL
-		}
-		tuples = append(tuples, clause.And(equal...))
-	}
-	if len(index.columns) == 1 {
-		return clause.IN{Column: clause.Column{Name: index.columns[0]}, Values: singles}
-	}
-	return clause.OrConditions{Exprs: tuples}
-}
-
-// logStatement logs a statement that GORM did not run itself.
-func logStatement(stmt *gorm.Statement, started time.Time, rows int64, err error) {
-	stmt.Logger.Trace(stmt.Context, started, func() (string, int64) {
-		query, args := stmt.SQL.String(), stmt.Vars
-		if filter, ok := stmt.Logger.(gorm.ParamsFilter); ok {
-			query, args = filter.ParamsFilter(stmt.Context, query, args...)
-		}
-		return stmt.Explain(query, args...), rows
-	}, err)
 }

@@ -109,3 +109,37 @@ func TestCreatedBetweenNeedsAKeyWithATime(t *testing.T) {
 	wantErrorText(t, db.Table("companies").Scopes(always).Find(&[]map[string]any{}).Error, "needs a model")
 	equal(t, "rows", count(t, db.Table("companies")), 1)
 }
+
+func TestScopesRestrictEveryPartOfAnOr(t *testing.T) {
+	type order = company[types.Snowflake44]
+	db := migrated(t, testdb.New(t, testdb.SQLite), &order{})
+	rows := []order{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "a"}}
+	check(t, db.Create(&rows).Error)
+	either := db.Where("name = ?", "a").Or("name = ?", "b").Session(&gorm.Session{})
+
+	var page []order
+	check(t, either.Scopes(gormplugin.PageAfter(rows[0].ID, 9)).Find(&page).Error)
+	equalSlices(t, page, []order{rows[1], rows[3]})
+	check(t, either.Scopes(gormplugin.PageBefore(rows[3].ID, 9)).Find(&page).Error)
+	equalSlices(t, page, []order{rows[1], rows[0]})
+	equal(t, "deleted rows", either.Scopes(gormplugin.CreatedBetween(time.Time{}, noon)).Delete(&order{}).RowsAffected, 0)
+	equal(t, "rows of the shared condition", count(t, either.Model(&order{})), 3)
+}
+
+func TestPagesNeedOneColumnToOrderBy(t *testing.T) {
+	db := migrated(t, testdb.New(t, testdb.SQLite), &seat[types.Suid]{})
+	wantErrorText(t, db.Scopes(gormplugin.PageAfter(types.Suid(0), 2)).Find(&[]seat[types.Suid]{}).Error, "one column")
+	wantErrorText(t, db.Scopes(gormplugin.PageBefore(types.Suid(0), 2)).Find(&[]seat[types.Suid]{}).Error, "one column")
+}
+
+func TestScopesInTheGenericAPI(t *testing.T) {
+	type Order struct{ ID types.Snowflake44 }
+	db, ctx, last := migrated(t, testdb.New(t, testdb.SQLite), &Order{}), t.Context(), types.Snowflake44(1)
+	check(t, db.Create(&[]Order{{4}, {3}, {2}, {1}}).Error)
+
+	nextPage := func(stmt *gorm.Statement) { gormplugin.PageAfter(last, 2)(stmt.DB) }
+	page, err := gorm.G[Order](db).Scopes(nextPage).Find(ctx)
+
+	check(t, err)
+	equalSlices(t, page, []Order{{2}, {3}})
+}

@@ -164,6 +164,9 @@ func TestBadTagsAreErrors(t *testing.T) {
 		{"not a sql.Null", &struct {
 			Ref sql.Null[types.Suid] `idmint:"auto"`
 		}{}},
+		{"the autoIncrement tag", &struct {
+			ID types.Snowflake44 `gorm:"autoIncrement"`
+		}{}},
 		{"autoIncrement:false", &struct {
 			ID int64 `idmint:"auto"`
 		}{}},

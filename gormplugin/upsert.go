@@ -2,20 +2,18 @@ package gormplugin
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/schema"
 )
 
 // upsert runs an insert that has a conflict clause, as those of Save and of
 // associations do. It keeps two promises: a new key never overwrites a row, and
 // each struct ends with the key of its stored row.
 //
-// The first needs a different clause for rows with new keys than for rows whose
-// keys the caller gave, so a slice that has both goes in as two statements.
+// The first needs a different clause for rows with new IDs than for rows whose
+// IDs the caller gave, so a slice that has both goes in as several statements.
 type upsert struct {
 	db         *gorm.DB
 	gormInsert func(*gorm.DB)
@@ -23,12 +21,6 @@ type upsert struct {
 	conflict   conflict
 	fields     []plannedField // the IDs that the statement inserts
 	rows       []row
-}
-
-// batch is the rows of one INSERT.
-type batch struct {
-	rows    []row
-	newKeys bool
 }
 
 func newUpsert(db *gorm.DB, plan *plan, gormInsert func(*gorm.DB)) (_ *upsert, ok bool) {
@@ -53,7 +45,7 @@ func (u *upsert) run(made assignments) {
 	db, stmt := u.db, u.db.Statement
 	batches := u.batches(made)
 	// Keep it all or nothing, where one statement may no longer be enough.
-	if last := batches[len(batches)-1]; last.newKeys && len(u.rows) > 1 && !db.DryRun &&
+	if last := batches[len(batches)-1]; len(last.fresh) > 0 && len(u.rows) > 1 && !db.DryRun &&
 		(len(batches) > 1 || u.findsCollisionsByCount()) && !inTransaction(stmt) {
 		pool := stmt.ConnPool
 		defer func() { stmt.ConnPool = pool }()
@@ -73,73 +65,6 @@ func (u *upsert) run(made assignments) {
 func inTransaction(stmt *gorm.Statement) bool {
 	_, ok := stmt.ConnPool.(gorm.TxCommitter)
 	return ok
-}
-
-// batches puts the rows with given keys first, as new rows may refer to them.
-func (u *upsert) batches(made assignments) []batch {
-	stmt := u.db.Statement
-	isNew := make(map[uintptr]bool)
-	made.each(stmt.Context, func(field plannedField, r row) {
-		isNew[r.address()] = isNew[r.address()] || field.PrimaryKey
-	})
-	given, fresh := batch{}, batch{newKeys: true}
-	seen := make(map[uintptr]bool)
-	for _, r := range u.rows {
-		switch {
-		case !r.isWritable() || !isNew[r.address()]:
-			given.rows = append(given.rows, r)
-		case !seen[r.address()]: // GORM lists a new struct once for each owner that shares it
-			seen[r.address()] = true
-			fresh.rows = append(fresh.rows, r)
-		}
-	}
-
-	_, wholeRows := returningOf(stmt)
-	switch {
-	case len(fresh.rows) == 0:
-		return []batch{given}
-	case len(given.rows) > 0 && (u.db.DryRun || u.failsOnCollision() || wholeRows && !u.conflict.updates()):
-		return []batch{{rows: u.rows}} // in the last case GORM replaces the slice with the stored rows
-	}
-	batches := []batch{fresh}
-	if !u.db.DryRun && u.findsCollisionsByCount() && !u.countIsExact(fresh.rows) {
-		batches = nil
-		for single := range slices.Chunk(fresh.rows, 1) {
-			batches = append(batches, batch{single, true})
-		}
-	}
-	if len(given.rows) > 0 {
-		return append([]batch{given}, batches...)
-	}
-	return batches
-}
-
-// targetsNewKey reports whether every conflict of a new row is a collision.
-func (u *upsert) targetsNewKey() bool {
-	return slices.ContainsFunc(u.fields, func(f plannedField) bool { return f.PrimaryKey && f.generator != nil && u.conflict.covers(f.Field) })
-}
-
-// failsOnCollision reports whether the clause covers only other columns, so
-// that the database itself refuses a duplicate key.
-func (u *upsert) failsOnCollision() bool { return u.conflict.target != nil && !u.targetsNewKey() }
-
-// findsCollisionsByCount reports whether a collision is skipped in silence, and
-// shows only as more new keys in the table than rows that were inserted.
-func (u *upsert) findsCollisionsByCount() bool { return u.conflict.target == nil && !u.conflict.mysql }
-
-// countIsExact reports whether RowsAffected will count only the inserted rows.
-func (u *upsert) countIsExact(rows []row) bool {
-	stmt := u.db.Statement
-	if u.conflict.updates() {
-		return u.conflict.OnConstraint != "" // either the key's, or one on other columns
-	}
-	// While it reads RETURNING, GORM also counts each struct that has a value already.
-	if returns, wholeRows := returningOf(stmt); returns {
-		return wholeRows
-	}
-	return !slices.ContainsFunc(stmt.Schema.FieldsWithDefaultDBValue, func(field *schema.Field) bool {
-		return slices.ContainsFunc(rows, func(r row) bool { return !r.isEmpty(stmt.Context, field) })
-	})
 }
 
 // insertAll leaves the last batch to the caller's statement, which GORM logs.
@@ -179,23 +104,23 @@ func (u *upsert) insertBatch(db *gorm.DB, b batch) {
 	}
 
 	switch {
-	case b.newKeys && u.targetsNewKey():
+	case u.conflict.coversAny(b.fresh): // every conflict is a collision
 		dropConflictClause(stmt)
 		u.gormInsert(db)
 		return
-	case b.newKeys && u.conflict.target == nil && u.conflict.updates():
-		stmt.AddClause(u.conflict.guarded(stmt.Schema))
+	case len(b.fresh) > 0 && u.conflict.target == nil && u.conflict.updates():
+		stmt.AddClause(u.conflict.guarded(stmt.Schema, b.identities(stmt.Schema)))
 	}
 	u.gormInsert(db)
 	switch {
 	case db.Error == nil && !db.DryRun:
 		_ = db.AddError(u.adoptStoredKeys(db, b))
-	case db.Error != nil && b.newKeys && u.conflict.mysql && strings.Contains(db.Error.Error(), mysqlOverflow):
+	case db.Error != nil && len(b.fresh) > 0 && u.conflict.mysql && strings.Contains(db.Error.Error(), mysqlOverflow):
 		db.Error = nil
 		_ = db.AddError(collisionError(stmt))
 	}
 }
 
 func collisionError(stmt *gorm.Statement) error {
-	return fmt.Errorf("gormplugin: a new key is already in %s, and that row is unchanged: %w", stmt.Table, gorm.ErrDuplicatedKey)
+	return fmt.Errorf("gormplugin: a new ID is already in %s, and that row is unchanged: %w", stmt.Table, gorm.ErrDuplicatedKey)
 }

@@ -1,0 +1,156 @@
+package gormplugin_test
+
+import (
+	"testing"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/types"
+)
+
+// These tests upsert into tables that are not what their models say, or that
+// offer more than one row to adopt.
+
+type Member struct {
+	ID    types.Snowflake44
+	Login string `gorm:"size:40"`
+	Email string `gorm:"size:40"`
+	Note  string
+}
+
+var updateNote = clause.AssignmentColumns([]string{"note"})
+
+func membersWith(t *testing.T, database testdb.Database, ddl ...string) *gorm.DB {
+	t.Helper()
+	db := migrated(t, database, &Member{})
+	for _, statement := range ddl {
+		check(t, db.Exec(statement).Error)
+	}
+	check(t, db.Create(&[]Member{{ID: 1, Login: "alice", Email: "a@x"}, {ID: 2, Login: "bob", Email: "b@x"}}).Error)
+	return db
+}
+
+// wantNoteAt checks that each struct has the key of the row that got its note.
+func wantNoteAt(t *testing.T, db *gorm.DB, members ...Member) {
+	t.Helper()
+	for _, m := range members {
+		var ids []types.Snowflake44
+		check(t, db.Model(&Member{}).Where("note = ?", m.Note).Pluck("id", &ids).Error)
+		equalSlices(t, ids, []types.Snowflake44{m.ID})
+	}
+}
+
+func TestUpsertThatMatchesTwoRowsTakesTheUpdatedOne(t *testing.T) {
+	for name, indexes := range map[string][]string{
+		"login first": {"CREATE UNIQUE INDEX by_login ON members (login)", "CREATE UNIQUE INDEX by_email ON members (email)"},
+		"email first": {"CREATE UNIQUE INDEX by_email ON members (email)", "CREATE UNIQUE INDEX by_login ON members (login)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testdb.Each(t, func(t *testing.T, database testdb.Database) {
+				db := membersWith(t, database, indexes...)
+				conflicts := map[string]clause.OnConflict{"columns": {Columns: byEmail, DoUpdates: updateNote}}
+				switch database.Engine {
+				case testdb.Postgres:
+					check(t, db.Exec("ALTER TABLE members ADD CONSTRAINT one_email UNIQUE USING INDEX by_email").Error)
+					conflicts["constraint"] = clause.OnConflict{OnConstraint: "one_email", DoUpdates: updateNote}
+				case testdb.SQLite:
+					conflicts["any index"] = clause.OnConflict{DoUpdates: updateNote}
+				}
+				for name, conflict := range conflicts {
+					members := []Member{{Login: "alice", Email: "b@x", Note: name}, {Login: name, Email: name, Note: "new " + name}}
+					check(t, db.Clauses(conflict).Create(&members).Error)
+					wantNoteAt(t, db, members...)
+				}
+			})
+		})
+	}
+}
+
+func TestUpsertWithTheKeyOfOneRowAndTheEmailOfAnother(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := membersWith(t, database, "CREATE UNIQUE INDEX by_email ON members (email)")
+		m := Member{ID: 1, Email: "b@x", Note: "updated"}
+		check(t, db.Clauses(clause.OnConflict{Columns: byEmail, DoUpdates: updateNote}).Create(&m).Error)
+		wantNoteAt(t, db, m)
+	})
+}
+
+func TestUpsertOnAnExpressionIndex(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
+		t.Run(string(engine), func(t *testing.T) {
+			db := membersWith(t, testdb.New(t, engine), "CREATE UNIQUE INDEX by_email ON members (lower(email))")
+			members := []Member{{Email: "B@X", Note: "b"}, {Email: "c@x", Note: "c"}, {Email: "A@x", Note: "a"}}
+			target := []clause.Column{{Name: "lower(email)", Raw: true}}
+			check(t, db.Clauses(clause.OnConflict{Columns: target, DoUpdates: updateNote}).Create(&members).Error)
+			wantNoteAt(t, db, members...)
+
+			unnamed := Member{Email: "B@x"}
+			check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&unnamed).Error)
+			equal(t, "the key, when neither the clause nor the model has the expression", unnamed.ID, 0)
+		})
+	}
+}
+
+func TestUpsertOnADeclaredExpressionIndex(t *testing.T) {
+	type Login struct {
+		ID   types.RONUUID
+		Name string `gorm:"size:40;uniqueIndex:by_name,expression:(trim(name))"`
+	}
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres, testdb.MySQL} { // MariaDB has no such index
+		t.Run(string(engine), func(t *testing.T) {
+			db, stored, twin := migrated(t, testdb.New(t, engine), &Login{}), Login{Name: "ann"}, Login{Name: " ann"}
+			check(t, db.Create(&[]*Login{{Name: "other"}, &stored}).Error)
+			check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&twin).Error)
+			equal(t, "the key", twin.ID, stored.ID)
+		})
+	}
+}
+
+func TestUpsertBesideAPartialIndex(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
+		t.Run(string(engine), func(t *testing.T) {
+			db := membersWith(t, testdb.New(t, engine), "CREATE UNIQUE INDEX by_email ON members (email) WHERE login <> ''")
+			members := []Member{{ID: 7, Email: "a@x", Note: "outside"}, {ID: 8, Login: "robert", Email: "b@x", Note: "inside"}}
+			inIndex := clause.Where{Exprs: []clause.Expression{gorm.Expr("login <> ''")}}
+			check(t, db.Clauses(clause.OnConflict{Columns: byEmail, TargetWhere: inIndex, DoUpdates: updateNote}).Create(&members).Error)
+			wantNoteAt(t, db, members...)
+		})
+	}
+}
+
+var finerThanAnyColumn = time.Date(2026, time.January, 2, 3, 4, 5, 987654321, time.UTC)
+
+func TestUpsertWithARoundedTimeInTheKey(t *testing.T) {
+	type Reading struct {
+		ID types.Snowflake44 `gorm:"primaryKey" idmint:"auto"`
+		At time.Time         `gorm:"primaryKey;precision:3"`
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Reading{})
+		readings := []Reading{{ID: 77, At: finerThanAnyColumn}, {At: finerThanAnyColumn}, {At: finerThanAnyColumn}}
+		for range 2 {
+			check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&readings).Error)
+			var stored []types.Snowflake44
+			check(t, db.Model(&Reading{}).Order("id").Pluck("id", &stored).Error)
+			equalSlices(t, stored, []types.Snowflake44{77, readings[1].ID, readings[2].ID})
+		}
+	})
+}
+
+func TestUpsertWithRoundedValuesInAUniqueIndex(t *testing.T) {
+	type Price struct {
+		ID     types.Snowflake44
+		Day    time.Time `gorm:"uniqueIndex:once;type:date"`
+		Amount float64   `gorm:"uniqueIndex:once;type:decimal(6,2)"`
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, price := migrated(t, database, &Price{}), Price{Day: finerThanAnyColumn, Amount: 1.2371}
+		stored, twin := price, price
+		check(t, db.Create(&stored).Error)
+		check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&twin).Error)
+		equal(t, "the key", twin.ID, stored.ID)
+	})
+}
