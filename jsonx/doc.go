@@ -3,7 +3,7 @@
 // The IDs of package types work with any JSON library. This one writes the
 // same bytes as encoding/json, in less time, and adds what an API needs:
 //
-//   - A bad ID gives a [*PathError] that says where it is.
+//   - A bad ID or a wrong type gives a [*PathError] that says where it is.
 //   - A number read into an interface is a json.Number, and is never rounded.
 //   - [Number] and [GUID] are the forms that .NET and Java peers expect.
 //   - [Encoder] and [Decoder] stream in constant memory.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
+	"unicode/utf8"
 
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
@@ -37,7 +39,7 @@ func TestReadRequestOverHTTP(t *testing.T) {
 		"at the limit":    {good + strings.Repeat(" ", jsonx.DefaultMaxBytes-len(good)), 201, `"1z4"`},
 		"unknown field":   {`{"id":"1z4","other":1}`, 201, `"1z4"`},
 		"bad ID":          {`{"id":"1z!"}`, 400, `id: invalid Suid "1z!": unexpected '!'`},
-		"wrong type":      {`{"name":1}`, 400, "cannot unmarshal number"},
+		"wrong type":      {`{"name":1}`, 400, "name: expected a string, found number"},
 		"second value":    {good + good, 400, "after top-level value"},
 		"trailing brace":  {good + "}", 400, "malformed JSON at byte 13"},
 		"cut short":       {good[:9], 400, "unexpected end"},
@@ -79,21 +81,23 @@ func TestReadRequestTellsWhoseFaultItIs(t *testing.T) {
 	compressed := text("{}")
 	compressed.Header.Set("Content-Encoding", "gzip")
 	for name, c := range map[string]struct{ got, want int }{
-		"no pointer":       {statusOf(text("{"), Base{}), 500},
-		"nil":              {statusOf(text("{}"), nil), 500},
-		"nil pointer":      {statusOf(text("{}"), (*Base)(nil)), 500},
-		"channel field":    {statusOf(text(`{"c":1}`), new(struct{ C chan int })), 500},
-		"interface field":  {statusOf(text(`{"r":{}}`), new(struct{ R io.Reader })), 500},
-		"bad limit":        {statusOf(text("{}"), new(Base), jsonx.WithMaxBytes(0)), 500},
-		"closed body":      {statusOf(post(iotest.ErrReader(http.ErrBodyReadAfterClose)), new(Base)), 500},
-		"no body":          {statusOf(&http.Request{}, new(Base)), 400},
-		"lost connection":  {statusOf(post(io.MultiReader(strings.NewReader("12"), iotest.ErrReader(errBroken))), new(int)), 400},
-		"unknown field":    {statusOf(text(`{"other":1}`), new(Base), jsonx.WithoutUnknownFields()), 400},
-		"unknown, general": {statusOf(text(`{"other":1}`), new(generalDocument), jsonx.WithoutUnknownFields()), 400},
-		"slow":             {statusOf(post(iotest.ErrReader(os.ErrDeadlineExceeded)), new(Base)), 408},
-		"lower limit":      {statusOf(text("{} "), new(Base), jsonx.WithMaxBytes(2)), 413},
-		"higher limit":     {statusOf(text("{}"+strings.Repeat(" ", 2<<20)), new(Base), jsonx.WithMaxBytes(3<<20)), 0},
-		"compressed":       {statusOf(compressed, new(Base)), 415},
+		"no pointer":        {statusOf(text("{"), Base{}), 500},
+		"nil":               {statusOf(text("{}"), nil), 500},
+		"nil pointer":       {statusOf(text("{}"), (*Base)(nil)), 500},
+		"channel field":     {statusOf(text(`{"c":1}`), new(struct{ C chan int })), 500},
+		"interface field":   {statusOf(text(`{"r":{}}`), new(struct{ R io.Reader })), 500},
+		"struct as map key": {statusOf(text(`{"1":1}`), new(map[jsonx.Number[types.Suid]]int)), 500},
+		"hidden pointer":    {statusOf(text(`{"id":"1"}`), new(struct{ *plainDocument })), 500},
+		"bad limit":         {statusOf(text("{}"), new(Base), jsonx.WithMaxBytes(0)), 500},
+		"closed body":       {statusOf(post(iotest.ErrReader(http.ErrBodyReadAfterClose)), new(Base)), 500},
+		"no body":           {statusOf(&http.Request{}, new(Base)), 400},
+		"lost connection":   {statusOf(post(io.MultiReader(strings.NewReader("12"), iotest.ErrReader(errBroken))), new(int)), 400},
+		"unknown field":     {statusOf(text(`{"other":1}`), new(Base), jsonx.DisallowUnknownFields()), 400},
+		"unknown, general":  {statusOf(text(`{"other":1}`), new(generalDocument), jsonx.DisallowUnknownFields()), 400},
+		"slow":              {statusOf(post(iotest.ErrReader(os.ErrDeadlineExceeded)), new(Base)), 408},
+		"lower limit":       {statusOf(text("{} "), new(Base), jsonx.WithMaxBytes(2)), 413},
+		"higher limit":      {statusOf(text("{}"+strings.Repeat(" ", 2<<20)), new(Base), jsonx.WithMaxBytes(3<<20)), 0},
+		"compressed":        {statusOf(compressed, new(Base)), 415},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %d, want %d", name, c.got, c.want)
@@ -127,5 +131,29 @@ func TestWriteResponse(t *testing.T) {
 			w.Header().Get("Content-Type") != "application/json" {
 			t.Errorf("%+v: got %d %v %s, %v", c, w.Code, w.Header(), w.Body, err)
 		}
+	}
+}
+
+func TestRequestErrorDoesNotEchoTheBody(t *testing.T) {
+	body := `{"at":"` + strings.Repeat("ä", 100_000) + `"}`
+	err := jsonx.ReadRequest(httptest.NewRecorder(), post(strings.NewReader(body)), new(struct{ At time.Time }))
+	if message := err.Error(); len(message) > 1003 || !utf8.ValidString(message) || !strings.HasPrefix(message, "at: ") {
+		t.Errorf("got %d bytes: %.200s", len(message), message)
+	}
+}
+
+func TestWriteResponseWithoutABody(t *testing.T) {
+	w := httptest.NewRecorder()
+	if err := jsonx.WriteResponse(w, http.StatusNoContent, nil); err != nil || w.Code != http.StatusNoContent || w.Body.Len() > 0 {
+		t.Errorf("got %d %q, %v", w.Code, w.Body, err)
+	}
+}
+
+func TestWriteResponseKeepsAContentType(t *testing.T) {
+	const problem = "application/problem+json"
+	w := httptest.NewRecorder()
+	w.Header().Set("Content-Type", problem)
+	if err := jsonx.WriteResponse(w, http.StatusGone, 1); err != nil || w.Header().Get("Content-Type") != problem {
+		t.Errorf("got %v, %v", w.Header(), err)
 	}
 }

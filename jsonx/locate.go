@@ -2,16 +2,41 @@ package jsonx
 
 import (
 	"bytes"
-	"encoding"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"reflect"
+	"strings"
 
 	gojson "github.com/goccy/go-json"
-	"github.com/goccy/go-json/jsontext"
 	jsonv2 "github.com/goccy/go-json/v2"
 
 	"github.com/idmint/idmint/types"
 )
+
+// locate adds a path to err where it can. It decodes data once more and watches
+// every unmarshaler, so the rules that match names to fields stay goccy's.
+//
+// A method that failed inside this package must not be called again: nested ones
+// would double the work at each level.
+func (d *decoding) locate(data []byte, v any, err error) error {
+	var located, inner *PathError
+	var mismatch *gojson.UnmarshalTypeError
+	switch {
+	case errors.As(err, &mismatch) && isBadTarget(data, mismatch):
+		return fmt.Errorf("%w: %w", errBadTarget, standardTypeError(mismatch))
+	case errors.As(err, &inner):
+		located = locateInner(data, v, err, inner)
+	case badID(err) != nil:
+		located = locateID(data, v)
+	default:
+		located = d.locateOther(data, v, err)
+	}
+	if located == nil {
+		return standardError(data, err)
+	}
+	located.document = string(bytes.Trim(data, whitespace))
+	return located
+}
 
 // badID returns the *types.Error in err's chain, or nil.
 func badID(err error) *types.Error {
@@ -20,90 +45,32 @@ func badID(err error) *types.Error {
 	return bad
 }
 
-// locate adds a path to the error of a bad ID. It decodes data once more and
-// watches every unmarshaler, so the rules that match names to fields stay goccy's.
-func locate(data []byte, v any, err error) error {
-	l := locator{data: data}
-	watch := jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
-		jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, u json.Unmarshaler) error { return l.decode(dec, u) }),
-		jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, u encoding.TextUnmarshaler) error { return l.decode(dec, u) }),
-	))
-	_ = jsonv2.Unmarshal(data, v, gojson.DefaultOptionsV1(), watch) // the outcome is in l
-	if l.found == nil {
-		return err
+// locateOther finds a wrong type, an unknown field, or a scalar such as a time
+// that its method refuses.
+func (d *decoding) locateOther(data []byte, v any, err error) (located *PathError) {
+	var mismatch *gojson.UnmarshalTypeError
+	isMismatch := errors.As(err, &mismatch)
+	again := watch(data, v, d.plain, func(call methodCall) bool {
+		if kind := call.value.Kind(); kind != '{' && kind != '[' {
+			switch refusal := call.run(); {
+			case refusal == nil:
+			case refusal.Error() == err.Error():
+				located = &PathError{Path: pathAt(data, call.end), Err: err}
+			case isMismatch && mismatch.Type == reflect.TypeOf(call.target).Elem(): // goccy reads a time itself
+				located = &PathError{Path: pathAt(data, call.end), Err: typeError{standardTypeError(mismatch)}}
+			}
+		}
+		return located != nil
+	})
+	var fault *jsonv2.SemanticError
+	if located != nil || !errors.As(again, &fault) {
+		return located
 	}
-	return l.found
-}
-
-type locator struct {
-	data  []byte
-	found *PathError
-}
-
-// decode gives the next value or name to target, as the first pass did.
-func (l *locator) decode(dec *jsontext.Decoder, target any) error {
-	value, err := dec.ReadValue()
-	if err != nil {
-		return err
-	}
-	isName := bytes.HasPrefix(bytes.TrimLeft(l.data[dec.InputOffset():], whitespace), []byte(":"))
-	err = callUnmarshaler(target, value, isName)
-	if badID(err) == nil {
-		return err
-	}
-	l.found = errorWithin(value, err)
-	l.found.Path = joinPaths(pathAt(l.data, dec.InputOffset()), l.found.Path)
-	return &jsontext.SyntacticError{Err: err} // the one kind of error that stops the decoding
-}
-
-func callUnmarshaler(target any, value jsontext.Value, isName bool) error {
-	if u, ok := target.(json.Unmarshaler); ok && !isName {
-		return u.UnmarshalJSON(value.Clone())
-	}
-	if u, ok := target.(encoding.TextUnmarshaler); ok && value.Kind() == '"' {
-		text, _ := jsontext.AppendUnquote(nil, value) // fails only on invalid UTF-8, which it replaces
-		return u.UnmarshalText(text)
+	switch {
+	case isMismatch && mismatch.Type == fault.GoType:
+		return &PathError{Path: pathAt(data, fault.ByteOffset+1), Err: typeError{standardTypeError(mismatch)}}
+	case errors.Is(fault, jsonv2.ErrUnknownName) && strings.HasPrefix(err.Error(), "json: unknown field"):
+		return &PathError{Path: pathAt(data, fault.ByteOffset+1), Err: errors.New("unknown field")}
 	}
 	return nil
-}
-
-// errorWithin places err inside a value that a type's own UnmarshalJSON refused.
-// If that did not use this package, the refused input is sought in the value.
-func errorWithin(value jsontext.Value, err error) *PathError {
-	var inner *PathError
-	switch {
-	case !errors.As(err, &inner):
-		return &PathError{pathOfOnly(badID(err).Input, value), err}
-	case errors.Is(inner, err): // nothing wraps it
-		return &PathError{inner.Path, inner.Err}
-	}
-	return &PathError{inner.Path, err}
-}
-
-// pathAt returns the path of the value or name that ends at end. It reads data
-// afresh: the decoder that goccy lends takes quadratic time to list its levels.
-func pathAt(data []byte, end int64) string {
-	dec := jsontext.NewDecoder(bytes.NewReader(data), gojson.DefaultOptionsV1())
-	for dec.InputOffset() < end {
-		if _, err := dec.ReadToken(); err != nil {
-			break
-		}
-	}
-	return pathOfLastRead(dec)
-}
-
-// pathOfOnly returns the path of input in value, or "" unless it occurs just once.
-func pathOfOnly(input string, value jsontext.Value) (path string) {
-	dec := jsontext.NewDecoder(bytes.NewReader(value), gojson.DefaultOptionsV1())
-	seen := false
-	for token, err := dec.ReadToken(); err == nil; token, err = dec.ReadToken() {
-		if token.String() != input {
-			continue
-		}
-		if seen {
-			return ""
-		}
-		path, seen = pathOfLastRead(dec), true
-	}
-	return path
 }

@@ -1,22 +1,27 @@
 package jsonx
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
 
+	gojson "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
 )
 
-// PathError says where a document holds a bad ID.
+// PathError says where a document holds a bad ID, or another value that does not fit.
 type PathError struct {
 	// Path leads to the value or map key, as in `items[3].ownerId` or
 	// `scores["1z!"]`. It spells names as the document does, cut short with "..."
-	// after 64 characters, and is empty if the ID is the whole document.
+	// after 64 characters, and is empty for the document as a whole.
 	Path string
 
-	// Err is, or wraps, a *types.Error, which holds the input and the reason.
+	// Err is the cause. For a bad ID it is, or wraps, a *types.Error with the input
+	// and the reason. For a wrong type it wraps a *json.UnmarshalTypeError.
 	Err error
+
+	document string // lets an outer call tell which of its values this was
 }
 
 func (e *PathError) Error() string {
@@ -32,6 +37,22 @@ func (e *PathError) Unwrap() error { return e.Err }
 const maxNameLen = 64
 
 var identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+
+func newTokenReader(data []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewReader(data), gojson.DefaultOptionsV1())
+}
+
+// pathAt returns the path of the value or name that reaches end. It reads data
+// afresh: the decoder that goccy lends takes quadratic time to list its levels.
+func pathAt(data []byte, end int64) string {
+	dec := newTokenReader(data)
+	for dec.InputOffset() < end {
+		if _, err := dec.ReadToken(); err != nil {
+			break
+		}
+	}
+	return pathOfLastRead(dec)
+}
 
 // pathOfLastRead returns the path of the value or name that dec has just read.
 func pathOfLastRead(dec *jsontext.Decoder) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
@@ -38,7 +39,32 @@ func (v *viaWrapping) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// reference holds an ID as a part of a string.
+type reference struct{ id types.Suid }
+
+func (r *reference) UnmarshalJSON(data []byte) error {
+	var fields struct{ To string }
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return err
+	}
+	return r.id.UnmarshalText([]byte(strings.TrimPrefix(fields.To, "user/")))
+}
+
+// envelope gives this package only a part of its value.
+type envelope struct{ Base }
+
+func (e *envelope) UnmarshalJSON(data []byte) error {
+	var fields struct{ Data json.RawMessage }
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return err
+	}
+	return jsonx.Unmarshal(fields.Data, &e.Base)
+}
+
 type everyPlace struct {
+	Ref      reference
+	Envelope envelope
+	Raw      json.RawMessage
 	generalDocument
 	*Extra
 	Standard viaStandard
@@ -80,7 +106,12 @@ func TestPathOfBadID(t *testing.T) {
 		`{"text":"!"}`:                                   "text",
 		`{"count":"5","tagged":"!"}`:                     "tagged",
 		`{"standard":{"name":"a","id":"!"}}`:             "standard.id",
-		`{"standard":{"name":"!","id":"!"}}`:             "standard",
+		`{"standard":{"name":"!","id":"!"}}`:             "standard.id",
+		`{"standard":{"name":"{}","id":{}}}`:             "standard",
+		`{"standard":{"id":"` + long + `!"}}`:            "standard.id",
+		`{"ref":{"to":"user/","note":""}}`:               "ref",
+		`{"raw":{"id":"!"},"jsonx":{"id":"!"}}`:          "jsonx.id",
+		`{"envelope":{"data":{"id":"!"}}}`:               "envelope",
 		`{"jsonx":{"name":"!","id":"!"}}`:                "jsonx.id",
 		`{"wrapping":{"name":"!","id":"!"}}`:             "wrapping.id",
 		`{"v":1e999,"i":1,"b":"eA==","id":"!","i":"no"}`: "id",
@@ -145,4 +176,73 @@ func TestPathInADeepDocument(t *testing.T) {
 	const depth = 4000
 	document := strings.Repeat(`{"id":"1","children":[`, depth) + `{"id":"!"}` + strings.Repeat(`]}`, depth)
 	wantPath(t, jsonx.Unmarshal([]byte(document), new(tree)), strings.Repeat("children[0].", depth)+"id", types.ErrSyntax)
+
+	var located *jsonx.PathError
+	err := jsonx.Unmarshal([]byte(strings.Replace(document, `{"id":"!"}`, "7", 1)), new(tree))
+	if !errors.As(err, &located) || strings.Count(located.Path, "children[0]") != depth {
+		t.Errorf("a wrong type gave %.200v", err)
+	}
+}
+
+type comment struct {
+	ID    types.Suid
+	Reply *comment
+}
+
+var commentCalls int
+
+func (c *comment) UnmarshalJSON(data []byte) error {
+	type fields comment
+	commentCalls++
+	return jsonx.Unmarshal(data, (*fields)(c))
+}
+
+func TestNestedMethodsThatUseThisPackageRunOnce(t *testing.T) {
+	const depth = 200
+	for innermost, name := range map[string]string{`{"id":"!"}`: "id", `{"reply":7}`: "reply"} {
+		commentCalls = 0
+		err := jsonx.Unmarshal([]byte(strings.Repeat(`{"reply":`, depth)+innermost+strings.Repeat("}", depth)), new(comment))
+		var located *jsonx.PathError
+		if !errors.As(err, &located) || located.Path != strings.Repeat("reply.", depth)+name || commentCalls > depth+2 {
+			t.Errorf("%s: %d calls gave %.200v", innermost, commentCalls, err)
+		}
+	}
+}
+
+func TestPathOfOtherFaults(t *testing.T) {
+	type item struct {
+		Qty  uint8
+		At   time.Time
+		Tags []string
+		Sums map[int]bool
+	}
+	for value, want := range map[string]string{
+		`{"qty":"1"}`:          "[1].qty: expected an unsigned integer of 8 bits, found string",
+		`{"qty": 256}`:         "[1].qty: expected an unsigned integer of 8 bits, found number 256",
+		`{"tags":{"a":1}}`:     "[1].tags: expected an array, found object",
+		`{"tags":["a",[]]}`:    "[1].tags[1]: expected a string, found array",
+		`{"sums":{"7":0}}`:     `[1].sums["7"]: expected true or false, found number`,
+		`true`:                 "[1]: expected an object, found bool",
+		`{"at":5}`:             "[1].at: expected a string, found number",
+		`{"at":"noon"}`:        `[1].at: parsing time "noon"`,
+		`{"qty":1, "other":1}`: "[1].other: unknown field",
+	} {
+		dec := jsonx.NewDecoder(strings.NewReader(`[{},` + value + `]`))
+		dec.DisallowUnknownFields()
+		if err := dec.Decode(new([]item)); !errors.As(err, new(*jsonx.PathError)) || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", value, err, want)
+		}
+	}
+}
+
+func TestErrorsHaveTheTypesOfEncodingJSON(t *testing.T) {
+	if err := jsonx.Unmarshal([]byte(`{"name":1}`), new(Base)); !errors.As(err, new(*json.UnmarshalTypeError)) {
+		t.Errorf("a wrong type gave a %T", err)
+	}
+	if err := jsonx.Unmarshal([]byte(`{"name"`), new(Base)); !errors.As(err, new(*json.SyntaxError)) {
+		t.Errorf("malformed JSON gave a %T", err)
+	}
+	if err := jsonx.Unmarshal([]byte(`{}`), Base{}); !errors.As(err, new(*json.InvalidUnmarshalError)) {
+		t.Errorf("a target that is no pointer gave a %T", err)
+	}
 }

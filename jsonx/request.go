@@ -2,6 +2,7 @@ package jsonx
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,23 +11,10 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
-
-	gojson "github.com/goccy/go-json"
 )
 
 // DefaultMaxBytes is the size limit of [ReadRequest]: 1 MiB.
 const DefaultMaxBytes = 1 << 20
-
-// RequestError is a fault of the client. Its message is meant for the client.
-type RequestError struct {
-	Status int // 400, 408, 413 or 415
-	Err    error
-}
-
-func (e *RequestError) Error() string { return e.Err.Error() }
-
-// Unwrap returns Err.
-func (e *RequestError) Unwrap() error { return e.Err }
 
 // A RequestOption configures [ReadRequest].
 type RequestOption func(*requestConfig)
@@ -39,8 +27,8 @@ type requestConfig struct {
 // WithMaxBytes replaces [DefaultMaxBytes].
 func WithMaxBytes(n int64) RequestOption { return func(c *requestConfig) { c.maxBytes = n } }
 
-// WithoutUnknownFields refuses a name that matches no field of a struct.
-func WithoutUnknownFields() RequestOption { return func(c *requestConfig) { c.decoding = strict } }
+// DisallowUnknownFields refuses a name that matches no field of a struct.
+func DisallowUnknownFields() RequestOption { return func(c *requestConfig) { c.decoding = strict } }
 
 // ReadRequest reads r's body into the pointer v, as [Unmarshal] does. The body
 // must be one JSON value in UTF-8, with or without a byte order mark, nested at
@@ -58,7 +46,7 @@ func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestO
 		return fmt.Errorf("jsonx: the size limit must be positive, not %d", config.maxBytes)
 	}
 	if target := reflect.ValueOf(v); target.Kind() != reflect.Pointer || target.IsNil() {
-		return &gojson.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+		return &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
 	}
 	body, err := readBody(w, r, config.maxBytes)
 	if err != nil {
@@ -108,30 +96,4 @@ func checkText(body []byte) error {
 		return errors.New("the request body is not UTF-8 text")
 	}
 	return nil
-}
-
-// blame makes a decoding error the client's, unless no JSON could have fitted.
-func blame(err error) error {
-	var mismatch *gojson.UnmarshalTypeError
-	var malformed *gojson.SyntaxError
-	switch {
-	case err == nil, errors.As(err, &mismatch) && !isDecodable(mismatch.Type):
-		return err
-	case errors.As(err, &malformed):
-		err = fmt.Errorf("malformed JSON at byte %d: %w", malformed.Offset, err)
-	}
-	return &RequestError{http.StatusBadRequest, err}
-}
-
-func isDecodable(t reflect.Type) bool {
-	if t == nil {
-		return true
-	}
-	switch t.Kind() {
-	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
-		return false
-	case reflect.Interface:
-		return t.NumMethod() == 0
-	}
-	return true
 }

@@ -87,7 +87,7 @@ func TestDecoderGoesOnAfterABadValue(t *testing.T) {
 	d.DisallowUnknownFields()
 	var v Base
 	wantPath(t, d.Decode(&v), "id", types.ErrSyntax)
-	if err := d.Decode(&v); err == nil || !strings.Contains(err.Error(), `"other"`) {
+	if err := d.Decode(&v); err == nil || !strings.Contains(err.Error(), "other: unknown field") {
 		t.Errorf("an unknown field gave %v", err)
 	}
 	if err := d.Decode(&v); err != nil || v.ID != 2 {

@@ -11,9 +11,9 @@ import (
 // Unmarshal reads one JSON value into the pointer v, as encoding/json does,
 // except that a number read into an interface is a json.Number.
 //
-// A bad ID gives a [*PathError]. To find the path, the document is decoded
-// again, so UnmarshalJSON methods may run twice. After any error, v may be
-// partly filled.
+// A bad ID gives a [*PathError], as does a value of the wrong type. To find the
+// path, the document is decoded again, so UnmarshalJSON methods may run more than
+// once. After any error, v may be partly filled.
 func Unmarshal(data []byte, v any) error { return lenient.unmarshal(data, v) }
 
 // decoding holds one set of options in the forms that goccy's v1 and v2 take.
@@ -53,9 +53,12 @@ func (d *decoding) unmarshal(data []byte, v any) error {
 	if plainTwin(reflect.TypeOf(v)) != nil && jsonv2.Unmarshal(data, v, d.plain) == nil {
 		return nil
 	}
-	err := gojson.UnmarshalWithOption(data, v, d.general)
-	if err != nil && badID(err) != nil {
-		return locate(data, v, err)
+	switch err := gojson.UnmarshalWithOption(data, v, d.general); err.(type) { //nolint:errorlint // only goccy's own
+	case nil:
+		return nil
+	case *gojson.SyntaxError, *gojson.InvalidUnmarshalError:
+		return standardError(data, err)
+	default:
+		return d.locate(data, v, err)
 	}
-	return err
 }

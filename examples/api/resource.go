@@ -39,7 +39,7 @@ func (res resource[M, K]) mount(mux *http.ServeMux, path string) {
 
 func (res resource[M, K]) create(w http.ResponseWriter, r *http.Request) (any, error) {
 	var row M
-	switch err := jsonx.ReadRequest(w, r, &row, jsonx.WithoutUnknownFields()); {
+	switch err := jsonx.ReadRequest(w, r, &row, jsonx.DisallowUnknownFields()); {
 	case err != nil:
 		return nil, err
 	case res.clientChoosesID && row.key().IsZero():
@@ -105,7 +105,7 @@ func (res resource[M, K]) period(query url.Values) (func(*gorm.DB) *gorm.DB, err
 	if err != nil {
 		return nil, badRequest("before", err)
 	}
-	if before.Before(from) {
+	if query.Has("before") && before.Before(from) {
 		return nil, badRequest("before", errors.New("it is earlier than from"))
 	}
 	return gormplugin.CreatedBetween(from, before), nil

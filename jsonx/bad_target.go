@@ -1,0 +1,31 @@
+package jsonx
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+
+	gojson "github.com/goccy/go-json"
+)
+
+var errBadTarget = errors.New("jsonx: no JSON fits the target")
+
+// isBadTarget reports whether a mismatch is the fault of the Go type, whatever the value.
+func isBadTarget(data []byte, mismatch *gojson.UnmarshalTypeError) bool {
+	t := mismatch.Type
+	switch {
+	case t == nil:
+		return false
+	case mismatch.Err != nil && strings.Contains(mismatch.Err.Error(), "embedded pointer to unexported"):
+		return true
+	}
+	switch t.Kind() {
+	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
+		return true
+	case reflect.Interface:
+		return t.NumMethod() > 0
+	case reflect.Struct, reflect.Array, reflect.Pointer, reflect.Bool: // none can be a map's key
+		return mismatch.Value == "string" && endsName(data, mismatch.Offset)
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+package jsonx
+
+import (
+	"bytes"
+	"encoding"
+	"encoding/json"
+	"errors"
+
+	"github.com/goccy/go-json/jsontext"
+	jsonv2 "github.com/goccy/go-json/v2"
+)
+
+// methodCall is a value or name that is about to go to an unmarshaler.
+type methodCall struct {
+	target any
+	value  jsontext.Value
+	end    int64 // in the document
+	isName bool
+}
+
+func (c methodCall) run() error {
+	if u, ok := c.target.(json.Unmarshaler); ok && !c.isName {
+		return u.UnmarshalJSON(c.value.Clone())
+	}
+	if u, ok := c.target.(encoding.TextUnmarshaler); ok && c.value.Kind() == '"' {
+		text, _ := jsontext.AppendUnquote(nil, c.value) // fails only on invalid UTF-8, which it replaces
+		return u.UnmarshalText(text)
+	}
+	return nil
+}
+
+// endsName reports whether the name of a member ends at the offset.
+func endsName(data []byte, offset int64) bool {
+	return offset <= int64(len(data)) && bytes.HasPrefix(bytes.TrimLeft(data[offset:], whitespace), []byte(":"))
+}
+
+// watch decodes data into v, and calls visit in place of each unmarshaler.
+func watch(data []byte, v any, options jsonv2.Options, visit func(methodCall) (stop bool)) error {
+	intercept := func(dec *jsontext.Decoder, target any) error {
+		value, err := dec.ReadValue()
+		if err != nil {
+			return err
+		}
+		end := dec.InputOffset()
+		if visit(methodCall{target, value, end, endsName(data, end)}) {
+			return &jsontext.SyntacticError{Err: errors.New("found")} // the one kind of error that stops the decoding
+		}
+		return nil
+	}
+	return jsonv2.Unmarshal(data, v, options, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
+		jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, u json.Unmarshaler) error { return intercept(dec, u) }),
+		jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, u encoding.TextUnmarshaler) error { return intercept(dec, u) }),
+	)))
+}
