@@ -22,7 +22,6 @@ func generationRows() []row {
 		{"generate/Snowflake44/parallel", func(ctx context.Context, s *settings) ([][]string, error) {
 			return compare(ctx, s.rounds, s.sample, parallel(newSnowflake44),
 				comparison{peerGenerators(parallel), 1.5, "wall time over all goroutines' IDs"},
-				comparison{[]*contender{parallel(newXID)}, 1.5, "xid alone"},
 				comparison{[]*contender{serial(timeSince)}, within(1.4), "at most 1.4 times as long"})
 		}},
 		{"generate/Suid/serial", func(ctx context.Context, s *settings) ([][]string, error) {

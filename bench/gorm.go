@@ -13,9 +13,20 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-const (
-	batchSize      = 1000
-	singlesPerPass = 25
+const batchSize = 1000
+
+// workload is how one pass inserts its rows.
+type workload struct {
+	name    string
+	rows    int
+	batch   bool // in one statement
+	durable bool // commits wait for the disk, as they do by default
+}
+
+var (
+	singles        = workload{name: "single", rows: 100}
+	batches        = workload{name: "batch", rows: batchSize, batch: true}
+	durableSingles = workload{name: "durable", rows: 10, durable: true}
 )
 
 type order[T types.ID] struct {
@@ -45,38 +56,40 @@ func gormRows() []row {
 	newSuid := func() types.Suid { return must(suids.Next(context.Background())) }
 	var rows []row
 	for _, e := range []engine{onSQLite, onPostgres} {
-		for _, batch := range []bool{false, true} {
+		rows = append(rows, gormRow(e, durableSingles, "Snowflake44", types.NewSnowflake44))
+		for _, w := range []workload{singles, batches} {
 			rows = append(rows,
-				gormRow(e, batch, "Snowflake44", types.NewSnowflake44),
-				gormRow(e, batch, "Suid", newSuid, gormplugin.WithSuidShard(0)),
-				gormRow(e, batch, "RONUUID", types.NewRONUUID))
+				gormRow(e, w, "Snowflake44", types.NewSnowflake44),
+				gormRow(e, w, "Suid", newSuid, gormplugin.WithSuidShard(0)),
+				gormRow(e, w, "RONUUID", types.NewRONUUID))
 		}
 	}
 	return rows
 }
 
-func gormRow[T types.ID](e engine, batch bool, key string, newID func() T, options ...gormplugin.Option) row {
-	shape := "single"
-	if batch {
-		shape = "batch"
-	}
-	return row{fmt.Sprintf("gorm/%s/%s/%s", e, shape, key), func(ctx context.Context, s *settings) (lines [][]string, err error) {
+func gormRow[T types.ID](e engine, w workload, key string, newID func() T, options ...gormplugin.Option) row {
+	return row{fmt.Sprintf("gorm/%s/%s/%s", e, w.name, key), func(ctx context.Context, s *settings) (lines [][]string, err error) {
 		err = withDatabase(s, e, func(d database) error {
-			// One pool, so that all three talk to the same server process.
-			return d.withoutSync().withPool(func(pool *sql.DB) error {
+			if !w.durable {
+				d = d.withoutSync()
+			}
+			// One pool, so that all three talk to the same server process. Each has a
+			// gorm.DB of its own, or those that shared one would keep its caches warm.
+			return d.withPool(func(pool *sql.DB) error {
 				plain, plainErr := openGORM(e, pool)
+				hooked, hookedErr := openGORM(e, pool)
 				plugged, pluggedErr := openGORM(e, pool, gormplugin.New(options...))
-				if err := errors.Join(plainErr, pluggedErr); err != nil {
+				if err := errors.Join(plainErr, hookedErr, pluggedErr); err != nil {
 					return err
 				}
 				if err := plain.AutoMigrate(new(order[T]), new(hookedOrder)); err != nil {
 					return err
 				}
-				ours := inserter("plugin", plugged, "orders", batch, order[T]{Name: orderName, Cents: 1999}, nil)
-				byHand := inserter("keys set by hand", plain, "orders", batch, order[T]{Name: orderName, Cents: 1999}, func(o *order[T]) { o.ID = newID() })
-				hook := inserter("UUIDv7 hook", plain, "hooked_orders", batch, hookedOrder{Name: orderName, Cents: 1999}, nil)
+				ours := inserter("plugin", plugged, "orders", w, order[T]{Name: orderName, Cents: 1999}, nil)
+				byHand := inserter("keys set by hand", plain, "orders", w, order[T]{Name: orderName, Cents: 1999}, func(o *order[T]) { o.ID = newID() })
+				hook := inserter("UUIDv7 hook", hooked, "hooked_orders", w, hookedOrder{Name: orderName, Cents: 1999}, nil)
 				lines, err = compare(ctx, s.manyRounds(), 0, ours,
-					comparison{[]*contender{byHand}, within(1.03), "within 3%; its keys are made before the clock starts"},
+					comparison{[]*contender{byHand}, within(1.03), "within 3%"},
 					comparison{peers: []*contender{hook}, target: 1})
 				return err
 			})
@@ -86,11 +99,8 @@ func gormRow[T types.ID](e engine, batch bool, key string, newID func() T, optio
 }
 
 // inserter inserts copies of model into a table that is empty at every pass.
-func inserter[M any](name string, db *gorm.DB, table string, batch bool, model M, setKey func(*M)) *contender {
-	models := make([]M, singlesPerPass)
-	if batch {
-		models = make([]M, batchSize)
-	}
+func inserter[M any](name string, db *gorm.DB, table string, w workload, model M, setKey func(*M)) *contender {
+	models := make([]M, w.rows)
 	empty := "DELETE FROM " + table
 	if engine(db.Name()) == onPostgres {
 		empty = "TRUNCATE " + table // DELETE would leave dead rows behind
@@ -100,18 +110,20 @@ func inserter[M any](name string, db *gorm.DB, table string, batch bool, model M
 		prepare: func() error {
 			for i := range models {
 				models[i] = model
-				if setKey != nil {
-					setKey(&models[i])
-				}
 			}
 			return db.Exec(empty).Error
 		},
 		pass: func() (_ int, err error) {
-			if batch {
-				return len(models), db.Create(&models).Error
-			}
 			for i := 0; i < len(models) && err == nil; i++ {
-				err = db.Create(&models[i]).Error
+				if setKey != nil {
+					setKey(&models[i])
+				}
+				if !w.batch {
+					err = db.Create(&models[i]).Error
+				}
+			}
+			if w.batch {
+				err = db.Create(&models).Error
 			}
 			return len(models), err
 		},

@@ -24,8 +24,8 @@ type generator[T Key] struct {
 
 // anyGenerator is a generator whose type is known only by reflection.
 type anyGenerator interface {
-	// many returns a slice of n keys, or the zero Value in a dry run that cannot have any.
-	many(db *gorm.DB, n int) (reflect.Value, error)
+	// fillField gives an ID to each row that lacks one, and adds that to earlier.
+	fillField(db *gorm.DB, field plannedField, earlier assignment) (assignment, error)
 }
 
 func (g *generator[T]) configure(configured generator[T]) error {
@@ -52,14 +52,6 @@ func (g *generator[T]) one(db *gorm.DB) (T, error) {
 		return *new(T), fmt.Errorf("gormplugin: %w", err)
 	}
 	return key[0], nil
-}
-
-func (g *generator[T]) many(db *gorm.DB, n int) (reflect.Value, error) {
-	if db.DryRun && g.reserves {
-		return reflect.Value{}, nil
-	}
-	keys := make([]T, n)
-	return reflect.ValueOf(keys), g.fill(db, keys)
 }
 
 func (g *generator[T]) fill(db *gorm.DB, keys []T) error {

@@ -9,7 +9,7 @@ import (
 // insert wraps GORM's own callback, which runs after the model's hooks.
 func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	stmt := db.Statement
-	made := takeAssignments(stmt)
+	made := takeAssignment(stmt)
 	if db.Error == nil && stmt.Schema != nil {
 		plan := p.planFor(stmt.Schema)
 		if db.AddError(checkRequiredKeys(stmt, plan)) == nil {
@@ -25,7 +25,7 @@ func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 
 	// Left in place, an ID that collided would pass for an existing row's key in
 	// a retry with Save, and overwrite that row.
-	if db.Error != nil {
+	if db.Error != nil && made != nil {
 		made.each(stmt.Context, func(field plannedField, r row) { r.clear(stmt.Context, field.Field) })
 	}
 }

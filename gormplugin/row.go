@@ -3,50 +3,59 @@ package gormplugin
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 )
 
 // row is one struct or map that a statement inserts.
-type row struct {
-	model   reflect.Value  // a struct, unless columns is set
-	columns map[string]any // by field name or column name
-}
+type row struct{ model reflect.Value }
 
-// rowsOf returns nothing for a value that GORM is about to refuse.
-func rowsOf(stmt *gorm.Statement) []row {
+func rowsOf(stmt *gorm.Statement) []row { return appendRows(nil, stmt) }
+
+// appendRows returns nothing for a value that GORM is about to refuse.
+func appendRows(rows []row, stmt *gorm.Statement) []row {
 	value := stmt.ReflectValue
 	if value.Kind() != reflect.Slice && value.Kind() != reflect.Array {
-		if r, ok := rowOf(stmt, value); ok {
-			return []row{r}
-		}
-		return nil
-	}
-	rows := make([]row, value.Len())
-	for i := range rows {
-		var ok bool
-		if rows[i], ok = rowOf(stmt, reflect.Indirect(value.Index(i))); !ok {
+		if !isRow(stmt, value) {
 			return nil
 		}
+		return append(rows, row{value})
+	}
+	rows = slices.Grow(rows, value.Len())
+	areModels := value.Type().Elem() == stmt.Schema.ModelType
+	for i := range value.Len() {
+		element := reflect.Indirect(value.Index(i))
+		if !areModels && !isRow(stmt, element) {
+			return nil
+		}
+		rows = append(rows, row{element})
 	}
 	return rows
 }
 
-func rowOf(stmt *gorm.Statement, value reflect.Value) (_ row, ok bool) {
+func isRow(stmt *gorm.Statement, value reflect.Value) bool {
 	switch value.Kind() {
 	case reflect.Struct:
-		return row{model: value}, value.Type() == stmt.Schema.ModelType || value.CanConvert(stmt.Schema.ModelType)
+		return value.Type() == stmt.Schema.ModelType || value.CanConvert(stmt.Schema.ModelType)
 	case reflect.Map:
-		columns, ok := value.Interface().(map[string]any)
-		return row{model: value, columns: columns}, ok
+		return value.Type() == reflect.TypeFor[map[string]any]()
 	}
-	return row{}, false
+	return false
 }
+
+// columns returns a map's values, by field name or column name.
+func (r row) columns() map[string]any { return r.model.Interface().(map[string]any) }
 
 func (r row) isMap() bool { return r.model.Kind() == reflect.Map }
 
-func (r row) isWritable() bool { return r.columns != nil || !r.isMap() && r.model.CanAddr() }
+func (r row) isWritable() bool {
+	if r.isMap() {
+		return !r.model.IsNil()
+	}
+	return r.model.CanAddr()
+}
 
 // address identifies a writable row.
 func (r row) address() uintptr {
@@ -57,19 +66,27 @@ func (r row) address() uintptr {
 }
 
 func (r row) mapKey(field *schema.Field) string {
-	if _, ok := r.columns[field.Name]; ok {
+	if _, ok := r.columns()[field.Name]; ok {
 		return field.Name
 	}
 	return field.DBName
+}
+
+// field returns the field of an addressable struct.
+func (r row) field(ctx context.Context, field *schema.Field) reflect.Value {
+	if index := field.StructField.Index; len(index) == 1 && index[0] >= 0 {
+		return r.model.Field(index[0]) // as GORM does, in half the time
+	}
+	return field.ReflectValueOf(ctx, r.model)
 }
 
 // get looks through a pointer, and returns the zero Value for nil.
 func (r row) get(ctx context.Context, field *schema.Field) reflect.Value {
 	switch {
 	case r.isMap():
-		return reflect.Indirect(reflect.ValueOf(r.columns[r.mapKey(field)]))
+		return reflect.Indirect(reflect.ValueOf(r.columns()[r.mapKey(field)]))
 	case r.model.CanAddr():
-		return reflect.Indirect(field.ReflectValueOf(ctx, r.model))
+		return reflect.Indirect(r.field(ctx, field))
 	}
 	value, _ := field.ValueOf(ctx, r.model)
 	return reflect.Indirect(reflect.ValueOf(value))
@@ -88,22 +105,26 @@ func (r row) holds(ctx context.Context, field *schema.Field, id reflect.Value) b
 
 func (r row) set(ctx context.Context, field *schema.Field, id reflect.Value) {
 	if r.isMap() {
-		r.columns[r.mapKey(field)] = id.Interface()
+		r.columns()[r.mapKey(field)] = id.Convert(field.IndirectFieldType).Interface()
 		return
 	}
-	target := field.ReflectValueOf(ctx, r.model)
+	target := r.field(ctx, field)
 	for target.Kind() == reflect.Pointer { // a new pointer, as rows may share the old one
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	target.Set(id)
+	if target.CanInt() {
+		target.SetInt(id.Int()) // faster, and it also fills a plain int64
+	} else {
+		target.Set(id)
+	}
 }
 
 func (r row) clear(ctx context.Context, field *schema.Field) {
 	if r.isMap() {
-		delete(r.columns, r.mapKey(field))
+		delete(r.columns(), r.mapKey(field))
 	} else {
-		field.ReflectValueOf(ctx, r.model).SetZero()
+		r.field(ctx, field).SetZero()
 	}
 }
 

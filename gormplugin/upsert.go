@@ -41,7 +41,7 @@ func newUpsert(db *gorm.DB, plan *plan, gormInsert func(*gorm.DB)) (_ *upsert, o
 	return u, len(u.fields) > 0 && len(u.rows) > 0
 }
 
-func (u *upsert) run(made assignments) {
+func (u *upsert) run(made assignment) {
 	db, stmt := u.db, u.db.Statement
 	batches := u.batches(made)
 	// Keep it all or nothing, where one statement may no longer be enough.

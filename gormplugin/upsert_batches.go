@@ -30,7 +30,7 @@ func (b batch) identities(model *schema.Schema) (indexes []uniqueIndex) {
 }
 
 // batches splits the rows only where the guard against collisions needs it.
-func (u *upsert) batches(made assignments) []batch {
+func (u *upsert) batches(made assignment) []batch {
 	groups := u.groupByFreshFields(made)
 	_, wholeRows := returningOf(u.db.Statement)
 	// A clause that covers only other columns leaves the database to refuse a collision.
@@ -55,7 +55,10 @@ func (u *upsert) batches(made assignments) []batch {
 }
 
 // groupByFreshFields puts the rows with nothing new first, as new rows may refer to them.
-func (u *upsert) groupByFreshFields(made assignments) []batch {
+func (u *upsert) groupByFreshFields(made assignment) []batch {
+	if made == nil {
+		return []batch{{rows: u.rows}}
+	}
 	freshOf := make(map[uintptr][]*schema.Field)
 	made.each(u.db.Statement.Context, func(field plannedField, r row) {
 		if known := freshOf[r.address()]; u.plan.isUnique(field.Field) && !slices.Contains(known, field.Field) {
