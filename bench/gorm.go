@@ -15,8 +15,8 @@ import (
 
 const batchSize = 1000
 
-// workload is how one pass inserts its rows.
-type workload struct {
+// insertion is how one pass inserts its rows.
+type insertion struct {
 	name    string
 	rows    int
 	batch   bool // in one statement
@@ -24,9 +24,9 @@ type workload struct {
 }
 
 var (
-	singles        = workload{name: "single", rows: 100}
-	batches        = workload{name: "batch", rows: batchSize, batch: true}
-	durableSingles = workload{name: "durable", rows: 10, durable: true}
+	singles        = insertion{name: "single", rows: 100}
+	batches        = insertion{name: "batch", rows: batchSize, batch: true}
+	durableSingles = insertion{name: "durable", rows: 10, durable: true}
 )
 
 type order[T types.ID] struct {
@@ -57,7 +57,7 @@ func gormRows() []row {
 	var rows []row
 	for _, e := range []engine{onSQLite, onPostgres} {
 		rows = append(rows, gormRow(e, durableSingles, "Snowflake44", types.NewSnowflake44))
-		for _, w := range []workload{singles, batches} {
+		for _, w := range []insertion{singles, batches} {
 			rows = append(rows,
 				gormRow(e, w, "Snowflake44", types.NewSnowflake44),
 				gormRow(e, w, "Suid", newSuid, gormplugin.WithSuidShard(0)),
@@ -67,7 +67,7 @@ func gormRows() []row {
 	return rows
 }
 
-func gormRow[T types.ID](e engine, w workload, key string, newID func() T, options ...gormplugin.Option) row {
+func gormRow[T types.ID](e engine, w insertion, key string, newID func() T, options ...gormplugin.Option) row {
 	return row{fmt.Sprintf("gorm/%s/%s/%s", e, w.name, key), func(ctx context.Context, s *settings) (lines [][]string, err error) {
 		err = withDatabase(s, e, func(d database) error {
 			if !w.durable {
@@ -99,7 +99,7 @@ func gormRow[T types.ID](e engine, w workload, key string, newID func() T, optio
 }
 
 // inserter inserts copies of model into a table that is empty at every pass.
-func inserter[M any](name string, db *gorm.DB, table string, w workload, model M, setKey func(*M)) *contender {
+func inserter[M any](name string, db *gorm.DB, table string, w insertion, model M, setKey func(*M)) *contender {
 	models := make([]M, w.rows)
 	empty := "DELETE FROM " + table
 	if engine(db.Name()) == onPostgres {

@@ -51,6 +51,10 @@ type Snowflake44Generator struct {
 	node     uint64 // already shifted into place
 	capacity uint64 // the IDs in one millisecond
 
+	// Until this much time has elapsed on the clock, state's millisecond is current.
+	// It spares most calls the arithmetic on the time.
+	currentUntil atomic.Int64
+
 	_     [64]byte      // keeps the fields above off the cache line that every call writes
 	state atomic.Uint64 // the millisecond and count of the last ID
 	_     [56]byte
@@ -89,25 +93,39 @@ func newSnowflake44Generator(config Snowflake44Config) *Snowflake44Generator {
 
 // Next returns the next ID, or [ErrRange] if the time is outside the format's years.
 func (g *Snowflake44Generator) Next() (Snowflake44, error) {
+	elapsed := time.Since(g.clock.started)
+	if elapsed >= 0 && int64(elapsed) < g.currentUntil.Load() { // it is negative under testing/synctest
+		if state := g.state.Add(1); state&countMask < g.capacity {
+			return g.id(state), nil
+		}
+	}
+	return g.nextByClock(elapsed)
+}
+
+func (g *Snowflake44Generator) nextByClock(elapsed time.Duration) (Snowflake44, error) {
 	ticks := g.clock.ticks()
-	now := uint64(ticks-snowflakeEpochMilli*ticksPerMilli) / uint64(ticksPerMilli)
+	sinceEpoch := uint64(ticks - snowflakeEpochMilli*ticksPerMilli)
+	now := sinceEpoch / uint64(ticksPerMilli)
 	if now > maxSnowflakeMillis { // a time before 1900 wraps round to here as well
 		return 0, snowflakeName.timeError(timeOf(ticks), snowflakeTimeRange)
 	}
-	if state := g.state.Add(1); g.usable(state, now) {
-		return g.id(state), nil
+	id, err := g.nextFrom(now)
+	if err == nil && g.clock.injected == nil {
+		ticksLeft := ticksPerMilli - 1 - int64(sinceEpoch%uint64(ticksPerMilli))
+		g.currentUntil.Store(int64(elapsed) + ticksLeft*int64(tick))
 	}
-	return g.nextMillisecond(now)
+	return id, err
 }
 
-func (g *Snowflake44Generator) nextMillisecond(now uint64) (Snowflake44, error) {
+// nextFrom returns an ID whose millisecond is now or later.
+func (g *Snowflake44Generator) nextFrom(now uint64) (Snowflake44, error) {
 	if g.capacity == 0 {
 		return 0, errNotConstructed("Snowflake44Generator")
 	}
 	for {
 		last := g.state.Load()
 		state := last + 1
-		if !g.usable(state, now) { // it is usable if another goroutine got here first
+		if !g.usable(state, now) {
 			millis := max(now, last>>countBits+1)
 			if millis > maxSnowflakeMillis {
 				// Take back the failed counts, or they would add up to a carry.

@@ -161,3 +161,21 @@ func TestSnowflakeConfigIsChecked(t *testing.T) {
 		t.Errorf("a generator that was not constructed made %v", id)
 	}
 }
+
+func TestSnowflake44FollowsTheSystemClockAcrossEachMillisecond(t *testing.T) {
+	madeOutside := must(types.NewSnowflake44Generator(types.Snowflake44Config{Entropy: rand.NewPCG(1, 2)}))
+	synctest.Test(t, func(t *testing.T) {
+		madeInside := must(types.NewSnowflake44Generator(types.Snowflake44Config{Entropy: rand.NewPCG(1, 2)}))
+		for range 3000 {
+			for _, generator := range []*types.Snowflake44Generator{madeInside, madeOutside} {
+				// A clock's anchor is rounded to 100 ns, so only the edge itself may go either way.
+				now := time.Now()
+				earliest, latest := now.Add(-200*time.Nanosecond).Truncate(time.Millisecond), now.Add(200*time.Nanosecond)
+				if got := must(generator.Next()).Time(); got.Before(earliest) || got.After(latest) {
+					t.Fatalf("at %v, the ID's time is %v", now, got)
+				}
+			}
+			time.Sleep(1750 * time.Nanosecond)
+		}
+	})
+}
