@@ -31,30 +31,25 @@ func TestTOML(t *testing.T) { eachKind(t, anyKind.testTOML) }
 func (k kind[T]) testTOML(t *testing.T) {
 	for shape, document := range tomlDocuments {
 		t.Run(shape, func(t *testing.T) {
-			plain := []codec{burntSushiTOML, pelletierTOML}
-			wrapped := []codec{k.throughText(burntSushiTOML), k.throughText(pelletierTOML)}
+			exact := []codec{k.throughText(pelletierTOML)}
 			if shape == "key" {
 				refuses(t, "BurntSushi/toml", k.decoder(burntSushiTOML, document, strconv.Quote), k.ids()[1].String())
-				plain, wrapped = plain[1:], wrapped[1:]
-				if k.isInteger() {
-					plain = nil
-				}
+			} else {
+				exact = append(exact, burntSushiTOML)
 			}
-			for _, c := range append(plain, wrapped...) {
+			for _, c := range exact {
+				k.neverMisreads(t, c.name+", bare,", tomlScalars, k.decoder(c, document, bare))
+			}
+			if shape != "key" || !k.isInteger() {
+				exact = append(exact, pelletierTOML) // in quotes only
+			}
+			for _, c := range exact {
 				k.roundTrips(t, c, shape, k.ids())
 				k.refusesToWriteInvalid(t, c, shape)
 				k.readsExactly(t, c.name+", quoted,", texts, k.decoder(c, document, strconv.Quote))
 			}
-			for _, c := range wrapped {
-				k.neverMisreads(t, c.name+", bare,", tomlScalars, k.decoder(c, document, bare))
-			}
 		})
 	}
-}
-
-func TestBurntSushiTOMLRespellsBareValues(t *testing.T) {
-	read := kind[types.Suid]{}.decoder(burntSushiTOML, tomlDocuments["field"], bare)
-	misreads(t, read, "0x1f", types.MustParseSuid("31"))
 }
 
 func TestPelletierTOMLSetsIntegersDirectly(t *testing.T) {

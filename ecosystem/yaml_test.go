@@ -34,7 +34,6 @@ var yamlScalars = textsWithout(func(text string) bool {
 func TestYAML(t *testing.T) { eachKind(t, anyKind.testYAML) }
 
 func (k kind[T]) testYAML(t *testing.T) {
-	wrapped := k.throughText(goccyYAML)
 	for shape, document := range yamlDocuments {
 		t.Run(shape, func(t *testing.T) {
 			k.roundTrips(t, yamlV3, shape, k.ids())
@@ -43,12 +42,10 @@ func (k kind[T]) testYAML(t *testing.T) {
 			k.neverMisreads(t, "yaml/v3, bare,", yamlScalars, k.decoder(yamlV3, document, bare))
 
 			k.readsExactly(t, "goccy, quoted,", texts, k.decoder(goccyYAML, document, strconv.Quote))
-			k.readsExactly(t, "goccy with Text, quoted,", texts, k.decoder(wrapped, document, strconv.Quote))
-			k.neverMisreads(t, "goccy with Text, bare,", yamlScalars, k.decoder(wrapped, document, bare))
+			k.neverMisreads(t, "goccy, bare,", yamlScalars, k.decoder(goccyYAML, document, bare))
+			k.roundTrips(t, goccyYAML, shape, k.ids())
 			if shape != "key" {
 				k.refusesToWriteInvalid(t, goccyYAML, shape)
-				k.refusesToWriteInvalid(t, wrapped, shape)
-				k.roundTrips(t, wrapped, shape, k.ids())
 			}
 		})
 	}
@@ -76,15 +73,14 @@ func TestYAMLv3ReadsBareScalarsAsWritten(t *testing.T) {
 	}
 }
 
-func TestGoccyYAMLFaults(t *testing.T) {
-	suids := kind[types.Suid]{}.decoder(goccyYAML, yamlDocuments["field"], bare)
-	misreads(t, suids, "0x1f", types.MustParseSuid("31"))
-	misreads(t, suids, "010", types.MustParseSuid("8"))
+func TestGoccyYAMLReadsBareWordsAndAnchors(t *testing.T) {
+	k := kind[types.Suid]{parse: types.ParseSuid}
+	for _, document := range []string{"pointer: %s # a comment\n", "other: &a %s\npointer: *a\n", "pointer: &a '%s'\n"} {
+		k.readsExactly(t, document, []string{"1z4", "zz"}, k.decoder(goccyYAML, document, bare))
+	}
+}
 
-	infinity := types.MustParseExtendedToken(".inf")
-	written := must(goccy.Marshal(infinity))
-	misreads(t, kind[types.ExtendedToken]{}.decoder(goccyYAML, "pointer: %s", bare), string(written), types.MustParseExtendedToken("+Inf"))
-
+func TestGoccyYAMLWritesAnInvalidKey(t *testing.T) {
 	if got := string(must(goccy.Marshal(map[types.Token]int{-1: 1}))); got != "Token(-1): 1\n" {
 		t.Errorf("an invalid key was written as %q", got)
 	}

@@ -34,6 +34,7 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		"Compare":        "func(T, T) int",
 		"Value":          "func(T) (driver.Value, error)",
 		"MarshalJSON":    "func(T) ([]uint8, error)",
+		"MarshalYAML":    "func(T) ([]uint8, error)",
 		"MarshalText":    "func(T) ([]uint8, error)",
 		"MarshalBinary":  "func(T) ([]uint8, error)",
 		"AppendText":     "func(T, []uint8) ([]uint8, error)",
@@ -46,6 +47,8 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		"UnmarshalJSON":   "func(*T, []uint8) error",
 		"UnmarshalText":   "func(*T, []uint8) error",
 		"UnmarshalBinary": "func(*T, []uint8) error",
+		"UnmarshalTOML":   "func(*T, interface {}) error",
+		"UnmarshalYAML":   "func(*T, context.Context, func(interface {}) error) error",
 		"UnmarshalParam":  "func(*T, string) error",
 	}
 	for _, id := range idTypes {
