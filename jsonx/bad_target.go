@@ -1,6 +1,7 @@
 package jsonx
 
 import (
+	"bytes"
 	"errors"
 	"reflect"
 	"strings"
@@ -25,7 +26,10 @@ func isBadTarget(data []byte, mismatch *gojson.UnmarshalTypeError) bool {
 	case reflect.Interface:
 		return t.NumMethod() > 0
 	case reflect.Struct, reflect.Array, reflect.Pointer, reflect.Bool: // none can be a map's key
-		return mismatch.Value == "string" && endsName(data, mismatch.Offset)
+		// The name must match too: an error from inside a method has offsets of its own.
+		name := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
+		return mismatch.Value == "string" && name != "" &&
+			endsName(data, mismatch.Offset) && bytes.HasSuffix(data[:mismatch.Offset], []byte(name+`"`))
 	}
 	return false
 }

@@ -36,8 +36,8 @@ func (d *Decoder) DisallowUnknownFields() { d.decoding = strict }
 // The stream can go on after a value that does not fit v. Malformed JSON or a
 // failed read ends it, and every later call returns the same error.
 func (d *Decoder) Decode(v any) error {
-	if d.err != nil {
-		return d.err
+	if err := d.ended(); err != nil {
+		return err
 	}
 	value, err := d.input.ReadValue()
 	if err := d.check(value.Kind(), err); err != nil {
@@ -57,7 +57,7 @@ func (d *Decoder) Decode(v any) error {
 // More reports whether the current array, object or stream has another element.
 // It is also true if reading fails, so that the next call returns the error.
 func (d *Decoder) More() bool {
-	if d.err != nil {
+	if d.ended() != nil {
 		return false
 	}
 	next := d.input.PeekKind()
@@ -71,8 +71,8 @@ func (d *Decoder) More() bool {
 // Token returns the next token, as encoding/json's Decoder does with UseNumber.
 // It lets a caller step into a large document and [Decoder.Decode] its parts.
 func (d *Decoder) Token() (json.Token, error) {
-	if d.err != nil {
-		return nil, d.err
+	if err := d.ended(); err != nil {
+		return nil, err
 	}
 	token, err := d.input.ReadToken()
 	if err := d.check(token.Kind(), err); err != nil {
@@ -90,6 +90,13 @@ func (d *Decoder) Token() (json.Token, error) {
 	default:
 		return json.Delim(kind), nil
 	}
+}
+
+func (d *Decoder) ended() error {
+	if d.input == nil {
+		return errors.New("jsonx: a Decoder must come from NewDecoder")
+	}
+	return d.err
 }
 
 // check ends the stream if a read failed, or took only a part of a number. Like

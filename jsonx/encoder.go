@@ -2,6 +2,7 @@ package jsonx
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"iter"
 )
@@ -11,12 +12,17 @@ type Encoder struct {
 	w io.Writer
 }
 
+var errNoWriter = errors.New("jsonx: an Encoder must come from NewEncoder, with a writer")
+
 // NewEncoder returns an encoder that writes to w.
 func NewEncoder(w io.Writer) *Encoder { return &Encoder{w} }
 
 // Encode writes the JSON of v and a newline, in one call of Write. It writes
 // nothing if v cannot be marshaled.
 func (e *Encoder) Encode(v any) error {
+	if e.w == nil {
+		return errNoWriter
+	}
 	data, err := Marshal(v)
 	if err != nil {
 		return err
@@ -29,6 +35,9 @@ func (e *Encoder) Encode(v any) error {
 // memory. It stops at the first error and leaves the array unclosed, so that no
 // reader takes a part for the whole.
 func EncodeArray[T any](e *Encoder, elements iter.Seq2[T, error]) error {
+	if e.w == nil {
+		return errNoWriter
+	}
 	out := bufio.NewWriter(e.w) // keeps its first error, so only the last write needs a check
 	_ = out.WriteByte('[')
 	separator := ""

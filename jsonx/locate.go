@@ -51,13 +51,14 @@ func (d *decoding) locateOther(data []byte, v any, err error) (located *PathErro
 	var mismatch *gojson.UnmarshalTypeError
 	isMismatch := errors.As(err, &mismatch)
 	again := watch(data, v, d.plain, func(call methodCall) bool {
-		if kind := call.value.Kind(); kind != '{' && kind != '[' {
-			switch refusal := call.run(); {
-			case refusal == nil:
-			case refusal.Error() == err.Error():
-				located = &PathError{Path: pathAt(data, call.end), Err: err}
-			case isMismatch && mismatch.Type == reflect.TypeOf(call.target).Elem(): // goccy reads a time itself
+		switch {
+		case isMismatch && mismatch.Type == reflect.TypeOf(call.target).Elem():
+			if call.isWrongKind() || call.run() != nil {
 				located = &PathError{Path: pathAt(data, call.end), Err: typeError{standardTypeError(mismatch)}}
+			}
+		case call.isScalar():
+			if refusal := call.run(); refusal != nil && refusal.Error() == err.Error() {
+				located = &PathError{Path: pathAt(data, call.end), Err: err}
 			}
 		}
 		return located != nil

@@ -26,7 +26,7 @@ const maxTrials = 4
 // the method then refuses that.
 func pathWithin(call methodCall, input string) string {
 	const marker, markerJSON = "\x00", `"\u0000"`
-	if kind := call.value.Kind(); kind != '{' && kind != '[' {
+	if call.isScalar() {
 		return ""
 	}
 	dec, trials := newTokenReader(call.value), 0

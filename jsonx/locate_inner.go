@@ -9,30 +9,37 @@ import (
 	gojson "github.com/goccy/go-json"
 )
 
-// locateInner extends the path of a method that called this package itself. It
-// calls no method, and knows the one that failed by the JSON that it passed on.
+// locateInner extends the path of a method that called this package itself. A scalar
+// cannot nest, so its method is tried again. Any other is known by the JSON that it
+// passed on, and if two could have, the path is left empty.
 func locateInner(data []byte, v any, err error, inner *PathError) *PathError {
 	located := &PathError{Err: err}
 	if errors.Is(inner, err) { // nothing wraps it
 		located.Err = inner.Err
 	}
 	passedOn := []byte(inner.document)
-	var suspect reflect.Type
-	_ = watch(data, v, gojson.DefaultOptionsV1(), func(call methodCall) bool {
-		_, isRaw := call.target.(*json.RawMessage)
-		switch target := reflect.TypeOf(call.target); {
-		case isRaw || target == suspect || !bytes.Contains(call.value, passedOn):
-			return false
-		case suspect != nil: // either of two types may have failed on it
-			located.Path = ""
-			return true
-		default:
-			suspect, located.Path = target, pathAt(data, call.end)
-			if len(call.value) == len(passedOn) {
-				located.Path = joinPaths(located.Path, inner.Path)
-			}
-			return false
+	pathOf := func(call methodCall) string {
+		if bytes.Equal(call.value, passedOn) {
+			return joinPaths(pathAt(data, call.end), inner.Path)
 		}
+		return pathAt(data, call.end)
+	}
+	var suspect *methodCall
+	_ = watch(data, v, gojson.DefaultOptionsV1(), func(call methodCall) bool {
+		switch _, isRaw := call.target.(*json.RawMessage); {
+		case call.isScalar():
+			if refusal := call.run(); refusal != nil && refusal.Error() == err.Error() {
+				located.Path = pathOf(call)
+				return true
+			}
+		case isRaw || !bytes.Contains(call.value, passedOn):
+		case suspect == nil:
+			call.value = call.value.Clone()
+			suspect, located.Path = &call, pathOf(call)
+		case reflect.TypeOf(call.target) != reflect.TypeOf(suspect.target) || !bytes.Equal(call.value, suspect.value):
+			located.Path = ""
+		}
+		return false
 	})
 	return located
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -203,7 +204,7 @@ func TestNestedMethodsThatUseThisPackageRunOnce(t *testing.T) {
 		commentCalls = 0
 		err := jsonx.Unmarshal([]byte(strings.Repeat(`{"reply":`, depth)+innermost+strings.Repeat("}", depth)), new(comment))
 		var located *jsonx.PathError
-		if !errors.As(err, &located) || located.Path != strings.Repeat("reply.", depth)+name || commentCalls > depth+2 {
+		if !errors.As(err, &located) || located.Path != strings.Repeat("reply.", depth)+name || commentCalls > depth+3 {
 			t.Errorf("%s: %d calls gave %.200v", innermost, commentCalls, err)
 		}
 	}
@@ -215,6 +216,7 @@ func TestPathOfOtherFaults(t *testing.T) {
 		At   time.Time
 		Tags []string
 		Sums map[int]bool
+		Addr netip.Addr
 	}
 	for value, want := range map[string]string{
 		`{"qty":"1"}`:          "[1].qty: expected an unsigned integer of 8 bits, found string",
@@ -223,6 +225,8 @@ func TestPathOfOtherFaults(t *testing.T) {
 		`{"tags":["a",[]]}`:    "[1].tags[1]: expected a string, found array",
 		`{"sums":{"7":0}}`:     `[1].sums["7"]: expected true or false, found number`,
 		`true`:                 "[1]: expected an object, found bool",
+		`{"at":{}}`:            "[1].at: expected a string, found object",
+		`{"addr":1}`:           "[1].addr: expected a string, found number",
 		`{"at":5}`:             "[1].at: expected a string, found number",
 		`{"at":"noon"}`:        `[1].at: parsing time "noon"`,
 		`{"qty":1, "other":1}`: "[1].other: unknown field",
@@ -244,5 +248,25 @@ func TestErrorsHaveTheTypesOfEncodingJSON(t *testing.T) {
 	}
 	if err := jsonx.Unmarshal([]byte(`{}`), Base{}); !errors.As(err, new(*json.InvalidUnmarshalError)) {
 		t.Errorf("a target that is no pointer gave a %T", err)
+	}
+}
+
+type optional[T any] struct{ value T }
+
+func (o *optional[T]) UnmarshalJSON(data []byte) error { return jsonx.Unmarshal(data, &o.value) }
+
+func TestPathIsNotFooledBySimilarText(t *testing.T) {
+	var v struct {
+		Count optional[int]
+		Title optional[string]
+		IDs   []optional[types.Suid]
+	}
+	wantPath(t, jsonx.Unmarshal([]byte(`{"count":4,"title":"4","ids":["1z4",4]}`), &v), "ids[1]", types.ErrSyntax)
+}
+
+func TestNumberTypeIsChecked(t *testing.T) {
+	var v struct{ N json.Number }
+	if err := jsonx.Unmarshal([]byte(`{"n":"x"}`), &v); err == nil {
+		t.Errorf("read %q as a number", v.N)
 	}
 }

@@ -1,6 +1,7 @@
 package jsonx
 
 import (
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
@@ -39,7 +40,7 @@ func buildTwin(t reflect.Type, enclosing []reflect.Type) reflect.Type {
 	if t == reflect.TypeFor[time.Time]() {
 		return t
 	}
-	if hasJSONMethods(t) || slices.Contains(enclosing, t) {
+	if t == reflect.TypeFor[json.Number]() || hasJSONMethods(t) || slices.Contains(enclosing, t) {
 		return nil
 	}
 	enclosing = append(enclosing, t)

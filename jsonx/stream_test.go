@@ -191,3 +191,11 @@ func TestStreamsRunInConstantMemory(t *testing.T) {
 		t.Errorf("read %d IDs, want %d", next, n)
 	}
 }
+
+func TestZeroStreamsGiveErrors(t *testing.T) {
+	for _, err := range []error{new(jsonx.Decoder).Decode(new(int)), new(jsonx.Encoder).Encode(1)} {
+		if err == nil || !strings.Contains(err.Error(), "must come from") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

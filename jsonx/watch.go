@@ -18,6 +18,14 @@ type methodCall struct {
 	isName bool
 }
 
+func (c methodCall) isScalar() bool { return c.value.Kind() != '{' && c.value.Kind() != '[' }
+
+// isWrongKind reports whether the target reads only text, and the value is none.
+func (c methodCall) isWrongKind() bool {
+	_, readsJSON := c.target.(json.Unmarshaler)
+	return !readsJSON && c.value.Kind() != '"' && c.value.Kind() != 'n'
+}
+
 func (c methodCall) run() error {
 	if u, ok := c.target.(json.Unmarshaler); ok && !c.isName {
 		return u.UnmarshalJSON(c.value.Clone())
