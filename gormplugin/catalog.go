@@ -53,11 +53,10 @@ func (c catalog) uniqueIndexes() ([]uniqueIndex, error) {
 	case "mysql":
 		return c.indexes(mysqlIndexes, clause.Table{Name: c.table})
 	case "sqlite":
-		schema, table, qualified := strings.Cut(c.table, ".")
-		if !qualified {
-			schema, table = "main", c.table
+		if schema, table, qualified := strings.Cut(c.table, "."); qualified {
+			return c.indexes(sqliteIndexes, table, schema, schema)
 		}
-		return c.indexes(sqliteIndexes, table, schema, schema)
+		return c.indexes(sqliteIndexes, c.table, nil, nil)
 	}
 	return nil, nil
 }
@@ -84,7 +83,7 @@ func (c catalog) indexes(query string, args ...any) ([]uniqueIndex, error) {
 	return slices.DeleteFunc(indexes, isExpression), err
 }
 
-var roundingType = regexp.MustCompile(`^(date|datetime|timestamp|decimal|numeric)(\([\d,]+\))?( with(out)? time zone)?$`)
+var roundingType = regexp.MustCompile(`^(date|time|datetime|timestamp|decimal|numeric)(\([\d,]+\))?( with(out)? time zone)?$`)
 
 // roundingTypes returns, by column, the types that round a time or a number.
 func (c catalog) roundingTypes() (types map[string]string, err error) {
@@ -101,7 +100,7 @@ func (c catalog) roundingTypes() (types map[string]string, err error) {
 			if c.insert.Name() == "mysql" {
 				name = strings.Replace(name, "timestamp", "datetime", 1) // its CAST knows no other
 			}
-			types[column["field"]] = name
+			types[strings.ToLower(column["field"])] = name
 		}
 	}
 	return types, err

@@ -60,8 +60,8 @@ func (s suite[K]) createScenarios() []scenario {
 			check(t, result.Error)
 			s.wantUsers(t, users...)
 			want := int64(3)
-			if s.database.Dialect == "mysql" {
-				want++ // it counts an update twice
+			if s.database.Engine == testdb.MySQL {
+				want++ // with no RETURNING, an update counts twice
 			}
 			equal(t, "RowsAffected", result.RowsAffected, want)
 		}},

@@ -36,8 +36,8 @@ func CreatedBetween(from, before time.Time) func(*gorm.DB) *gorm.DB {
 // timeBoundOf returns the function that gives the smallest key made at a time.
 func timeBoundOf(stmt *gorm.Statement, key *schema.Field) (func(time.Time) driver.Valuer, error) {
 	plugin, _ := stmt.Plugins[pluginName].(*Plugin)
-	switch keyType := key.IndirectFieldType; {
-	case keyType == reflect.TypeFor[types.Snowflake44](), keyType == reflect.TypeFor[int64]() && key.Tag.Get(tagKey) == tagAuto:
+	switch keyType := idTypeOf(key); {
+	case keyType == reflect.TypeFor[types.Snowflake44]():
 		return snowflakeBound, nil
 	case keyType == reflect.TypeFor[types.RONUUID]():
 		return ronBound, nil

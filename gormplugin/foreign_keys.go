@@ -42,16 +42,15 @@ func checkForeignKeys(model *schema.Schema) error {
 }
 
 func losesID(key *schema.Field, foreign reflect.Type) bool {
-	from := key.IndirectFieldType
-	isNamedID := from == reflect.TypeFor[types.Snowflake44]() || from == reflect.TypeFor[types.Suid]() || isToken(from)
-	if !isNamedID && (from != reflect.TypeFor[int64]() || key.Tag.Get(tagKey) != tagAuto) {
+	from := idTypeOf(key)
+	if from != reflect.TypeFor[types.Snowflake44]() && from != reflect.TypeFor[types.Suid]() && !isToken(from) {
 		return false
 	}
 	switch zero := reflect.Zero(foreign); {
 	case zero.CanInt(), zero.CanUint():
 		return foreign.Bits() < 64
 	case foreign.Kind() == reflect.String:
-		return isNamedID // GORM writes a plain int64 in decimal
+		return from == key.IndirectFieldType // GORM writes a plain int64 in decimal
 	default:
 		return zero.CanFloat()
 	}

@@ -2,7 +2,6 @@ package gormplugin
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"reflect"
@@ -45,6 +44,9 @@ func (g *generator[T]) configureLocal(option string, next func() (T, error)) err
 
 func (g *generator[T]) one(db *gorm.DB) (T, error) {
 	var key [1]T
+	if db == nil || db.Statement == nil {
+		return key[0], fmt.Errorf("gormplugin: a new ID needs the database or transaction: %w", gorm.ErrInvalidDB)
+	}
 	if db.DryRun && g.reserves {
 		return key[0], fmt.Errorf("gormplugin: %s cannot reserve IDs: %w", g.option, gorm.ErrDryRunModeUnsupported)
 	}
@@ -85,18 +87,4 @@ func (g *generator[T]) missing() error {
 		return errors.New("a UUID needs a generator: pass WithUUIDv7 to gormplugin.New")
 	}
 	return errors.New("the plugin is not ready: make it with gormplugin.New and pass it to db.Use")
-}
-
-var errHeldConnection = errors.New("this cannot be done inside a transaction or db.Connection")
-
-// heldConnection returns the transaction or single connection that db is tied
-// to. Asking the pool for a second one from there can wait for ever.
-func heldConnection(db *gorm.DB) (conn sqlx.Querier, held bool) {
-	switch conn := db.Statement.ConnPool.(type) {
-	case *gorm.PreparedStmtTX:
-		return conn.Tx, true
-	case *sql.Conn, gorm.TxCommitter:
-		return conn, true
-	}
-	return nil, false
 }

@@ -2,7 +2,6 @@ package gormplugin
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -13,25 +12,38 @@ import (
 )
 
 // Option configures [New]. Two options for one type of key are an error.
-type Option func(*Plugin) error
+type Option func(*config) error
+
+// config is what the options set up.
+type config struct {
+	snowflakes generator[types.Snowflake44]
+	suids      generator[types.Suid]
+	ronUUIDs   generator[types.RONUUID]
+	uuids      generator[uuid.UUID]
+
+	openers   []opener // set up what the options keep in the database
+	suidStore *sqlx.SuidStore
+}
+
+type opener func(context.Context, *gorm.DB) error
 
 // WithSuidShard fills Suid keys from a block store in the same database, which
 // [gorm.DB.Use] creates if it is missing. The shard is from 0 to 3. Two
 // databases whose IDs may ever meet must not share a shard.
 func WithSuidShard(shard int) Option {
-	return func(p *Plugin) error {
-		p.openers = append(p.openers, func(ctx context.Context, db *gorm.DB) error {
+	return func(c *config) error {
+		c.openers = append(c.openers, func(ctx context.Context, db *gorm.DB) error {
 			pool, dialect, err := poolOf(db)
 			if err != nil {
 				return err
 			}
 			store, err := sqlx.CreateSuidStore(ctx, pool, dialect, shard)
 			if err == nil {
-				p.suidStore, p.suids.next, p.suids.fillTx = store, store.Next, store.FillTx
+				c.suidStore, c.suids.next, c.suids.fillTx = store, store.Next, store.FillTx
 			}
 			return err
 		})
-		return p.suids.configure(generator[types.Suid]{option: "WithSuidShard", reserves: true})
+		return c.suids.configure(generator[types.Suid]{option: "WithSuidShard", reserves: true})
 	}
 }
 
@@ -42,8 +54,8 @@ func WithSuidSource(source types.SuidSource) Option {
 	if source == nil {
 		return nilArgument("WithSuidSource")
 	}
-	return func(p *Plugin) error {
-		return p.suids.configure(generator[types.Suid]{option: "WithSuidSource", reserves: true, next: types.NewSuidGenerator(source).Next})
+	return func(c *config) error {
+		return c.suids.configure(generator[types.Suid]{option: "WithSuidSource", reserves: true, next: types.NewSuidGenerator(source).Next})
 	}
 }
 
@@ -53,8 +65,8 @@ func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
 	if next == nil {
 		return nilArgument("WithSuidGenerator")
 	}
-	return func(p *Plugin) error {
-		return p.suids.configure(generator[types.Suid]{option: "WithSuidGenerator", reserves: true, next: next})
+	return func(c *config) error {
+		return c.suids.configure(generator[types.Suid]{option: "WithSuidGenerator", reserves: true, next: next})
 	}
 }
 
@@ -62,62 +74,50 @@ func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
 // same database, so that writers never collide. [gorm.DB.Use] creates the lease
 // tables if they are missing.
 func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
-	return func(p *Plugin) error {
-		p.openers = append(p.openers, func(ctx context.Context, db *gorm.DB) error {
+	return func(c *config) error {
+		c.openers = append(c.openers, func(ctx context.Context, db *gorm.DB) error {
 			pool, dialect, err := poolOf(db)
 			if err != nil {
 				return err
 			}
-			lease, err := sqlx.OpenSnowflakeLease(ctx, pool, dialect, options...)
+			lease, err := sqlx.CreateSnowflakeLease(ctx, pool, dialect, options...)
 			if err == nil {
-				p.snowflakes.next, p.snowflakes.fillTx = lease.Next, lease.FillTx
+				c.snowflakes.next, c.snowflakes.fillTx = lease.Next, lease.FillTx
 			}
 			return err
 		})
-		return p.snowflakes.configure(generator[types.Snowflake44]{option: "WithSnowflakeLease", reserves: true})
+		return c.snowflakes.configure(generator[types.Snowflake44]{option: "WithSnowflakeLease", reserves: true})
 	}
 }
 
 // WithSnowflake44Generator fills Snowflake44 keys by calling next, such as the
 // Next method of a [types.Snowflake44Generator].
 func WithSnowflake44Generator(next func() (types.Snowflake44, error)) Option {
-	return func(p *Plugin) error { return p.snowflakes.configureLocal("WithSnowflake44Generator", next) }
+	return func(c *config) error { return c.snowflakes.configureLocal("WithSnowflake44Generator", next) }
 }
 
 // WithRONUUIDGenerator fills RONUUID keys by calling next, such as the Next
 // method of a [types.RONClock].
 func WithRONUUIDGenerator(next func() (types.RONUUID, error)) Option {
-	return func(p *Plugin) error { return p.ronUUIDs.configureLocal("WithRONUUIDGenerator", next) }
+	return func(c *config) error { return c.ronUUIDs.configureLocal("WithRONUUIDGenerator", next) }
 }
 
 const uuidV7Option = "WithUUIDv7"
 
 // WithUUIDv7 fills [uuid.UUID] keys with version 7 UUIDs, which sort by time.
 func WithUUIDv7() Option {
-	return func(p *Plugin) error { return p.uuids.configureLocal(uuidV7Option, uuid.NewV7) }
+	return func(c *config) error { return c.uuids.configureLocal(uuidV7Option, uuid.NewV7) }
 }
 
 // WithUUIDGenerator fills [uuid.UUID] keys by calling next, such as [uuid.NewRandom].
 func WithUUIDGenerator(next func() (uuid.UUID, error)) Option {
-	return func(p *Plugin) error { return p.uuids.configureLocal("WithUUIDGenerator", next) }
+	return func(c *config) error { return c.uuids.configureLocal("WithUUIDGenerator", next) }
 }
 
 func nilArgument(option string) Option {
-	return func(*Plugin) error { return nilArgumentError(option) }
+	return func(*config) error { return nilArgumentError(option) }
 }
 
 func nilArgumentError(option string) error {
 	return fmt.Errorf("gormplugin: the argument of %s is nil", option)
-}
-
-func poolOf(db *gorm.DB) (*sql.DB, sqlx.Dialect, error) {
-	dialect, err := sqlx.ParseDialect(db.Name())
-	if err != nil {
-		return nil, "", err
-	}
-	if _, held := heldConnection(db); held {
-		return nil, "", errHeldConnection
-	}
-	pool, err := db.DB()
-	return pool, dialect, err
 }

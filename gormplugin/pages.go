@@ -2,6 +2,7 @@ package gormplugin
 
 import (
 	"fmt"
+	"reflect"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -12,7 +13,7 @@ import (
 // key. Pass zero for the first page, and then each page's last ID. It replaces
 // any other order, and reads only the primary key's index, however deep the page.
 func PageAfter[T Key](id T, size int) func(*gorm.DB) *gorm.DB {
-	return page("PageAfter", clause.Gt{Column: clause.PrimaryColumn, Value: id}, size, false)
+	return page[T]("PageAfter", clause.Gt{Column: clause.PrimaryColumn, Value: id}, size, false)
 }
 
 // PageBefore is like [PageAfter], in reverse: for IDs that sort by time, the
@@ -22,11 +23,16 @@ func PageBefore[T Key](id T, size int) func(*gorm.DB) *gorm.DB {
 	if id == *new(T) {
 		start = clause.Gte{Column: clause.PrimaryColumn, Value: id} // every key
 	}
-	return page("PageBefore", start, size, true)
+	return page[T]("PageBefore", start, size, true)
 }
 
-func page(scope string, start clause.Expression, size int, descending bool) func(*gorm.DB) *gorm.DB {
-	condition := keyCondition{scope, func(*gorm.Statement, *schema.Field) (clause.Expression, error) { return start, nil }}
+func page[T Key](scope string, start clause.Expression, size int, descending bool) func(*gorm.DB) *gorm.DB {
+	condition := keyCondition{scope, func(stmt *gorm.Statement, key *schema.Field) (clause.Expression, error) {
+		if cursor := reflect.TypeFor[T](); cursor != idTypeOf(key) {
+			return nil, fmt.Errorf("%s.%s is a %v, and the cursor is a %v", stmt.Schema.Name, key.Name, key.FieldType, cursor)
+		}
+		return start, nil
+	}}
 	return func(db *gorm.DB) *gorm.DB {
 		db = condition.addTo(db).Order(clause.OrderByColumn{Column: clause.PrimaryColumn, Desc: descending, Reorder: true}).Limit(size)
 		if size < 1 { // GORM reads a negative limit as none

@@ -5,19 +5,12 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/types"
-)
-
-const (
-	tagKey  = "idmint"
-	tagAuto = "auto"
-	tagSkip = "-"
 )
 
 // plan lists the fields of one model that the plugin looks after.
@@ -88,14 +81,6 @@ func (p *Plugin) planField(model *schema.Schema, field *schema.Field) (_ planned
 	return planned, isToken(field.IndirectFieldType) || planned.generator != nil && len(model.PrimaryFields) == 1, nil
 }
 
-// hasMisspeltTag finds the tag in another case, without quotes, or inside GORM's tag.
-func hasMisspeltTag(field *schema.Field) bool {
-	_, inGORMTag := field.TagSettings[strings.ToUpper(tagKey)]
-	return inGORMTag || slices.ContainsFunc(strings.Fields(strings.ToLower(string(field.Tag))), func(word string) bool {
-		return word == tagKey || strings.HasPrefix(word, tagKey+":")
-	})
-}
-
 func (p *Plugin) generatorFor(fieldType reflect.Type, tagged bool) anyGenerator {
 	switch fieldType {
 	case reflect.TypeFor[types.Snowflake44]():
@@ -118,22 +103,6 @@ func (p *Plugin) generatorFor(fieldType reflect.Type, tagged bool) anyGenerator 
 
 func isToken(fieldType reflect.Type) bool {
 	return fieldType == reflect.TypeFor[types.Token]() || fieldType == reflect.TypeFor[types.ExtendedToken]()
-}
-
-func (f plannedField) checkAuto() error {
-	switch {
-	case isToken(f.IndirectFieldType):
-		return errors.New(`tokens are chosen, not generated: remove idmint:"auto"`)
-	case f.generator == nil:
-		return fmt.Errorf(`idmint:"auto" needs a Snowflake44, Suid, RONUUID, uuid.UUID or int64, not a %v`, f.FieldType)
-	case f.DBName == "" || !f.Creatable:
-		return errors.New(`idmint:"auto" needs a column that GORM inserts`)
-	case f.AutoIncrement:
-		return errors.New(`GORM makes this key auto-increment, and would overwrite the ID: add gorm:"autoIncrement:false"`)
-	case f.HasDefaultValue:
-		return errors.New(`idmint:"auto" and a default both fill it: keep one`)
-	}
-	return nil
 }
 
 // isFilled reports whether a zero in this field gets a new ID.

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 	"gorm.io/gorm"
 
-	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -18,26 +17,17 @@ const (
 	pluginName     = "idmint"
 	assignCallback = "idmint:assign"
 	checkCallback  = "idmint:check"
-	gormInsert     = "gorm:create"
+	insertCallback = "gorm:create"
 )
 
 // Plugin is a [gorm.Plugin]. It starts no goroutine and needs no closing, so
 // keep it only if you need its methods. It is safe for concurrent use.
 type Plugin struct {
-	snowflakes generator[types.Snowflake44]
-	suids      generator[types.Suid]
-	ronUUIDs   generator[types.RONUUID]
-	uuids      generator[uuid.UUID]
-
+	config
 	optionErr error
-	openers   []opener // set up what the options keep in the database
 	opened    atomic.Bool
-	suidStore *sqlx.SuidStore
-
-	plans sync.Map // *schema.Schema to *plan
+	plans     sync.Map // *schema.Schema to *plan
 }
-
-type opener func(context.Context, *gorm.DB) error
 
 // New returns a plugin for [gorm.DB.Use], which reports any bad option. Without
 // options it shares the generators of [types.NewSnowflake44] and [types.NewRONUUID].
@@ -45,7 +35,7 @@ func New(options ...Option) *Plugin {
 	p := new(Plugin)
 	for _, option := range options {
 		if option != nil {
-			p.optionErr = errors.Join(p.optionErr, option(p))
+			p.optionErr = errors.Join(p.optionErr, option(&p.config))
 		}
 	}
 	if p.snowflakes.option == "" {
@@ -67,12 +57,12 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		return p.optionErr
 	}
 	callbacks := db.Callback().Create()
-	insert := callbacks.Get(gormInsert)
+	insert := callbacks.Get(insertCallback)
 	switch {
 	case callbacks.Get(assignCallback) != nil:
 		return fmt.Errorf("gormplugin: %w on this database", gorm.ErrRegistered)
 	case insert == nil:
-		return errors.New("gormplugin: the database has no " + gormInsert + " callback")
+		return errors.New("gormplugin: the database has no " + insertCallback + " callback")
 	}
 	switch err := p.open(db); {
 	case errors.Is(err, errOpenedElsewhere) && db.Plugins[pluginName] == gorm.Plugin(p):
@@ -86,7 +76,7 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 	// without SkipDefaultTransaction.
 	return errors.Join(
 		callbacks.Before("*").Register(assignCallback, p.assign),
-		callbacks.Replace(gormInsert, func(db *gorm.DB) { p.insert(db, insert) }),
+		callbacks.Replace(insertCallback, func(db *gorm.DB) { p.insert(db, insert) }),
 		db.Callback().Update().Before("*").Register(checkCallback, p.check),
 	)
 }

@@ -148,6 +148,8 @@ func TestIDsAheadOfAnInsert(t *testing.T) {
 		plugin := gormplugin.New(gormplugin.WithSuidShard(3), gormplugin.WithSnowflakeLease(), gormplugin.WithUUIDv7())
 		_, err := plugin.NewSuid(db)
 		wantErrorText(t, err, "db.Use")
+		_, err = plugin.NewRONUUID(nil)
+		wantErrorIs(t, err, gorm.ErrInvalidDB)
 		check(t, db.Use(plugin))
 		check(t, db.AutoMigrate(&Ticket{}))
 		poolOf(t, db).SetMaxOpenConns(1)

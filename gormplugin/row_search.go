@@ -45,7 +45,7 @@ func newRowSearch(stmt *gorm.Statement, sent clause.Values, fields []*schema.Fie
 func (s *rowSearch) sentValues(i int, columns []string) []any {
 	values := make([]any, len(columns))
 	for j, name := range columns {
-		at := slices.IndexFunc(s.sent.Columns, func(c clause.Column) bool { return c.Name == name })
+		at := slices.IndexFunc(s.sent.Columns, func(c clause.Column) bool { return strings.EqualFold(c.Name, name) })
 		if at < 0 {
 			return nil
 		}
@@ -93,13 +93,44 @@ func (s *rowSearch) by(read readKind, indexes ...uniqueIndex) {
 				missing = append(missing, i)
 			}
 		}
+		missing, err := s.within(index, missing)
 		for chunk := range slices.Chunk(missing, chunkSize) {
-			if err := s.match(index, chunk, read); err != nil {
-				s.err = fmt.Errorf("gormplugin: reading back the keys of an upsert: %w", err)
-				return
+			if err == nil {
+				err = s.match(index, chunk, read)
 			}
 		}
+		if err != nil {
+			s.err = fmt.Errorf("gormplugin: reading back the keys of an upsert: %w", err)
+		}
 	}
+}
+
+// within keeps the rows that a partial index is known to cover. One outside it is
+// inserted beside its twin, and must not be taken for it.
+func (s *rowSearch) within(index uniqueIndex, rows []int) (covered []int, err error) {
+	if len(index.where) == 0 {
+		return rows, nil
+	}
+	predicate := sideStatement(s.stmt)
+	clause.AndConditions{Exprs: index.where}.Build(predicate)
+	columns := columnsIn(predicate.SQL.String(), s.stmt.Schema)
+	holds := make(map[string]bool)
+	for _, i := range rows {
+		values := s.sentValues(i, columns)
+		if len(values) == 0 {
+			continue
+		}
+		key := fingerprint(values)
+		if _, asked := holds[key]; !asked {
+			if holds[key], err = s.satisfies(index.where, i, columns); err != nil {
+				return nil, err
+			}
+		}
+		if holds[key] {
+			covered = append(covered, i)
+		}
+	}
+	return covered, nil
 }
 
 func (s *rowSearch) match(index uniqueIndex, chunk []int, read readKind) error {

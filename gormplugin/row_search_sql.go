@@ -3,6 +3,7 @@ package gormplugin
 import (
 	"database/sql"
 	"reflect"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -57,7 +58,7 @@ func (s *rowSearch) condition(index uniqueIndex, chunk []int) clause.Expression 
 	for _, i := range chunk {
 		var equal []clause.Expression
 		for j, value := range s.sentValues(i, index.columns) {
-			if cast, ok := s.casts[index.columns[j]]; ok {
+			if cast, ok := s.casts[strings.ToLower(index.columns[j])]; ok {
 				value = gorm.Expr("CAST(? AS "+cast+")", value)
 			}
 			singles = append(singles, value)
@@ -74,16 +75,30 @@ func (s *rowSearch) condition(index uniqueIndex, chunk []int) clause.Expression 
 	return clause.OrConditions{Exprs: tuples}
 }
 
-// sameResult compares an expression on a stored row and on what row i sent. The
-// empty half of the union gives the sent values their columns' names and types.
+// sameResult compares an expression on a stored row and on what row i sent.
 func (s *rowSearch) sameResult(expression string, i int) clause.Expression {
-	names := columnsIn(expression, s.stmt.Schema)
+	raw := clause.Column{Name: expression, Raw: true}
+	return gorm.Expr("(?) = (SELECT ? FROM ?)", raw, raw, s.sentRow(i, columnsIn(expression, s.stmt.Schema)))
+}
+
+// satisfies asks the database whether what row i sent meets a condition.
+func (s *rowSearch) satisfies(where []clause.Expression, i int, columns []string) (holds bool, err error) {
+	stmt := sideStatement(s.stmt)
+	gorm.Expr("SELECT 1 FROM ? WHERE ?", s.sentRow(i, columns), clause.AndConditions{Exprs: where}).Build(stmt)
+	err = eachRow(stmt, func(*sql.Rows) error {
+		holds = true
+		return nil
+	})
+	return holds, err
+}
+
+// sentRow is a table of what row i sent, under the real table's name. The empty
+// half of the union gives the values their columns' names and types.
+func (s *rowSearch) sentRow(i int, names []string) clause.Expression {
 	var columns, values clause.CommaExpression
 	for j, value := range s.sentValues(i, names) {
 		columns.Exprs = append(columns.Exprs, gorm.Expr("?", clause.Column{Name: names[j]}))
 		values.Exprs = append(values.Exprs, gorm.Expr("?", value))
 	}
-	raw := clause.Column{Name: expression, Raw: true}
-	return gorm.Expr("(?) = (SELECT ? FROM (SELECT ? FROM ? WHERE 1 = 0 UNION ALL SELECT ?) AS sent)",
-		raw, raw, columns, insertedTable(s.stmt), values)
+	return gorm.Expr("(SELECT ? FROM ? WHERE 1 = 0 UNION ALL SELECT ?) AS ?", columns, insertedTable(s.stmt), values, clause.Column{Name: s.stmt.Table})
 }

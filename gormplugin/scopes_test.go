@@ -132,6 +132,11 @@ func TestPagesNeedOneColumnToOrderBy(t *testing.T) {
 	wantErrorText(t, db.Scopes(gormplugin.PageBefore(types.Suid(0), 2)).Find(&[]seat[types.Suid]{}).Error, "one column")
 }
 
+func TestPagesRefuseACursorOfAnotherType(t *testing.T) {
+	db := migrated(t, testdb.New(t, testdb.SQLite), &company[types.Suid]{})
+	wantErrorText(t, db.Scopes(gormplugin.PageAfter(types.Snowflake44(1), 2)).Find(&[]company[types.Suid]{}).Error, "the cursor is a types.Snowflake44")
+}
+
 func TestScopesInTheGenericAPI(t *testing.T) {
 	type Order struct{ ID types.Snowflake44 }
 	db, ctx, last := migrated(t, testdb.New(t, testdb.SQLite), &Order{}), t.Context(), types.Snowflake44(1)

@@ -9,16 +9,19 @@ import (
 )
 
 // adoptStoredKeys gives each row of a finished batch the IDs that the table has
-// for it. RETURNING cannot do that: MySQL lacks it, and elsewhere it leaves out
-// skipped rows, so that the rest shift on to the wrong structs.
+// for it, by searching. That serves MySQL, which lacks RETURNING, and upserts that
+// skip rows.
 func (u *upsert) adoptStoredKeys(db *gorm.DB, b batch) error {
 	stmt := db.Statement
 	sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
 	if len(sent.Values) != len(b.rows) || u.keysAreCertain(db, b) {
 		return nil
 	}
+	if err := u.checkCollisions(db, b, sent); err != nil {
+		return err
+	}
 	search := newRowSearch(stmt, sent, u.fieldsToAdopt())
-	if err := u.findStoredRows(db, b, search); err != nil {
+	if err := u.findStoredRows(stmt, b, search); err != nil {
 		return err
 	}
 	_, wholeRows := returningOf(stmt)
@@ -52,6 +55,10 @@ func (u *upsert) hasKey() bool {
 	return slices.ContainsFunc(u.fields, func(f plannedField) bool { return f.PrimaryKey })
 }
 
+func (u *upsert) hasOtherIDs() bool {
+	return slices.ContainsFunc(u.fields, func(f plannedField) bool { return !f.PrimaryKey })
+}
+
 // keysAreCertain reports whether the structs are known to be right without a query.
 func (u *upsert) keysAreCertain(db *gorm.DB, b batch) bool {
 	stmt := db.Statement
@@ -59,7 +66,7 @@ func (u *upsert) keysAreCertain(db *gorm.DB, b batch) bool {
 	if !u.conflict.updates() && !returns && db.RowsAffected == int64(len(b.rows)) {
 		return true // every row was inserted
 	}
-	if slices.ContainsFunc(u.fields, func(f plannedField) bool { return !f.PrimaryKey }) || len(b.fresh) > 0 {
+	if u.hasOtherIDs() || len(b.fresh) > 0 {
 		return false
 	}
 	if !slices.ContainsFunc(u.fields, func(f plannedField) bool { return !refersToAnotherKey(stmt.Schema, f.Field) }) {

@@ -18,6 +18,9 @@ type uniqueIndex struct {
 	exact       bool                // its values are equal in SQL only if they are in Go
 }
 
+// operatorClass may follow an expression in PostgreSQL's target, but not in a query.
+var operatorClass = regexp.MustCompile(`\s+\w+_ops\s*$`)
+
 // namedIndex returns the index that the clause targets.
 func (c conflict) namedIndex() uniqueIndex {
 	index := uniqueIndex{where: c.TargetWhere.Exprs}
@@ -26,7 +29,7 @@ func (c conflict) namedIndex() uniqueIndex {
 	}
 	for _, column := range c.Columns {
 		if column.Raw {
-			index.expressions = append(index.expressions, column.Name)
+			index.expressions = append(index.expressions, operatorClass.ReplaceAllString(column.Name, ""))
 		} else {
 			index.columns = append(index.columns, column.Name)
 		}

@@ -70,6 +70,14 @@ func inTransaction(stmt *gorm.Statement) bool {
 // insertAll leaves the last batch to the caller's statement, which GORM logs.
 func (u *upsert) insertAll(batches []batch) {
 	db, last := u.db, len(batches)-1
+	if last > 0 {
+		restore := saveFields(db.Statement.Context, u.rows, u.fieldsToAdopt())
+		defer func() {
+			if db.Error != nil { // the earlier batches are rolled back
+				restore()
+			}
+		}()
+	}
 	var affected int64
 	for _, b := range batches[:last] {
 		started := time.Now()
@@ -111,7 +119,11 @@ func (u *upsert) insertBatch(db *gorm.DB, b batch) {
 	case len(b.fresh) > 0 && u.conflict.target == nil && u.conflict.updates():
 		stmt.AddClause(u.conflict.guarded(stmt.Schema, b.identities(stmt.Schema)))
 	}
-	u.gormInsert(db)
+	if !u.canReturnKeys(db, b) {
+		u.gormInsert(db)
+	} else if u.insertReturningKeys(db, b) {
+		return
+	}
 	switch {
 	case db.Error == nil && !db.DryRun:
 		_ = db.AddError(u.adoptStoredKeys(db, b))

@@ -33,11 +33,12 @@ func (b batch) identities(model *schema.Schema) (indexes []uniqueIndex) {
 func (u *upsert) batches(made assignment) []batch {
 	groups := u.groupByFreshFields(made)
 	_, wholeRows := returningOf(u.db.Statement)
+	replacesSlice := wholeRows && !u.conflict.updates() && supportsReturning(u.db.Statement) // with the stored rows
 	// A clause that covers only other columns leaves the database to refuse a collision.
 	failsOnCollision := u.conflict.target != nil && !slices.ContainsFunc(groups, func(b batch) bool { return u.conflict.coversAny(b.fresh) })
 	switch {
-	case len(groups) > 1 && (u.db.DryRun || failsOnCollision || wholeRows && !u.conflict.updates()):
-		return []batch{{rows: u.rows}} // in the last case GORM replaces the slice with the stored rows
+	case len(groups) > 1 && (u.db.DryRun || failsOnCollision || replacesSlice):
+		return []batch{{rows: u.rows}}
 	case u.db.DryRun || !u.findsCollisionsByCount():
 		return groups
 	}

@@ -80,7 +80,7 @@ func (s suite[K]) upsertScenarios() []scenario {
 			}
 			check(t, s.db.Create(&stored).Error)
 			log := newSQLLog()
-			check(t, s.db.Session(&gorm.Session{Logger: log}).Clauses(clause.OnConflict{Columns: byEmail, UpdateAll: true}).Create(&twins).Error)
+			check(t, s.db.Session(&gorm.Session{Logger: log}).Clauses(clause.OnConflict{Columns: byEmail, DoNothing: true}).Create(&twins).Error)
 			equalSlices(t, keysOf(twins), keysOf(stored))
 			equal(t, "at most two queries for 500 rows", len(log.starting("SELECT")) <= 4, true)
 		}},

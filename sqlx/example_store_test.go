@@ -81,10 +81,10 @@ func ExampleSuidStore_AdvancePastColumn() {
 	// Output: 50176 <nil>
 }
 
-func ExampleOpenSnowflakeLease() {
+func ExampleCreateSnowflakeLease() {
 	ctx, db := context.Background(), ordersDatabase()
 
-	lease, err := sqlx.OpenSnowflakeLease(ctx, db, sqlx.SQLite)
+	lease, err := sqlx.CreateSnowflakeLease(ctx, db, sqlx.SQLite)
 	if err != nil {
 		log.Fatal(err)
 	}

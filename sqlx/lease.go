@@ -31,7 +31,7 @@ var leaseFeature = feature{
 // its span ends. IDs carry the database's time, and the writers' clocks do not
 // matter. A burst beyond a node's rate runs up to a second ahead, and then waits.
 //
-// Make one with [OpenSnowflakeLease].
+// Make one with [CreateSnowflakeLease].
 type SnowflakeLease struct {
 	db       database
 	config   leaseConfig
@@ -45,11 +45,11 @@ type SnowflakeLease struct {
 	last types.Snowflake44
 }
 
-// OpenSnowflakeLease returns a lease, and creates its tables if they are missing.
+// CreateSnowflakeLease returns a lease, and creates its tables if they are missing.
 // Several processes may call it at once. It is an error if the database records
 // other node bits, or tables from a newer release. No node is taken until an ID
 // is needed.
-func OpenSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...LeaseOption) (*SnowflakeLease, error) {
+func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...LeaseOption) (*SnowflakeLease, error) {
 	config, err := newLeaseConfig(opts)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 
 func (l *SnowflakeLease) checkOpened() error {
 	if l == nil || l.shared == nil {
-		return errors.New("sqlx: make a SnowflakeLease with OpenSnowflakeLease")
+		return errors.New("sqlx: make a SnowflakeLease with CreateSnowflakeLease")
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ const (
 	maxSpan = 24 * time.Hour
 )
 
-// LeaseOption configures [OpenSnowflakeLease].
+// LeaseOption configures [CreateSnowflakeLease].
 type LeaseOption func(*leaseConfig)
 
 type leaseConfig struct {
@@ -47,10 +47,10 @@ func WithSpan(d time.Duration) LeaseOption {
 	return func(c *leaseConfig) { c.shortest, c.longest = d, d }
 }
 
-// WithClock replaces the writer's wall clock, for tests. That clock never goes
+// WithWallClock replaces the writer's wall clock, for tests. That clock never goes
 // into an ID: it only ends a span early after a jump forwards, as when a machine
 // wakes from sleep. It is called under a lock.
-func WithClock(now func() time.Time) LeaseOption {
+func WithWallClock(now func() time.Time) LeaseOption {
 	return func(c *leaseConfig) { c.wallClock = now }
 }
 
@@ -68,7 +68,7 @@ func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
 	case c.shortest < time.Millisecond || c.longest > maxSpan:
 		return c, fmt.Errorf("sqlx: WithSpan takes 1ms to %v, not %v: %w", maxSpan, c.shortest, types.ErrRange)
 	case c.wallClock == nil:
-		return c, errors.New("sqlx: WithClock needs a function, not nil")
+		return c, errors.New("sqlx: WithWallClock needs a function, not nil")
 	}
 	return c, nil
 }

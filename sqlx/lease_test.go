@@ -43,7 +43,7 @@ func TestLeaseDefaults(t *testing.T) {
 		if n := selectInt(t, pool, "SELECT COUNT(*) FROM idmint_snowflake_nodes"); n != 1023 {
 			t.Errorf("there are %d nodes, want 1023", n)
 		}
-		_, err := sqlx.OpenSnowflakeLease(t.Context(), pool, sqlx.Dialect(database.Dialect), sqlx.WithNodeBits(8))
+		_, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.Dialect(database.Dialect), sqlx.WithNodeBits(8))
 		failWith(t, err, "records 10 node bits, and this writer has 8: pass WithNodeBits(10)")
 	})
 }
@@ -55,21 +55,21 @@ func TestLeaseBadArguments(t *testing.T) {
 		"1 to 12, not 13":    sqlx.WithNodeBits(13),
 		"not 0s":             sqlx.WithSpan(0),
 		"not 25h":            sqlx.WithSpan(25 * time.Hour),
-		"needs a function":   sqlx.WithClock(nil),
+		"needs a function":   sqlx.WithWallClock(nil),
 		"LeaseOption is nil": nil,
 	} {
-		_, err := sqlx.OpenSnowflakeLease(ctx, pool, sqlx.SQLite, option)
+		_, err := sqlx.CreateSnowflakeLease(ctx, pool, sqlx.SQLite, option)
 		failWith(t, err, text)
 	}
-	_, err := sqlx.OpenSnowflakeLease(ctx, pool, "oracle")
+	_, err := sqlx.CreateSnowflakeLease(ctx, pool, "oracle")
 	failWith(t, err, "unsupported dialect")
-	_, err = sqlx.OpenSnowflakeLease(ctx, nil, sqlx.SQLite)
+	_, err = sqlx.CreateSnowflakeLease(ctx, nil, sqlx.SQLite)
 	failWith(t, err, "is nil")
 
 	var zero sqlx.SnowflakeLease
 	_, err = zero.Next(ctx)
-	failWith(t, err, "OpenSnowflakeLease")
-	failWith(t, zero.FillTx(ctx, pool, nil), "OpenSnowflakeLease")
+	failWith(t, err, "CreateSnowflakeLease")
+	failWith(t, zero.FillTx(ctx, pool, nil), "CreateSnowflakeLease")
 }
 
 func TestAllNodesTaken(t *testing.T) {

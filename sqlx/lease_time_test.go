@@ -38,7 +38,7 @@ func TestWritersClocksDoNotMatter(t *testing.T) {
 			"stepping back":    stepping(-time.Hour),
 			"stepping forward": stepping(time.Hour),
 		} {
-			lease := openLease(t, database, pool, sqlx.WithClock(clock), sqlx.WithSpan(time.Second))
+			lease := openLease(t, database, pool, sqlx.WithWallClock(clock), sqlx.WithSpan(time.Second))
 			var ids []types.Snowflake44
 			for range 10 {
 				id := nextID(t, lease)
@@ -55,7 +55,7 @@ func TestWritersClocksDoNotMatter(t *testing.T) {
 func TestWakingFromSleepEndsTheSpan(t *testing.T) {
 	database := testdb.New(t, testdb.SQLite)
 	pool, now := database.Open(t), time.Now()
-	lease := openLease(t, database, pool, sqlx.WithSpan(time.Hour), sqlx.WithClock(func() time.Time { return now }))
+	lease := openLease(t, database, pool, sqlx.WithSpan(time.Hour), sqlx.WithWallClock(func() time.Time { return now }))
 	nextID(t, lease)
 	pool.Close()
 	nextID(t, lease)

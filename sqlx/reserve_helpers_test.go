@@ -32,7 +32,7 @@ func createStore(t testing.TB, database testdb.Database, pool *sql.DB, shard int
 
 func openLease(t testing.TB, database testdb.Database, pool *sql.DB, options ...sqlx.LeaseOption) *sqlx.SnowflakeLease {
 	t.Helper()
-	lease, err := sqlx.OpenSnowflakeLease(t.Context(), pool, sqlx.Dialect(database.Dialect), options...)
+	lease, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.Dialect(database.Dialect), options...)
 	if err != nil {
 		t.Fatal(err)
 	}

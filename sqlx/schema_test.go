@@ -25,7 +25,7 @@ func TestTablesAreCreatedByManyAtOnce(t *testing.T) {
 				suids.add(id)
 				return err
 			}
-			lease, err := sqlx.OpenSnowflakeLease(ctx, pool, d)
+			lease, err := sqlx.CreateSnowflakeLease(ctx, pool, d)
 			if err != nil {
 				return err
 			}
@@ -57,15 +57,15 @@ func TestSchemaVersions(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		ctx, pool, d := t.Context(), database.Open(t), sqlx.Dialect(database.Dialect)
 		openLease(t, database, pool)
-		if _, err := sqlx.OpenSuidStore(ctx, pool, d, 0); !errors.Is(err, sqlx.ErrNoStore) {
-			t.Errorf("with only a lease: %v, want ErrNoStore", err)
+		if _, err := sqlx.OpenSuidStore(ctx, pool, d, 0); !errors.Is(err, sqlx.ErrNoSuidStore) {
+			t.Errorf("with only a lease: %v, want ErrNoSuidStore", err)
 		}
 		store := createStore(t, database, pool, 0)
 		refused := func(text string) {
 			t.Helper()
 			_, createErr := sqlx.CreateSuidStore(ctx, pool, d, 0)
 			_, openErr := sqlx.OpenSuidStore(ctx, pool, d, 0)
-			_, leaseErr := sqlx.OpenSnowflakeLease(ctx, pool, d)
+			_, leaseErr := sqlx.CreateSnowflakeLease(ctx, pool, d)
 			for _, err := range []error{createErr, openErr, leaseErr, store.Ping(ctx)} {
 				failWith(t, err, text)
 			}

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	// ErrNoStore means that the database has no Suid block store.
-	ErrNoStore = errors.New("the database has no Suid block store")
+	// ErrNoSuidStore means that the database has no Suid block store.
+	ErrNoSuidStore = errors.New("the database has no Suid block store")
 
 	// ErrBlocksExhausted means that a store has handed out its last block.
 	ErrBlocksExhausted = errors.New("the Suid block space is exhausted")
@@ -47,7 +47,7 @@ func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int) (*Su
 	return openSuidStore(ctx, db, d, shard, true)
 }
 
-// OpenSuidStore is like [CreateSuidStore], but returns [ErrNoStore] if there is
+// OpenSuidStore is like [CreateSuidStore], but returns [ErrNoSuidStore] if there is
 // no store, so that a mistyped address cannot start again from block 1.
 func OpenSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int) (*SuidStore, error) {
 	return openSuidStore(ctx, db, d, shard, false)
@@ -97,7 +97,7 @@ func (s *SuidStore) check(ctx context.Context) error {
 	shard, err := s.db.readSetting(ctx, suidFeature)
 	switch {
 	case errors.Is(err, errNotCreated):
-		return ErrNoStore
+		return ErrNoSuidStore
 	case err != nil:
 		return err
 	case shard != int64(s.shard):

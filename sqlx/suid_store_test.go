@@ -29,8 +29,8 @@ func reserveBlocks(t testing.TB, store *sqlx.SuidStore, n int) []types.Suid {
 func TestSuidStoreCountsFromBlockOne(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		pool, d := database.Open(t), sqlx.Dialect(database.Dialect)
-		if _, err := sqlx.OpenSuidStore(t.Context(), pool, d, 1); !errors.Is(err, sqlx.ErrNoStore) {
-			t.Errorf("opening an empty database: %v, want ErrNoStore", err)
+		if _, err := sqlx.OpenSuidStore(t.Context(), pool, d, 1); !errors.Is(err, sqlx.ErrNoSuidStore) {
+			t.Errorf("opening an empty database: %v, want ErrNoSuidStore", err)
 		}
 		store := createStore(t, database, pool, 1)
 		succeed(t, store.Ping(t.Context()))

@@ -25,9 +25,7 @@ const (
 // It never returns a block twice, whatever the servers send: it refuses a block
 // that is not above all earlier ones of its shard, and a second server for a shard.
 type Client struct {
-	http   http.Client
-	token  string
-	logger *slog.Logger
+	clientConfig
 
 	mu       sync.Mutex // never held during I/O
 	servers  []*server  // the next to ask comes first
@@ -46,7 +44,7 @@ func NewClient(urls []string, opts ...ClientOption) (*Client, error) {
 	if len(urls) < 1 || len(urls) > types.SuidShards {
 		return nil, fmt.Errorf("suidhttp: a client takes from 1 to %d servers, one for each shard, not %d", types.SuidShards, len(urls))
 	}
-	c := &Client{logger: slog.Default(), changed: make(chan struct{})}
+	c := &Client{clientConfig: clientConfig{logger: slog.Default()}, changed: make(chan struct{})}
 	for i, address := range urls {
 		s, err := newServer(address)
 		if err != nil {
@@ -59,7 +57,7 @@ func NewClient(urls []string, opts ...ClientOption) (*Client, error) {
 	}
 	for _, opt := range opts {
 		if opt != nil {
-			opt(c)
+			opt(&c.clientConfig)
 		}
 	}
 	// A redirect could take the token to another host or port, or to plain HTTP.

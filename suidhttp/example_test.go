@@ -28,7 +28,8 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	id, err := types.NewSuidGenerator(client).Next(ctx)
+	generator := types.NewSuidGenerator(client) // keep it: each new one starts a block
+	id, err := generator.Next(ctx)
 
 	fmt.Println(id, err)
 	server.Close()

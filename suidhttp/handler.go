@@ -30,9 +30,9 @@ type HandlerConfig struct {
 	// must carry. The health route needs none.
 	Token string
 
-	// Origins are the other sites whose pages may read replies, such as
+	// CORSOrigins are the other sites whose pages may read replies, such as
 	// "https://app.example.com", or "*" for all.
-	Origins []string
+	CORSOrigins []string
 
 	// MaxBlocks caps the blocks of one reply. The default is the protocol's 8,
 	// and the most is 1,024.
@@ -72,7 +72,7 @@ func NewHandler(source types.SuidSource, config HandlerConfig) (http.Handler, er
 	if err := checkToken(config.Token); err != nil {
 		return nil, err
 	}
-	allowed, err := parseOrigins(config.Origins)
+	allowed, err := parseOrigins(config.CORSOrigins)
 	if err != nil {
 		return nil, err
 	}

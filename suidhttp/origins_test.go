@@ -24,14 +24,14 @@ func TestOnlyListedOriginsMayReadReplies(t *testing.T) {
 		{"a prefix", []string{"https://app.te"}, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			handler := newHandler(t, new(memoryStore), suidhttp.HandlerConfig{Origins: c.origins})
+			handler := newHandler(t, new(memoryStore), suidhttp.HandlerConfig{CORSOrigins: c.origins})
 			send(handler, http.MethodGet, "/suid.json", http.Header{"Origin": {app}}).wantHeader(t, "Access-Control-Allow-Origin", c.want)
 		})
 	}
 }
 
 func TestPreflightNeedsNoTokenAndAllowsOne(t *testing.T) {
-	handler := newHandler(t, new(memoryStore), suidhttp.HandlerConfig{Token: "secret", Origins: []string{app}})
+	handler := newHandler(t, new(memoryStore), suidhttp.HandlerConfig{Token: "secret", CORSOrigins: []string{app}})
 
 	got := send(handler, http.MethodOptions, "/suid.json", http.Header{"Origin": {app}})
 	got.want(t, http.StatusNoContent, "")
@@ -41,7 +41,7 @@ func TestPreflightNeedsNoTokenAndAllowsOne(t *testing.T) {
 }
 
 func TestPagesCanReadAFailureAndItsRetryAfter(t *testing.T) {
-	handler := newHandler(t, &pingedStore{err: http.ErrServerClosed}, suidhttp.HandlerConfig{Origins: []string{app}})
+	handler := newHandler(t, &pingedStore{err: http.ErrServerClosed}, suidhttp.HandlerConfig{CORSOrigins: []string{app}})
 
 	got := send(handler, http.MethodGet, "/healthz", http.Header{"Origin": {app}})
 	got.want(t, http.StatusServiceUnavailable, unavailable)
@@ -52,7 +52,7 @@ func TestPagesCanReadAFailureAndItsRetryAfter(t *testing.T) {
 
 func TestOriginThatCouldNeverMatchIsRefused(t *testing.T) {
 	for _, origin := range []string{"", "app.test", "null", "https://app.test/shop", "https://*.app.test"} {
-		_, err := suidhttp.NewHandler(new(memoryStore), suidhttp.HandlerConfig{Origins: []string{origin}})
+		_, err := suidhttp.NewHandler(new(memoryStore), suidhttp.HandlerConfig{CORSOrigins: []string{origin}})
 		wantErrorWith(t, err, `"`+origin+`" is not an origin`)
 	}
 }

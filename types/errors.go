@@ -58,6 +58,14 @@ func (t typeName) tooLongError(input []byte) error {
 	return t.syntaxError(input, fmt.Sprintf("it is %d bytes long, and no ID has more than %d", len(input), maxInputLen))
 }
 
+func (t typeName) scanTypeError(src any, column string) error {
+	return t.syntaxError(fmt.Append(nil, src), fmt.Sprintf("cannot scan a %T: the column must be %s", src, column))
+}
+
+func (t typeName) binaryLengthError(data []byte, want int) error {
+	return t.syntaxError(data, fmt.Sprintf("the binary form has %d bytes, not %d", want, len(data)))
+}
+
 // characterError refuses the character that starts at input[at].
 func (t typeName) characterError(input []byte, at int, advice string) error {
 	char, size := utf8.DecodeRune(input[at:])
@@ -82,13 +90,6 @@ func excerpt(input []byte) string {
 		end--
 	}
 	return string(input[:end]) + "..."
-}
-
-func must[T ID](id T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return id
 }
 
 func errNotConstructed(generator string) error {

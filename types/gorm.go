@@ -8,6 +8,8 @@ import (
 	"gorm.io/gorm/schema"
 )
 
+// GormDBDataType has one side effect on every type: see typeNullableRONUUIDs.
+
 // GORM would make a key of type "int" auto-increment, and overwrite the ID with
 // LastInsertId. It leaves one of type "bigint" alone.
 const integerColumn = "bigint"

@@ -47,3 +47,10 @@ func unmarshalParam[T ID](id *T, parse func(string) (T, error), param string) er
 	}
 	return decodeInto(id, parse, param)
 }
+
+func must[T ID](id T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return id
+}

@@ -3,7 +3,6 @@ package types
 import (
 	"database/sql/driver"
 	"encoding/binary"
-	"fmt"
 	"strconv"
 )
 
@@ -61,12 +60,4 @@ func (f *integerFormat[T]) unmarshalBinary(id *T, data []byte) error {
 		return f.name.binaryLengthError(data, integerBinaryLen)
 	}
 	return decodeInto(id, f.fromInt64, int64(binary.BigEndian.Uint64(data)))
-}
-
-func (t typeName) scanTypeError(src any, column string) error {
-	return t.syntaxError(fmt.Append(nil, src), fmt.Sprintf("cannot scan a %T: the column must be %s", src, column))
-}
-
-func (t typeName) binaryLengthError(data []byte, want int) error {
-	return t.syntaxError(data, fmt.Sprintf("the binary form has %d bytes, not %d", want, len(data)))
 }

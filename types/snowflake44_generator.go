@@ -40,7 +40,8 @@ type Snowflake44Config struct {
 }
 
 // Snowflake44Generator makes strictly increasing IDs, even when the wall clock
-// steps back. It is lock-free and safe for concurrent use.
+// steps back. It is safe for concurrent use, and lock-free unless it was given a
+// clock or entropy.
 //
 // It draws a random number for the first ID of each millisecond and counts up
 // from there. When the count overflows, it moves on to the next millisecond.

@@ -53,7 +53,7 @@ SIGINT it finishes the requests under way and exits.`,
 	flags.store.register(cmd)
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "the `ADDR` to listen on; port 0 picks a free one")
 	cmd.Flags().String("token", "", "the bearer `TOKEN` that clients must send (default $"+tokenVariable+")")
-	cmd.Flags().StringSliceVar(&flags.handler.Origins, "cors-origin", nil, "an `ORIGIN` whose pages may fetch blocks, or * for all; repeatable")
+	cmd.Flags().StringSliceVar(&flags.handler.CORSOrigins, "cors-origin", nil, "an `ORIGIN` whose pages may fetch blocks, or * for all; repeatable")
 	cmd.Flags().IntVar(&flags.handler.MaxBlocks, "max-blocks", 8, "the most blocks in one reply, `N` from 1 to 1024")
 	return cmd
 }

@@ -74,7 +74,7 @@ func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidSt
 }
 
 func explainMissingStore(err error) error {
-	if errors.Is(err, sqlx.ErrNoStore) {
+	if errors.Is(err, sqlx.ErrNoSuidStore) {
 		return fmt.Errorf("%w\nCheck the DSN and the shard. Only if this shard has never made IDs, add --init: a new store starts at block 1", err)
 	}
 	return err

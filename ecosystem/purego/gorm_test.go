@@ -162,8 +162,8 @@ func TestLeasesGiveWritersTheirOwnNodes(t *testing.T) {
 	now := time.Now()
 	nodes := map[int]bool{}
 	for range 3 {
-		lease, err := sqlx.OpenSnowflakeLease(t.Context(), pool, sqlx.SQLite,
-			sqlx.WithNodeBits(nodeBits), sqlx.WithClock(func() time.Time { return now }))
+		lease, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.SQLite,
+			sqlx.WithNodeBits(nodeBits), sqlx.WithWallClock(func() time.Time { return now }))
 		check(t, err)
 		id, err := lease.Next(t.Context())
 		check(t, err)

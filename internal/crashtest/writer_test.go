@@ -96,7 +96,7 @@ func (c writerConfig) open() (*gorm.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	snowflakes := gormplugin.WithSnowflakeLease(sqlx.WithNodeBits(c.NodeBits), sqlx.WithSpan(c.Span), sqlx.WithClock(c.clock()))
+	snowflakes := gormplugin.WithSnowflakeLease(sqlx.WithNodeBits(c.NodeBits), sqlx.WithSpan(c.Span), sqlx.WithWallClock(c.clock()))
 	if c.Unleased {
 		fixed := func() time.Time { return time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC) }
 		generator, err := types.NewSnowflake44Generator(types.Snowflake44Config{Node: c.Node, NodeBits: c.NodeBits, Now: fixed})

@@ -30,7 +30,7 @@ var (
 )
 
 // Open returns a pool for a SQLite file, or for a postgres:// or mysql:// URL. It
-// creates a missing file only if create is set; otherwise that is [sqlx.ErrNoStore].
+// creates a missing file only if create is set; otherwise that is [sqlx.ErrNoSuidStore].
 func Open(dsn string, create bool) (*sql.DB, sqlx.Dialect, error) {
 	if scheme := urlScheme.FindStringSubmatch(dsn); scheme != nil {
 		return openURL(strings.ToLower(scheme[1]), dsn)

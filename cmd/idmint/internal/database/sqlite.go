@@ -36,7 +36,7 @@ func openSQLite(name string, create bool) (*sql.DB, error) {
 	}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("the file %s does not exist: %w", path, sqlx.ErrNoStore)
+		return nil, fmt.Errorf("the file %s does not exist: %w", path, sqlx.ErrNoSuidStore)
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():

@@ -16,8 +16,8 @@ import (
 
 func TestMissingFileIsNotCreatedUnasked(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "typo.db")
-	if _, _, err := database.Open(file, false); !errors.Is(err, sqlx.ErrNoStore) {
-		t.Errorf("error = %v, want %v", err, sqlx.ErrNoStore)
+	if _, _, err := database.Open(file, false); !errors.Is(err, sqlx.ErrNoSuidStore) {
+		t.Errorf("error = %v, want %v", err, sqlx.ErrNoSuidStore)
 	}
 	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the file was created: Stat gives %v", err)

@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/types"
 )
@@ -152,5 +153,67 @@ func TestUpsertWithRoundedValuesInAUniqueIndex(t *testing.T) {
 		check(t, db.Create(&stored).Error)
 		check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&twin).Error)
 		equal(t, "the key", twin.ID, stored.ID)
+	})
+}
+
+func TestUpsertOfARowOutsideOrInsideAPartialIndex(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
+		t.Run(string(engine), func(t *testing.T) {
+			db := membersWith(t, testdb.New(t, engine), "CREATE UNIQUE INDEX by_email ON members (email) WHERE note <> 'gone'",
+				"CREATE UNIQUE INDEX by_login ON members (login)")
+			check(t, db.Create(&Member{ID: 3, Login: "former", Email: "b@x", Note: "gone"}).Error)
+
+			outside := Member{Login: "former", Email: "b@x", Note: "gone"}
+			check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&outside).Error)
+			equal(t, "the key of the row outside", outside.ID, 3)
+
+			inside := Member{ID: 3, Login: "new", Email: "b@x"}
+			inIndex := clause.Where{Exprs: []clause.Expression{gorm.Expr("note <> 'gone'")}}
+			check(t, db.Clauses(clause.OnConflict{Columns: byEmail, TargetWhere: inIndex, DoNothing: true}).Create(&inside).Error)
+			equal(t, "the key of the row inside", inside.ID, 2)
+		})
+	}
+}
+
+// The conflict on the email settles the row before its key is looked at.
+func TestCollidingKeyIsNotTakenForTheUpsertedRow(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
+		t.Run(string(engine), func(t *testing.T) {
+			database := testdb.New(t, engine)
+			membersWith(t, database, "CREATE UNIQUE INDEX by_email ON members (email)")
+			keyOfBob := func() (types.Snowflake44, error) { return 2, nil }
+			db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithSnowflake44Generator(keyOfBob))
+			for _, conflict := range []clause.OnConflict{{Columns: byEmail, DoUpdates: updateNote}, {Columns: byEmail, DoNothing: true}} {
+				alice, asMap := Member{Email: "a@x"}, map[string]any{"email": "a@x", "note": ""}
+				check(t, db.Clauses(conflict).Create(&alice).Error)
+				check(t, db.Model(&Member{}).Clauses(conflict).Create(asMap).Error)
+				equalSlices(t, []any{alice.ID, asMap["id"]}, []any{types.Snowflake44(1), types.Snowflake44(1)})
+			}
+		})
+	}
+}
+
+func TestUpsertOnAnIndexThatNoSearchCanUse(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := membersWith(t, database, "ALTER TABLE members ADD region integer DEFAULT 1", "CREATE UNIQUE INDEX by_email ON members (email, region)")
+		target := []clause.Column{{Name: "email"}, {Name: "region"}}
+		members := []Member{{Email: "b@x", Note: "b"}, {Email: "c@x", Note: "c"}}
+		check(t, db.Clauses(clause.OnConflict{Columns: target, DoUpdates: updateNote}).Create(&members).Error)
+		if database.Engine == testdb.MySQL {
+			equal(t, "the key, with no RETURNING", members[0].ID, 0)
+			members = members[1:]
+		}
+		wantNoteAt(t, db, members...)
+	})
+}
+
+func TestFailedUpsertLeavesGivenKeysAlone(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		membersWith(t, database, "CREATE UNIQUE INDEX by_email ON members (email)")
+		keyOfAlice := func() (types.Snowflake44, error) { return 1, nil }
+		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithSnowflake44Generator(keyOfAlice))
+		members := []Member{{ID: 50, Email: "b@x"}, {Email: "c@x"}}
+		wantErrorIs(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&members).Error, gorm.ErrDuplicatedKey)
+		equalSlices(t, []types.Snowflake44{members[0].ID, members[1].ID}, []types.Snowflake44{50, 0})
 	})
 }
