@@ -9,20 +9,20 @@ start_mysql() {
 		(: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null || break
 	done
 	mysql_dir=$(mktemp -d)
-	local options=(--no-defaults --user="$(id -un)" --datadir="$mysql_dir/data" --log-error="$mysql_dir/log")
+	local options=(--no-defaults --user="$(id -un)" --datadir="$mysql_dir/data" --log-error="$mysql_dir/log.err")
 	"$prefix/bin/mysqld" "${options[@]}" --initialize-insecure
 	"$prefix/bin/mysqld" "${options[@]}" --mysqlx=OFF --bind-address=127.0.0.1 --port="$port" --socket="$mysql_dir/socket" &
 	mysql_pid=$!
 
 	for _ in {1..600}; do
-		if grep -q "ready for connections.*port: $port" "$mysql_dir/log"; then
+		if grep -q "ready for connections.*port: $port" "$mysql_dir/log.err"; then
 			export IDMINT_MYSQL_DSN="root@tcp(127.0.0.1:$port)/"
 			return
 		fi
 		kill -0 "$mysql_pid" 2>/dev/null || break
 		sleep 0.2
 	done
-	cat "$mysql_dir/log" >&2
+	cat "$mysql_dir/log.err" >&2
 	return 1
 }
 
