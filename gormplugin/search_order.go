@@ -60,6 +60,8 @@ func (u *upsert) searchIndexes(stmt *gorm.Statement, b batch, search *rowSearch)
 		}
 		search.byListed(latest, table.uniqueIndexes)
 		search.by(latest, u.plan.uniqueIndexes()...)
-		byOwnIDs()
+		if !c.mysql {
+			byOwnIDs()
+		}
 	}
 }
