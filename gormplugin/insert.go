@@ -10,24 +10,29 @@ import (
 func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	stmt := db.Statement
 	made := takeAssignment(stmt)
-	if db.Error == nil && stmt.Schema != nil {
-		plan := p.planFor(stmt.Schema)
-		if db.AddError(checkRequiredKeys(stmt, plan)) == nil {
-			if upsert, ok := newUpsert(db, plan, gormInsert); ok {
-				upsert.run(made)
-			} else {
-				gormInsert(db)
-			}
-		}
-	} else {
-		gormInsert(db)
-	}
+	p.checkAndInsert(db, made, gormInsert)
 
 	// Left in place, an ID that collided would pass for an existing row's key in
 	// a retry with Save, and overwrite that row.
 	if db.Error != nil && made != nil {
 		made.each(stmt.Context, func(field plannedField, r row) { r.clear(stmt.Context, field.Field) })
 	}
+}
+
+func (p *Plugin) checkAndInsert(db *gorm.DB, made assignment, gormInsert func(*gorm.DB)) {
+	if db.Error != nil || db.Statement.Schema == nil {
+		gormInsert(db)
+		return
+	}
+	plan := p.planFor(db.Statement.Schema)
+	if db.AddError(checkRequiredKeys(db.Statement, plan)) != nil {
+		return
+	}
+	if upsert, ok := newUpsert(db, plan, gormInsert); ok {
+		upsert.run(made)
+		return
+	}
+	gormInsert(db)
 }
 
 // checkRequiredKeys refuses an empty key that the plugin does not make.

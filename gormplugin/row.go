@@ -75,7 +75,7 @@ func (r row) mapKey(field *schema.Field) string {
 // field returns the field of an addressable struct.
 func (r row) field(ctx context.Context, field *schema.Field) reflect.Value {
 	if index := field.StructField.Index; len(index) == 1 && index[0] >= 0 {
-		return r.model.Field(index[0]) // as GORM does, in half the time
+		return r.model.Field(index[0]) // as GORM does, without an indirect call
 	}
 	return field.ReflectValueOf(ctx, r.model)
 }
