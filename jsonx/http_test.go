@@ -89,6 +89,7 @@ func TestReadRequestTellsWhoseFaultItIs(t *testing.T) {
 		"struct as map key": {statusOf(text(`{"1":1}`), new(map[jsonx.Number[types.Suid]]int)), 500},
 		"hidden pointer":    {statusOf(text(`{"id":"1"}`), new(struct{ *plainDocument })), 500},
 		"bad limit":         {statusOf(text("{}"), new(Base), jsonx.WithMaxBytes(0)), 500},
+		"nil option":        {statusOf(text("{}"), new(Base), nil), 0},
 		"closed body":       {statusOf(post(iotest.ErrReader(http.ErrBodyReadAfterClose)), new(Base)), 500},
 		"no body":           {statusOf(&http.Request{}, new(Base)), 400},
 		"lost connection":   {statusOf(post(io.MultiReader(strings.NewReader("12"), iotest.ErrReader(errBroken))), new(int)), 400},

@@ -40,7 +40,9 @@ func DisallowUnknownFields() RequestOption { return func(c *requestConfig) { c.d
 func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestOption) error {
 	config := requestConfig{DefaultMaxBytes, lenient}
 	for _, opt := range opts {
-		opt(&config)
+		if opt != nil {
+			opt(&config)
+		}
 	}
 	if config.maxBytes <= 0 {
 		return fmt.Errorf("jsonx: the size limit must be positive, not %d", config.maxBytes)
