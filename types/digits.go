@@ -1,5 +1,11 @@
 package types
 
+import (
+	"math"
+
+	"github.com/google/uuid"
+)
+
 // notDigit marks a byte outside the alphabet in a table made by digitValues. No
 // digit has this bit, so one test of several ORed values checks them all.
 const notDigit = 0x80
@@ -53,3 +59,53 @@ func digitPairs(alphabet string) [][2]byte {
 	}
 	return pairs
 }
+
+func isDecimalDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// parseDecimal reads digits of any length as an integer that is not negative.
+func parseDecimal(name typeName, text []byte) (int64, error) {
+	switch {
+	case len(text) == 0:
+		return 0, name.syntaxError(text, "it is empty")
+	case len(text) > maxInputLen:
+		return 0, name.tooLongError(text)
+	}
+	first := 0
+	if text[0] == '-' && len(text) > 1 {
+		first = 1
+	}
+	var n int64
+	overflow := false
+	for i := first; i < len(text); i++ {
+		if !isDecimalDigit(text[i]) {
+			return 0, name.characterError(text, i, "expected the decimal digits of a whole number")
+		}
+		digit := int64(text[i] - '0')
+		overflow = overflow || n > (math.MaxInt64-digit)/10
+		n = n*10 + digit
+	}
+	switch {
+	case first > 0:
+		return 0, name.rangeError(text, "it is negative")
+	case overflow:
+		return 0, name.rangeError(text, "it needs more than 63 bits")
+	}
+	return n, nil
+}
+
+// parseDashedHex reads only the 36-character form of a UUID, where uuid.Parse
+// also takes a URN, bare hex, or any two characters round the ID.
+func parseDashedHex(text []byte) (u uuid.UUID, ok bool) {
+	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
+		return uuid.Nil, false
+	}
+	var seen byte
+	for i, at := range [16]byte{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34} {
+		high, low := hexValues[text[at]], hexValues[text[at+1]]
+		u[i] = high<<4 | low
+		seen |= high | low
+	}
+	return u, seen&notDigit == 0
+}
+
+var hexValues = digitValues("0123456789abcdef", "0123456789ABCDEF")

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"github.com/idmint/idmint/internal/excerpt"
 )
 
 var (
@@ -32,18 +34,18 @@ func (e *Error) Error() string {
 // Unwrap returns [ErrSyntax] or [ErrRange].
 func (e *Error) Unwrap() error { return e.Err }
 
-// maxInputLen bounds the work of every parser and the size of every error.
-const maxInputLen = 64
+// maxInputLen bounds the work of every parser.
+const maxInputLen = excerpt.MaxLen
 
 // typeName is an ID type as errors name it.
 type typeName string
 
 func (t typeName) syntaxError(input []byte, reason string) error {
-	return &Error{string(t), excerpt(input), reason, ErrSyntax}
+	return &Error{string(t), excerpt.Of(input), reason, ErrSyntax}
 }
 
 func (t typeName) rangeError(input []byte, reason string) error {
-	return &Error{string(t), excerpt(input), reason, ErrRange}
+	return &Error{string(t), excerpt.Of(input), reason, ErrRange}
 }
 
 func (t typeName) integerError(n int64, reason string) error {
@@ -79,17 +81,6 @@ func (t typeName) characterError(input []byte, at int, advice string) error {
 // invalidText is what String prints for an integer that is no ID.
 func (t typeName) invalidText(n int64) string {
 	return fmt.Sprintf("%s(%d)", t, n)
-}
-
-func excerpt(input []byte) string {
-	if len(input) <= maxInputLen {
-		return string(input)
-	}
-	end := maxInputLen
-	for end > maxInputLen-utf8.UTFMax && !utf8.RuneStart(input[end]) {
-		end--
-	}
-	return string(input[:end]) + "..."
 }
 
 func errNotConstructed(generator string) error {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"database/sql/driver"
+
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // ExtendedToken is a short name that may hold digits and punctuation, such as
@@ -146,3 +148,14 @@ func (id ExtendedToken) Value() (driver.Value, error) { return extendedTokenStor
 
 // Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
 func (id *ExtendedToken) Scan(src any) error { return extendedTokenStored.scan(id, src) }
+
+// IDFormat describes the type to the other packages of idmint.
+func (ExtendedToken) IDFormat() Format {
+	return idtype.Integer[ExtendedToken](idtype.Description{
+		Name: string(extendedTokenName), Vectors: "extended_token.json", Chosen: true,
+		Schema: idtype.Schema{
+			Description: "A short name of letters, digits and marks.",
+			Pattern:     `[A-Za-zÄÖÜäöüß0-9#+,.?()&@:'\\/=*!\]\[%^-]{0,12}`, MaxLength: TokenPlaces, Example: "Utf8",
+		},
+	})
+}

@@ -1,96 +1,80 @@
 package types
 
 import (
-	"database/sql"
-	"reflect"
-
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/idtype"
 )
 
-// GormDBDataType has one side effect on every type: see typeNullableRONUUIDs.
-
-// GORM would make a key of type "int" auto-increment, and overwrite the ID with
-// LastInsertId. It leaves one of type "bigint" alone.
-const integerColumn = "bigint"
-
-const uuidColumn = "uuid"
+// GormDataType tells GORM that the column is a bigint, and not auto-increment.
+func (Snowflake44) GormDataType() string { return string(dialect.Integer) }
 
 // GormDataType tells GORM that the column is a bigint, and not auto-increment.
-func (Snowflake44) GormDataType() string { return integerColumn }
+func (Token) GormDataType() string { return string(dialect.Integer) }
 
 // GormDataType tells GORM that the column is a bigint, and not auto-increment.
-func (Token) GormDataType() string { return integerColumn }
+func (ExtendedToken) GormDataType() string { return string(dialect.Integer) }
 
 // GormDataType tells GORM that the column is a bigint, and not auto-increment.
-func (ExtendedToken) GormDataType() string { return integerColumn }
-
-// GormDataType tells GORM that the column is a bigint, and not auto-increment.
-func (Suid) GormDataType() string { return integerColumn }
+func (Suid) GormDataType() string { return string(dialect.Integer) }
 
 // GormDataType tells GORM that the field holds a UUID.
-func (RONUUID) GormDataType() string { return uuidColumn }
+func (RONUUID) GormDataType() string { return string(dialect.UUID) }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Snowflake44) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, integerColumn)
+	return gormColumn(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Token) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, integerColumn)
+	return gormColumn(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (ExtendedToken) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, integerColumn)
+	return gormColumn(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Suid) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, integerColumn)
+	return gormColumn(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: uuid on PostgreSQL, text on
 // SQLite, and char(36) on MySQL and MariaDB.
 func (RONUUID) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, ronColumn(db))
+	return gormColumn(db, field, dialect.UUID)
 }
 
-func ronColumn(db *gorm.DB) string {
-	switch db.Name() {
-	case "postgres":
-		return uuidColumn
-	case "sqlite":
-		return "text" // a column declared uuid has numeric affinity
-	}
-	return "char(36)" // MariaDB's UUID type rejects half of all RON UUIDs
-}
-
-func gormColumn(db *gorm.DB, field *schema.Field, column string) string {
+func gormColumn(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
+	d := dialect.OfGORM(db.Name())
 	if field == nil {
-		return column
+		return d.Columns[storage]
 	}
-	typeNullableRONUUIDs(db, field.Schema)
+	typeNullableUUIDs(d, field.Schema)
 	switch {
 	case field.TagSettings["TYPE"] != "" || field.DataType != field.GORMDataType:
 		return "" // a type tag chose the column, here or on the key that this field refers to
-	case field.PrimaryKey && !field.NotNull && db.Name() == "sqlite":
-		return column + " NOT NULL" // SQLite would accept a NULL key
+	case field.PrimaryKey && !field.NotNull && d.NullableKeys:
+		return d.Columns[storage] + " NOT NULL"
 	}
-	return column
+	return d.Columns[storage]
 }
 
-// typeNullableRONUUIDs gives the model's sql.Null[RONUUID] fields their column.
-// GORM never asks them for one, and uuid is right only on PostgreSQL, so the IDs
-// that come before them in the model speak for them.
-func typeNullableRONUUIDs(db *gorm.DB, model *schema.Schema) {
-	if model == nil || ronColumn(db) == uuidColumn {
+// typeNullableUUIDs gives the model's sql.Null[RONUUID] fields their column. GORM
+// never calls GormDBDataType on sql.Null, so this changes those fields' schema.
+func typeNullableUUIDs(d *dialect.Dialect, model *schema.Schema) {
+	const generic = schema.DataType(dialect.UUID)
+	column := schema.DataType(d.Columns[dialect.UUID])
+	if model == nil || column == generic {
 		return
 	}
 	for _, field := range model.Fields {
-		if field.IndirectFieldType == reflect.TypeFor[sql.Null[RONUUID]]() && field.DataType == uuidColumn && field.TagSettings["TYPE"] == "" {
-			field.DataType = schema.DataType(ronColumn(db))
+		if field.DataType == generic && field.TagSettings["TYPE"] == "" && idtype.InNull(field.IndirectFieldType) != nil {
+			field.DataType = column
 		}
 	}
 }

@@ -5,8 +5,11 @@ import (
 	"encoding"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // ID is the constraint that the five ID types satisfy.
@@ -29,6 +32,10 @@ type IntegerID interface {
 	ID
 	~int64
 }
+
+// Format describes an ID type to the other packages of idmint, which get it from
+// the type's IDFormat method. It has nothing for other code to use.
+type Format = idtype.Handle
 
 // decodeInto changes *id only if decode accepts the input.
 func decodeInto[T ID, Input string | []byte | int64 | uuid.UUID](id *T, decode func(Input) (T, error), input Input) error {
@@ -54,3 +61,22 @@ func must[T ID](id T, err error) T {
 	}
 	return id
 }
+
+// timeRange returns the smallest IDs of two times.
+func timeRange[T ID](name typeName, smallest func(time.Time) (T, error), from, before time.Time) (low, high T, err error) {
+	var zero T
+	if before.Before(from) {
+		return zero, zero, name.timeError(before, "the period ends before it starts, at "+from.UTC().Format(time.RFC3339Nano))
+	}
+	if low, err = smallest(from); err != nil {
+		return zero, zero, err
+	}
+	if high, err = smallest(before); err != nil {
+		return zero, zero, err
+	}
+	return low, high, nil
+}
+
+// isTooLate tells, of a time that some format cannot hold, whether it is after
+// that format's years. Every format holds the year 2100.
+func isTooLate(t time.Time) bool { return t.Year() > 2100 }

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"encoding/binary"
+	"reflect"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // RONUUID is a 128-bit ID of the Replicated Object Notation: an event such as
@@ -173,4 +177,40 @@ func (id *RONUUID) Scan(src any) error {
 		return id.UnmarshalBinary(src)
 	}
 	return ronName.scanTypeError(src, "uuid, char(36) or text")
+}
+
+// IDFormat describes the type to the other packages of idmint.
+func (RONUUID) IDFormat() Format {
+	const word = `(0|[0-9A-Z_a-z~]{0,9}[1-9A-Z_a-z~])`
+	return idtype.UUID[RONUUID](idtype.Description{
+		Name: string(ronName), Vectors: "ronuuid.json",
+		Schema: idtype.Schema{
+			Description: "A 128-bit ID of the Replicated Object Notation.",
+			Pattern:     `([1-9A-F]/)?` + word + `([$%+-]` + word + `)?`, MinLength: 1, MaxLength: maxRONLen, Example: "1CQAneD+replica",
+		},
+		New: func(into reflect.Value) error {
+			id, err := defaultRONClock.Next()
+			copy(into.Bytes(), id[:])
+			return err
+		},
+		Timeline: &idtype.Timeline{Bound: ronBound, VersionDigits: "23", VersionPlace: 20, At: ronAt, PerMilli: ronReplicas},
+	})
+}
+
+func ronBound(t time.Time) driver.Valuer {
+	id, err := MinRONUUID(RONCalendar, t)
+	if err != nil && isTooLate(t) {
+		return RONUUID{0x10} // the first ID of the next variety
+	}
+	return id
+}
+
+const ronReplicas = uint64(RONNever - 1)
+
+func ronAt(t time.Time, n uint64, into reflect.Value) error {
+	id, err := RONUUIDFromTime(RONCalendar, t, 0, RONWord(1+n%ronReplicas))
+	if err == nil {
+		copy(into.Bytes(), id[:])
+	}
+	return err
 }

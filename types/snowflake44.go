@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"encoding/binary"
+	"math"
+	"reflect"
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/layout"
 )
 
 // Snowflake44 is an ID that sorts by the time it was made: 44 bits of
@@ -18,10 +23,10 @@ type Snowflake44 int64
 const (
 	snowflakeName typeName = "Snowflake44"
 
-	snowflakeRandomBits = 19
+	snowflakeRandomBits = layout.SnowflakeLowBits
 	snowflakesPerMilli  = 1 << snowflakeRandomBits
-	maxSnowflakeMillis  = 1<<44 - 1
-	snowflakeEpochMilli = -2_208_988_800_000 // 1900-01-01T00:00:00Z, as Unix time
+	maxSnowflakeMillis  = layout.SnowflakeMaxMillis
+	snowflakeEpochMilli = layout.SnowflakeEpochMilli
 
 	snowflakeTimeRange = "the time must be from 1900-01-01T00:00:00Z to 2457-06-22T06:20:44.415Z"
 )
@@ -144,3 +149,36 @@ func (id Snowflake44) Value() (driver.Value, error) { return snowflakeStored.val
 
 // Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
 func (id *Snowflake44) Scan(src any) error { return snowflakeStored.scan(id, src) }
+
+// IDFormat describes the type to the other packages of idmint.
+func (Snowflake44) IDFormat() Format {
+	return idtype.Integer[Snowflake44](idtype.Description{
+		Name: string(snowflakeName), Vectors: "snowflake44.json", ReadsNumbers: true,
+		Schema: idtype.Schema{
+			Description: "A 63-bit ID that sorts by time, in decimal.",
+			Pattern:     `0|[1-9][0-9]{0,18}`, MinLength: 1, MaxLength: maxDecimalLen, Example: "2100917226765523696",
+		},
+		New: func(into reflect.Value) error {
+			id, err := defaultSnowflakes.Next()
+			into.SetInt(int64(id))
+			return err
+		},
+		Timeline: &idtype.Timeline{Bound: snowflakeBound, At: snowflakeAt, PerMilli: snowflakesPerMilli},
+	})
+}
+
+func snowflakeBound(t time.Time) driver.Valuer {
+	id, err := MinSnowflake44(t)
+	if err != nil && isTooLate(t) {
+		return Snowflake44(math.MaxInt64)
+	}
+	return id
+}
+
+func snowflakeAt(t time.Time, n uint64, into reflect.Value) error {
+	smallest, err := MinSnowflake44(t)
+	if err == nil {
+		into.SetInt(int64(smallest) + int64(n%snowflakesPerMilli))
+	}
+	return err
+}

@@ -53,7 +53,7 @@ type Snowflake44Generator struct {
 	capacity uint64 // the IDs in one millisecond
 
 	// Until this much time has elapsed on the clock, state's millisecond is current.
-	// It spares most calls the arithmetic on the time.
+	// Most calls then need no arithmetic on the time.
 	currentUntil atomic.Int64
 
 	_     [64]byte      // keeps the fields above off the cache line that every call writes
@@ -129,7 +129,7 @@ func (g *Snowflake44Generator) nextFrom(now uint64) (Snowflake44, error) {
 		if !g.usable(state, now) {
 			millis := max(now, last>>countBits+1)
 			if millis > maxSnowflakeMillis {
-				// Take back the failed counts, or they would add up to a carry.
+				// Reset the count, so that failed calls cannot overflow into the timestamp.
 				g.state.CompareAndSwap(last, maxSnowflakeMillis<<countBits|g.capacity)
 				return 0, snowflakeName.timeError(time.UnixMilli(snowflakeEpochMilli+int64(millis)), snowflakeTimeRange)
 			}
@@ -147,4 +147,41 @@ func (g *Snowflake44Generator) usable(state, now uint64) bool {
 
 func (g *Snowflake44Generator) id(state uint64) Snowflake44 {
 	return Snowflake44(state>>countBits<<snowflakeRandomBits | g.node | state&countMask)
+}
+
+// Snowflake44Backfill makes IDs for given times, in any order, for rows that
+// already exist. It never repeats an ID, and so keeps a few dozen bytes for each
+// millisecond it has seen: use one for a whole backfill, then drop it. Against
+// IDs from anywhere else it has the odds of [NewSnowflake44].
+//
+// The zero value is ready to use, and is safe for concurrent use.
+type Snowflake44Backfill struct {
+	mu     sync.Mutex
+	millis map[Snowflake44]backfilledMilli // by the millisecond's smallest ID
+}
+
+type backfilledMilli struct{ first, used uint32 }
+
+// At returns a new ID whose time is t, to the millisecond. It returns [ErrRange]
+// if t is outside the format's years, or if all 524,288 IDs of that millisecond
+// are used.
+func (b *Snowflake44Backfill) At(t time.Time) (Snowflake44, error) {
+	smallest, err := MinSnowflake44(t)
+	if err != nil {
+		return 0, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.millis == nil {
+		b.millis = make(map[Snowflake44]backfilledMilli)
+	}
+	milli := b.millis[smallest]
+	switch milli.used {
+	case 0:
+		milli.first = rand.Uint32N(snowflakesPerMilli)
+	case snowflakesPerMilli:
+		return 0, snowflakeName.timeError(t, "all 524,288 IDs of this millisecond are used")
+	}
+	b.millis[smallest] = backfilledMilli{milli.first, milli.used + 1}
+	return smallest + Snowflake44((milli.first+milli.used)%snowflakesPerMilli), nil
 }

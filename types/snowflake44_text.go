@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Every Snowflake44 made since 1961 has 19 digits, so that length has a short way.
+// Every Snowflake44 made since 1961 has 19 digits, so that length has a fast path.
 const (
 	maxDecimalLen = 19
 	eachByte      = 0x0101010101010101

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"fmt"
+
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // Suid is a short ID that is counted out of reserved blocks: 43 bits of block,
@@ -139,3 +141,14 @@ func (id Suid) Value() (driver.Value, error) { return suidStored.value(id) }
 
 // Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
 func (id *Suid) Scan(src any) error { return suidStored.scan(id, src) }
+
+// IDFormat describes the type to the other packages of idmint.
+func (Suid) IDFormat() Format {
+	return idtype.Integer[Suid](idtype.Description{
+		Name: string(suidName), Vectors: "suid.json", Counted: true,
+		Schema: idtype.Schema{
+			Description: "A 53-bit ID, in base 32.",
+			Pattern:     `0|[1-9ac-kmnpr-z][0-9ac-kmnpr-z]{0,9}[0-9a-z]?`, MinLength: 1, MaxLength: maxSuidLen, Example: "1z4",
+		},
+	})
+}

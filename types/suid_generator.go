@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/idmint/idmint/internal/ctxlock"
+	"github.com/idmint/idmint/internal/suidblock"
 )
 
 // SuidSource hands out blocks of IDs. The block store in package sqlx and the
@@ -28,7 +30,7 @@ type SuidGenerator struct {
 	mu     sync.Mutex // never held during I/O
 	blocks []Suid     // reserved and not yet opened
 
-	refilling  chan struct{} // a lock on the fields below, which a context can stop waiting for
+	refilling  ctxlock.Lock // guards the fields below
 	batch      int
 	lastRefill time.Time
 }
@@ -42,7 +44,7 @@ const (
 
 // NewSuidGenerator returns a generator that draws on source when first used.
 func NewSuidGenerator(source SuidSource) *SuidGenerator {
-	return &SuidGenerator{source: source, refilling: make(chan struct{}, 1)}
+	return &SuidGenerator{source: source, refilling: ctxlock.New()}
 }
 
 // Next returns a new ID. It uses ctx only when it has to reserve more blocks.
@@ -92,19 +94,17 @@ func (g *SuidGenerator) refill(ctx context.Context) (Suid, error) {
 	if g.source == nil {
 		return 0, errors.New("types: the SuidGenerator has no source: pass one to NewSuidGenerator")
 	}
-	select {
-	case g.refilling <- struct{}{}:
-		defer func() { <-g.refilling }()
-	case <-ctx.Done():
-		return 0, fmt.Errorf("reserving Suid blocks: %w", ctx.Err())
+	if err := g.refilling.Lock(ctx); err != nil {
+		return 0, fmt.Errorf("reserving Suid blocks: %w", err)
 	}
+	defer g.refilling.Unlock()
 	for {
 		if id, ok := g.TryNext(); ok {
 			return id, nil
 		}
 		blocks, err := g.source.ReserveBlocks(ctx, g.nextBatch())
 		if err == nil {
-			err = checkBlocks(blocks)
+			err = checkReply(blocks)
 		}
 		if err != nil {
 			return 0, fmt.Errorf("reserving Suid blocks: %w", err)
@@ -125,19 +125,12 @@ func (g *SuidGenerator) nextBatch() int {
 	return g.batch
 }
 
-// checkBlocks refuses a reply that would make the generator repeat an ID.
-func checkBlocks(blocks []Suid) error {
-	if len(blocks) == 0 {
+func checkReply(blocks []Suid) error {
+	switch err := suidblock.Check(blocks); {
+	case errors.Is(err, suidblock.ErrEmpty):
 		return errors.New("the source returned no blocks")
-	}
-	sorted := slices.Sorted(slices.Values(blocks))
-	for i, block := range sorted {
-		switch {
-		case !block.IsValid() || !block.IsBlock() || block.Block() == 0:
-			return suidName.rangeError([]byte(block.String()), "a source must return block suids, and never block 0")
-		case i > 0 && block == sorted[i-1]:
-			return suidName.rangeError([]byte(block.String()), "the source returned this block twice")
-		}
+	case err != nil:
+		return suidName.rangeError(fmt.Append(nil, blocks), "a source must return distinct block suids, but "+err.Error())
 	}
 	return nil
 }

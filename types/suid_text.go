@@ -21,7 +21,7 @@ var (
 	replacementValues = digitValues(replacementSymbols, strings.ToUpper(replacementSymbols))
 )
 
-// parseSuid has a short way for plain digits.
+// parseSuid has a fast path for plain digits.
 func parseSuid(text []byte) (Suid, error) {
 	if len(text) == 0 || len(text) > maxSuidLen {
 		return parseAnySuid(text)

@@ -3,6 +3,8 @@ package types
 import (
 	"cmp"
 	"database/sql/driver"
+
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // Token is a short name, such as "Admin" or "InProgress", packed into an
@@ -109,3 +111,17 @@ func (id Token) Value() (driver.Value, error) { return tokenStored.value(id) }
 
 // Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
 func (id *Token) Scan(src any) error { return tokenStored.scan(id, src) }
+
+// IDFormat describes the type to the other packages of idmint.
+func (Token) IDFormat() Format {
+	const name = `[A-ZÄÖÜ][A-Za-zÄÖÜäöüß.]{0,11}`
+	// A raw form has no name if, at its start or after a gap, it lacks a capital.
+	const nameless = `([A-ZÄÖÜß._]{0,10}_)?([.ß]|[_.ß][A-ZÄÖÜß._]{0,10}[A-ZÄÖÜß.])`
+	return idtype.Integer[Token](idtype.Description{
+		Name: string(tokenName), Vectors: "token.json", ReadsNumbers: true, Chosen: true,
+		Schema: idtype.Schema{
+			Description: "A short name of letters and dots.",
+			Pattern:     `(` + name + `|` + nameless + `)?`, MaxLength: TokenPlaces, Example: "HalloWelt",
+		},
+	})
+}

@@ -11,7 +11,8 @@ import (
 const module = "github.com/idmint/idmint/"
 
 // allowedImports is everything outside the standard library that each library
-// package may import. No database driver is among them.
+// package may import, besides its own internal packages and the module's. No
+// database driver is among them.
 var allowedImports = map[string][]string{
 	"types":       {"github.com/google/uuid"},
 	"sqlx":        {module + "types"},
@@ -31,6 +32,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		if name == "types/gorm.go" {
 			allowed = []string{"gorm.io/gorm"}
 		}
+		allowed = append([]string{module + "internal", module + directory + "/internal"}, allowed...)
 		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
 		if err != nil {
 			t.Fatal(err)

@@ -20,7 +20,7 @@ func readAll(t *testing.T, extension string) map[string]string {
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == ".git" || entry.Name() == "testdata":
+		case entry.IsDir() && slices.Contains([]string{".git", "testdata", "node_modules"}, entry.Name()):
 			return fs.SkipDir
 		case path.Ext(name) != extension:
 			return nil

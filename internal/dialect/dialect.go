@@ -1,0 +1,94 @@
+// Package dialect holds the facts that differ between databases, in one file for
+// each. Other packages read these facts, and never compare a database's name.
+package dialect
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Dialect describes one family of databases.
+type Dialect struct {
+	Name    string   // as GORM's dialector and sqlx.Dialect have it
+	Aliases []string // the names of its drivers and products
+
+	Columns      map[Storage]string // the column type for each way to store an ID
+	NullableKeys bool               // a primary key accepts NULL unless it is declared NOT NULL
+
+	quoteMark            string
+	numberedPlaceholders bool
+}
+
+// Storage is the form in which a database holds an ID.
+type Storage string
+
+// The values are also GORM's data types for these columns.
+const (
+	// GORM would make a key of type "int" auto-increment, and overwrite the ID
+	// with LastInsertId. It leaves one of type "bigint" alone.
+	Integer Storage = "bigint"
+	UUID    Storage = "uuid"
+)
+
+// All lists the supported dialects.
+var All = []*Dialect{Postgres, MySQL, SQLite}
+
+// other describes a GORM dialector that is none of All. Keys that need no
+// database work there, in columns of standard SQL.
+var other = &Dialect{Columns: map[Storage]string{Integer: "bigint", UUID: "char(36)"}, quoteMark: `"`}
+
+// Named returns the supported dialect that has exactly this name.
+func Named(name string) (*Dialect, error) {
+	return find(name, func(d *Dialect) bool { return d.Name == name })
+}
+
+// Parse returns the supported dialect that has this name or alias, in any case.
+func Parse(name string) (*Dialect, error) {
+	lower := strings.ToLower(name)
+	return find(name, func(d *Dialect) bool { return d.Name == lower || slices.Contains(d.Aliases, lower) })
+}
+
+// OfGORM returns the dialect of a GORM dialector. For one that is not supported,
+// the result has no Name.
+func OfGORM(name string) *Dialect {
+	if d, err := Named(name); err == nil {
+		return d
+	}
+	return other
+}
+
+func find(name string, matches func(*Dialect) bool) (*Dialect, error) {
+	if i := slices.IndexFunc(All, matches); i >= 0 {
+		return All[i], nil
+	}
+	var names []string
+	for _, d := range All {
+		names = append(names, d.Name)
+	}
+	last := len(names) - 1
+	return nil, fmt.Errorf("unsupported dialect %q: use %s or %s", name, strings.Join(names[:last], ", "), names[last])
+}
+
+// Quote makes a user's table or column name safe to put in a statement. A dot
+// separates a qualifier, as in "billing.invoices".
+func (d *Dialect) Quote(name string) (string, error) {
+	parts := strings.Split(name, ".")
+	for i, part := range parts {
+		if part == "" || strings.ContainsRune(part, 0) {
+			return "", fmt.Errorf("%q is not a table or column name", name)
+		}
+		parts[i] = d.quoteMark + strings.ReplaceAll(part, d.quoteMark, d.quoteMark+d.quoteMark) + d.quoteMark
+	}
+	return strings.Join(parts, "."), nil
+}
+
+// Bind replaces each question mark with the dialect's placeholder. Call it before
+// putting a user's name into the statement, since a name may hold a question mark.
+func (d *Dialect) Bind(statement string) string {
+	for n := 1; d.numberedPlaceholders && strings.Contains(statement, "?"); n++ {
+		statement = strings.Replace(statement, "?", "$"+strconv.Itoa(n), 1)
+	}
+	return statement
+}

@@ -1,0 +1,119 @@
+// Package idtype describes each ID type once, for the packages that know a type
+// only by reflection or as a type parameter.
+//
+// There is no list of types. A type gives its own description through its
+// IDFormat method, so generic and generated types need no registration.
+package idtype
+
+import (
+	"database/sql/driver"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/idmint/idmint/internal/dialect"
+)
+
+// Description is all that other packages need to know of one ID type.
+type Description struct {
+	Type  reflect.Type
+	Name  string       // as errors give it
+	Plain *Description // the type whose stored form it has; itself for a plain type
+
+	Storage dialect.Storage
+	Twin    reflect.Type // has the same memory and AppendText, and no MarshalJSON
+	Schema  Schema
+	Vectors string // the file of its test vectors
+
+	ReadsNumbers bool // JSON may give the stored integer as a bare number
+
+	// Chosen is set if people name the values, and Counted if they come from
+	// reserved blocks. Any other type has New, which sets an addressable value
+	// of the same Storage to a new ID.
+	Chosen, Counted bool
+	New             func(into reflect.Value) error
+
+	Timeline *Timeline // nil if the IDs hold no time
+
+	Prefix  string   // of a typed ID, without the underscore
+	Masked  bool     // the stored integer must not reach any output or message
+	Members []Member // of an enum
+
+	// Check reports a fault in the user's declaration, such as a bad prefix or a
+	// nil mask. The mask may be set late, so do not keep the result.
+	Check func() error
+}
+
+// Schema describes the text that a type writes, in the terms of JSON Schema.
+type Schema struct {
+	Description          string
+	Pattern              string // without anchors; for both ECMAScript and package regexp
+	MinLength, MaxLength int
+	Example              string
+}
+
+// Member is one value of an enum.
+type Member struct {
+	Name   string
+	Stored int64
+}
+
+// Timeline relates a type's IDs to the times at which they were made.
+type Timeline struct {
+	// Bound returns the smallest plain ID made at t or later. A time outside the
+	// format's years stands for their nearer end.
+	Bound func(t time.Time) driver.Valuer
+
+	// If VersionDigits is set, an ID between two bounds holds a time only if its
+	// dashed hex has one of these digits at VersionPlace, which counts from 1.
+	VersionDigits string
+	VersionPlace  int
+
+	// At sets an addressable value to the ID number n of t's millisecond, where
+	// n counts modulo PerMilli. It returns an error if t is outside the format's years.
+	At       func(t time.Time, n uint64, into reflect.Value) error
+	PerMilli uint64
+}
+
+// Handle is a description as an ID type's IDFormat method returns it. It shows
+// users nothing, so that Description can change.
+type Handle struct{ description *Description }
+
+// Open returns the description in a handle.
+func Open(h Handle) *Description { return h.description }
+
+type described interface{ IDFormat() Handle }
+
+var descriptions sync.Map // from reflect.Type to *Description
+
+// Of returns the description of t, or nil if t is not an ID type. A pointer to
+// an ID is not one, and nor is a struct that embeds an ID.
+func Of(t reflect.Type) *Description {
+	if t == nil || t.Kind() != reflect.Int64 && t.Kind() != reflect.Array {
+		return nil
+	}
+	cached, ok := descriptions.Load(t)
+	if !ok {
+		var d *Description
+		if id, ok := reflect.Zero(t).Interface().(described); ok {
+			d = id.IDFormat().description
+		}
+		if d != nil && d.Type != t {
+			d = nil // the type forwards IDFormat to an ID, and may differ from it in any other method
+		}
+		cached, _ = descriptions.LoadOrStore(t, d)
+	}
+	return cached.(*Description)
+}
+
+// For returns the description of T, or nil if T is not an ID type.
+func For[T any]() *Description { return Of(reflect.TypeFor[T]()) }
+
+// InNull returns the description of T if t is sql.Null[T], and otherwise nil.
+func InNull(t reflect.Type) *Description {
+	if t.Kind() != reflect.Struct || t.PkgPath() != "database/sql" || !strings.HasPrefix(t.Name(), "Null[") {
+		return nil
+	}
+	return Of(t.Field(0).Type)
+}
