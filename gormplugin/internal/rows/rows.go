@@ -1,0 +1,173 @@
+// Package rows gives one view of what a GORM statement inserts: a struct, a map,
+// or a slice of either.
+package rows
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
+)
+
+// Row is one struct or map that a statement inserts.
+type Row struct{ model reflect.Value }
+
+// Of returns a statement's rows, or nil for a value that GORM is about to refuse.
+func Of(stmt *gorm.Statement) []Row { return Append(nil, stmt) }
+
+// Append is like [Of], and uses the room in rows.
+func Append(rows []Row, stmt *gorm.Statement) []Row {
+	value := stmt.ReflectValue
+	if value.Kind() != reflect.Slice && value.Kind() != reflect.Array {
+		if !isRow(stmt, value) {
+			return nil
+		}
+		return append(rows, Row{value})
+	}
+	rows = slices.Grow(rows, value.Len())
+	areModels := value.Type().Elem() == stmt.Schema.ModelType
+	for i := range value.Len() {
+		element := reflect.Indirect(value.Index(i))
+		if !areModels && !isRow(stmt, element) {
+			return nil
+		}
+		rows = append(rows, Row{element})
+	}
+	return rows
+}
+
+func isRow(stmt *gorm.Statement, value reflect.Value) bool {
+	if value.Kind() == reflect.Struct {
+		return value.Type() == stmt.Schema.ModelType || value.CanConvert(stmt.Schema.ModelType)
+	}
+	return value.Kind() == reflect.Map && value.Type() == reflect.TypeFor[map[string]any]()
+}
+
+// IsMap reports whether the row is a map, and not a struct.
+func (r Row) IsMap() bool { return r.model.Kind() == reflect.Map }
+
+// IsWritable reports whether Set and Clear may be called.
+func (r Row) IsWritable() bool {
+	if r.IsMap() {
+		return !r.model.IsNil()
+	}
+	return r.model.CanAddr()
+}
+
+// Address identifies a writable row.
+func (r Row) Address() uintptr {
+	if r.IsMap() {
+		return r.model.Pointer()
+	}
+	return r.model.UnsafeAddr()
+}
+
+// entry returns a map row, and the field's key in it: its name or its column's.
+func (r Row) entry(field *schema.Field) (columns map[string]any, key string) {
+	columns = r.model.Interface().(map[string]any)
+	if _, ok := columns[field.Name]; ok {
+		return columns, field.Name
+	}
+	return columns, field.DBName
+}
+
+// field returns the field of an addressable struct.
+func (r Row) field(ctx context.Context, field *schema.Field) reflect.Value {
+	if index := field.StructField.Index; len(index) == 1 && index[0] >= 0 {
+		return r.model.Field(index[0]) // as GORM does, without an indirect call
+	}
+	return field.ReflectValueOf(ctx, r.model)
+}
+
+// Get returns a field's value. It follows a pointer, and returns the zero Value for nil.
+func (r Row) Get(ctx context.Context, field *schema.Field) reflect.Value {
+	switch {
+	case r.IsMap():
+		columns, key := r.entry(field)
+		return reflect.Indirect(reflect.ValueOf(columns[key]))
+	case r.model.CanAddr():
+		return reflect.Indirect(r.field(ctx, field))
+	}
+	value, _ := field.ValueOf(ctx, r.model)
+	return reflect.Indirect(reflect.ValueOf(value))
+}
+
+// IsEmpty differs from GORM's test in that a pointer to a zero ID is empty too.
+func (r Row) IsEmpty(ctx context.Context, field *schema.Field) bool {
+	value := r.Get(ctx, field)
+	return !value.IsValid() || value.IsZero()
+}
+
+// Set sets a field to a value that converts to its type. The zero Value clears it.
+func (r Row) Set(ctx context.Context, field *schema.Field, value reflect.Value) {
+	if !value.IsValid() {
+		r.Clear(ctx, field)
+		return
+	}
+	if r.IsMap() {
+		columns, key := r.entry(field)
+		columns[key] = value.Convert(field.IndirectFieldType).Interface()
+		return
+	}
+	target := r.field(ctx, field)
+	for target.Kind() == reflect.Pointer { // a new pointer, as rows may share the old one
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
+	}
+	if target.CanInt() {
+		target.SetInt(value.Int()) // Convert would allocate
+	} else {
+		target.Set(value.Convert(target.Type()))
+	}
+}
+
+// Clear sets a struct's field to zero or nil, or deletes a map's entry.
+func (r Row) Clear(ctx context.Context, field *schema.Field) {
+	if r.IsMap() {
+		delete(r.entry(field))
+	} else {
+		r.field(ctx, field).SetZero()
+	}
+}
+
+// SliceOf returns a pointer to a slice, through which GORM changes the same rows.
+func SliceOf(rows []Row) reflect.Value {
+	element := func(r Row) reflect.Value {
+		if r.IsMap() {
+			return r.model
+		}
+		return r.model.Addr()
+	}
+	slice := reflect.New(reflect.SliceOf(element(rows[0]).Type()))
+	for _, r := range rows {
+		slice.Elem().Set(reflect.Append(slice.Elem(), element(r)))
+	}
+	return slice
+}
+
+// Save returns a function that gives the fields their present values again.
+func Save(ctx context.Context, rows []Row, fields []*schema.Field) (restore func()) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return !r.IsWritable() })
+	saved := make([]reflect.Value, 0, len(rows)*len(fields))
+	for _, r := range rows {
+		for _, field := range fields {
+			value := r.Get(ctx, field)
+			if value.IsValid() {
+				value = reflect.ValueOf(value.Interface()) // a copy
+			}
+			saved = append(saved, value)
+		}
+	}
+	return func() {
+		for i, value := range saved {
+			if r, field := rows[i/len(fields)], fields[i%len(fields)]; r.IsMap() && value.IsValid() {
+				columns, key := r.entry(field)
+				columns[key] = value.Interface() // a map's entry may be of any type
+			} else {
+				r.Set(ctx, field, value)
+			}
+		}
+	}
+}

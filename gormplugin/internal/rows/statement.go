@@ -1,0 +1,62 @@
+package rows
+
+import (
+	"database/sql"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/sqlx"
+)
+
+// InsertedTable returns the table that an INSERT writes to.
+func InsertedTable(stmt *gorm.Statement) clause.Table {
+	if insert, _ := stmt.Clauses["INSERT"].Expression.(clause.Insert); insert.Table.Name != "" {
+		return insert.Table
+	}
+	return clause.Table{Name: clause.CurrentTable}
+}
+
+var withoutQuotes = strings.NewReplacer("`", "", `"`, "")
+
+// TableName returns "table" or "schema.table", where Statement.Table drops the
+// schema. It is not ok if the statement has an alias or other SQL in that place.
+func TableName(stmt *gorm.Statement) (name string, ok bool) {
+	if table := InsertedTable(stmt); table.Name != clause.CurrentTable {
+		return table.Name, !table.Raw
+	}
+	if stmt.TableExpr == nil {
+		return stmt.Table, true
+	}
+	name = withoutQuotes.Replace(stmt.TableExpr.SQL)
+	return name, len(stmt.TableExpr.Vars) == 0 && !strings.ContainsAny(name, " \t\n(")
+}
+
+// HeldConnection returns the transaction or single connection that a statement is
+// tied to. Asking the pool for a second one from there can wait for ever.
+func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {
+	switch conn := stmt.ConnPool.(type) {
+	case *gorm.PreparedStmtTX:
+		return conn.Tx, true
+	case *sql.Conn, gorm.TxCommitter:
+		return conn, true
+	}
+	return nil, false
+}
+
+// IsForeignKey reports whether a field refers to another key. Do not keep the
+// answer: a has-one child learns of its parent only once GORM has parsed that.
+func IsForeignKey(model *schema.Schema, field *schema.Field) bool {
+	model.Relationships.Mux.RLock()
+	defer model.Relationships.Mux.RUnlock()
+	for _, relation := range model.Relationships.Relations {
+		for _, ref := range relation.References {
+			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.PrimaryKey && ref.PrimaryKey != field {
+				return true
+			}
+		}
+	}
+	return false
+}
