@@ -5,12 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
 
@@ -29,16 +30,7 @@ type Schema struct {
 //
 // It creates and drops tables whose names start with "idmint_conformance_".
 func TestDatabase(ctx context.Context, db *sql.DB, schema Schema) error {
-	integers := table{db: db, column: cmp.Or(schema.IntegerColumn, "bigint"), placeholder: cmp.Or(schema.Placeholder, "?")}
-	uuids := integers
-	uuids.column = cmp.Or(schema.RONUUIDColumn, "char(36)")
-	return errors.Join(
-		testTable(ctx, integers, types.Snowflake44.Compare),
-		testTable(ctx, integers, types.Token.Compare),
-		testTable(ctx, integers, types.ExtendedToken.Compare),
-		testTable(ctx, integers, types.Suid.Compare),
-		testTable(ctx, uuids, types.RONUUID.Compare),
-	)
+	return forEachType(func(t testedType) error { return t.testDatabase(ctx, db, schema) })
 }
 
 // table has an ID as its key, and a number n that finds a row without the ID.
@@ -49,8 +41,12 @@ type table struct {
 
 const dropTimeout = 30 * time.Second
 
-func testTable[T types.ID](ctx context.Context, t table, compare func(T, T) int) error {
-	t.name = "idmint_conformance_" + strings.ToLower(rand.Text()[:12])
+func (tested[T]) testDatabase(ctx context.Context, db *sql.DB, schema Schema) error {
+	columns := map[dialect.Storage]string{
+		dialect.Integer: cmp.Or(schema.IntegerColumn, "bigint"),
+		dialect.UUID:    cmp.Or(schema.RONUUIDColumn, "char(36)"),
+	}
+	t := table{db, "idmint_conformance_" + strings.ToLower(rand.Text()[:12]), columns[idtype.For[T]().Storage], cmp.Or(schema.Placeholder, "?")}
 	return run(func(s *suite[T]) {
 		if _, err := t.db.ExecContext(ctx, "CREATE TABLE "+t.name+" (id "+t.column+" NOT NULL PRIMARY KEY, n integer NOT NULL)"); err != nil {
 			s.fail("creating a table", err)
@@ -63,7 +59,7 @@ func testTable[T types.ID](ctx context.Context, t table, compare func(T, T) int)
 				s.fail("dropping the table "+t.name, err)
 			}
 		}()
-		s.checkValidRows(ctx, t, compare)
+		s.checkValidRows(ctx, t, T.Compare)
 		s.checkInvalidRows(ctx, t)
 	})
 }

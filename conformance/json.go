@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf16"
@@ -14,25 +13,17 @@ import (
 // [json.Unmarshal], on all five types. It runs the checks of [TestText] on
 // struct fields, escaped strings and map keys, and tests null and bare numbers.
 func TestJSON(marshal func(v any) ([]byte, error), unmarshal func(data []byte, v any) error) error {
-	library := jsonLibrary{marshal, unmarshal}
-	return errors.Join(
-		run(jsonCheck[types.Snowflake44]{jsonLibrary: library, readsNumbers: true}.check),
-		run(jsonCheck[types.Token]{jsonLibrary: library, readsNumbers: true}.check),
-		run(jsonCheck[types.ExtendedToken]{jsonLibrary: library}.check),
-		run(jsonCheck[types.Suid]{jsonLibrary: library}.check),
-		run(jsonCheck[types.RONUUID]{jsonLibrary: library}.check),
-	)
+	return forEachType(func(t testedType) error { return t.testJSON(jsonLibrary{marshal, unmarshal}) })
 }
+
+func (tested[T]) testJSON(library jsonLibrary) error { return run(jsonCheck[T]{library}.check) }
 
 type jsonLibrary struct {
 	marshal   func(any) ([]byte, error)
 	unmarshal func([]byte, any) error
 }
 
-type jsonCheck[T types.ID] struct {
-	jsonLibrary
-	readsNumbers bool
-}
+type jsonCheck[T types.ID] struct{ jsonLibrary }
 
 type document[T any] struct {
 	ID T `json:"id"`
@@ -59,7 +50,7 @@ func (c jsonCheck[T]) checkNumbers(s *suite[T]) {
 	for _, literal := range []string{"1.0", "1.5", "1e3", "true", "[1]", "{}"} {
 		refuse(literal, types.ErrSyntax)
 	}
-	if !c.readsNumbers {
+	if !s.format.ReadsNumbers {
 		refuse("123", types.ErrSyntax)
 		return
 	}

@@ -1,9 +1,9 @@
 package conformance
 
 import (
+	"cmp"
 	"embed"
 	"encoding"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,8 +11,10 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/google/uuid"
+
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
 
@@ -27,15 +29,10 @@ func Vectors() fs.FS {
 	return files
 }
 
-var vectorFileNames = map[string]string{
-	"Snowflake44":   "snowflake44.json",
-	"Token":         "token.json",
-	"ExtendedToken": "extended_token.json",
-	"Suid":          "suid.json",
-	"RONUUID":       "ronuuid.json",
+type vectorRow struct {
+	Int, UUID, Input, Error, Why string
+	Text                         *string // nil if the text is the integer
 }
-
-type vectorRow struct{ Int, UUID, Text, Input, Error, Why string }
 
 type vectorFile struct {
 	Valid, Accepted, Invalid, InvalidIntegers, Times, NoTime []vectorRow
@@ -44,6 +41,7 @@ type vectorFile struct {
 // suite is one type's vectors, and the failures that they have found.
 type suite[T types.ID] struct {
 	report
+	format        *idtype.Description
 	valid         []validCase[T] // each ID once
 	accepted      []acceptedCase[T]
 	invalid       []invalidCase
@@ -68,9 +66,10 @@ type invalidCase struct {
 
 // run applies check to T's vectors and returns its failures.
 func run[T types.ID](check func(*suite[T])) error {
-	s := &suite[T]{report: report{typeName: reflect.TypeFor[T]().Name()}}
+	format := idtype.For[T]()
+	s := &suite[T]{report: report{typeName: format.Name}, format: format}
 	var file vectorFile
-	data, err := fs.ReadFile(Vectors(), vectorFileNames[s.typeName])
+	data, err := fs.ReadFile(Vectors(), format.Vectors)
 	if err == nil {
 		err = json.Unmarshal(data, &file)
 	}
@@ -84,20 +83,14 @@ func run[T types.ID](check func(*suite[T])) error {
 
 func (s *suite[T]) load(file vectorFile) {
 	for _, row := range file.Valid {
-		stored, text := row.Int, row.Text
-		switch any(*new(T)).(type) {
-		case types.Snowflake44:
-			text = row.Int
-		case types.RONUUID:
-			stored = row.UUID
-		}
-		s.addValid(s.vectorFromStored(stored), text)
+		stored := cmp.Or(row.Int, row.UUID)
+		s.addValid(s.vectorFromStored(stored), *cmp.Or(row.Text, &stored))
 	}
 	for _, row := range slices.Concat(file.Times, file.NoTime) {
-		s.addValid(s.vectorFromText(row.Text), row.Text)
+		s.addValid(s.vectorFromText(*row.Text), *row.Text)
 	}
 	for _, row := range file.Accepted {
-		s.accepted = append(s.accepted, acceptedCase[T]{s.vectorFromText(row.Text), row.Input, row.Why})
+		s.accepted = append(s.accepted, acceptedCase[T]{s.vectorFromText(*row.Text), row.Input, row.Why})
 	}
 	for _, row := range file.Invalid {
 		class := types.ErrSyntax
@@ -140,23 +133,22 @@ func (s *suite[T]) vectorFromText(text string) (id T) {
 // convert makes an ID from its stored form as a Go conversion would: without
 // validation, and without the code that is under test.
 func convert[T types.ID](stored string) (id T, err error) {
-	if ron, ok := any(&id).(*types.RONUUID); ok {
-		raw, err := hex.DecodeString(strings.ReplaceAll(stored, "-", ""))
-		if err != nil || len(raw) != len(ron) {
-			return id, fmt.Errorf("%q is not dashed hex", stored)
-		}
-		*ron = types.RONUUID(raw)
-		return id, nil
+	value := reflect.ValueOf(&id).Elem()
+	if value.CanInt() {
+		n, err := strconv.ParseInt(stored, 10, 64)
+		value.SetInt(n)
+		return id, err
 	}
-	n, err := strconv.ParseInt(stored, 10, 64)
-	reflect.ValueOf(&id).Elem().SetInt(n)
+	u, err := uuid.Parse(stored)
+	copy(value.Bytes(), u[:])
 	return id, err
 }
 
 // storedForm is the inverse of convert. It returns an int64 or dashed hex.
 func storedForm[T types.ID](id T) any {
-	if ron, ok := any(id).(types.RONUUID); ok {
-		return ron.UUID().String()
+	value := reflect.ValueOf(&id).Elem()
+	if value.CanInt() {
+		return value.Int()
 	}
-	return reflect.ValueOf(id).Int()
+	return uuid.UUID(value.Bytes()).String()
 }

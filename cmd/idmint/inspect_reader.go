@@ -7,6 +7,7 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/idlist"
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
 	"github.com/idmint/idmint/cmd/idmint/internal/table"
+	"github.com/idmint/idmint/internal/dialect"
 )
 
 // spreadsheetDigits is how many digits of a number a spreadsheet keeps.
@@ -33,7 +34,7 @@ func (r *idReader) argument(text string) (table.Row, error) {
 // cell reads a trimmed line.
 func (r *idReader) cell(line string) (table.Row, error) {
 	text := idlist.Unquote(line)
-	if r.kind == kind.ExtendedToken && !r.stored && text != line {
+	if r.kind.Format.Chosen && !r.stored && text != line {
 		if _, err := r.parse(line); err == nil {
 			return nil, fmt.Errorf(`%s is ambiguous, as a name may hold single quotes: write "%[1]s" to keep them, or "%s" to drop them`, line, text)
 		}
@@ -94,7 +95,7 @@ func (r *idReader) doubt() string {
 	switch {
 	case r.roundLooking*20 > r.long: // chance gives at most 1 in 1,000
 		return fmt.Sprintf("%d of %d IDs have only zeros after their 15th digit, as if a spreadsheet had rounded them", r.roundLooking, r.total)
-	case r.total > 0 && r.numeric == r.total && !r.stored && (r.kind == kind.Suid || r.kind == kind.ExtendedToken):
+	case r.total > 0 && r.numeric == r.total && !r.stored && r.kind.Format.Storage == dialect.Integer && !r.kind.Format.ReadsNumbers:
 		return "the digits were read as text; if they are database values, add --stored"
 	}
 	return ""

@@ -3,10 +3,12 @@ package main
 import (
 	"bufio"
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"reflect"
 
 	"github.com/spf13/cobra"
 
@@ -56,27 +58,17 @@ func (f *newFlags) generate(cmd *cobra.Command, name string) error {
 	if f.count < 0 {
 		return fmt.Errorf("cannot make %d IDs: -n must not be negative", f.count)
 	}
-	if k == kind.Suid {
+	if k.Format.Counted {
 		return f.generateSuids(cmd)
 	}
 	if err := refuseFlags(cmd, "is only for suid", "db", "shard", "init", "server", "token"); err != nil {
 		return err
 	}
-	switch k {
-	case kind.Snowflake44:
-		generator, err := types.NewSnowflake44Generator(types.Snowflake44Config{})
-		if err != nil {
-			return err
-		}
-		return printIDs(cmd.OutOrStdout(), f, generator.Next)
-	case kind.RON:
-		clock, err := types.NewRONClock(types.RONClockConfig{})
-		if err != nil {
-			return err
-		}
-		return printIDs(cmd.OutOrStdout(), f, clock.Next)
+	if k.Format.Chosen {
+		return fmt.Errorf("tokens are chosen, not generated. To encode a name, run: idmint inspect %s Admin", k.Name)
 	}
-	return fmt.Errorf("tokens are chosen, not generated. To encode a name, run: idmint inspect %s Admin", k.Name)
+	id := reflect.New(k.Format.Type)
+	return printIDs(cmd.OutOrStdout(), f, func() (printable, error) { return id.Interface().(printable), k.Format.New(id.Elem()) })
 }
 
 func (f *newFlags) generateSuids(cmd *cobra.Command) error {
@@ -122,7 +114,12 @@ func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error
 	})
 }
 
-func printIDs[T types.ID](to io.Writer, f *newFlags, next func() (T, error)) error {
+type printable interface {
+	fmt.Stringer
+	driver.Valuer
+}
+
+func printIDs[T printable](to io.Writer, f *newFlags, next func() (T, error)) error {
 	out := bufio.NewWriter(to)
 	format := T.String
 	if f.stored {

@@ -4,6 +4,7 @@ package kind
 
 import (
 	"database/sql"
+	"database/sql/driver"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,15 +12,15 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/table"
+	"github.com/idmint/idmint/internal/excerpt"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
-
-// maxQuotedBytes is how much of a bad input an error shows.
-const maxQuotedBytes = 64
 
 // Kind is one ID type.
 type Kind struct {
 	Name    string
+	Format  *idtype.Description
 	Columns []table.Column
 
 	// FromText and FromStored return an ID's fields, one for each column.
@@ -47,21 +48,16 @@ func Names() (names []string) {
 
 // Lookup returns the kind with the given name, or that of its Go type, in any case.
 func Lookup(name string) (*Kind, error) {
-	switch lower := strings.ToLower(name); lower {
-	case "extendedtoken":
-		return ExtendedToken, nil
-	case "ronuuid":
-		return RON, nil
-	default:
-		if i := slices.Index(Names(), lower); i >= 0 {
-			return all[i], nil
+	for _, k := range all {
+		if strings.EqualFold(name, k.Name) || strings.EqualFold(name, k.Format.Name) {
+			return k, nil
 		}
 	}
 	return nil, fmt.Errorf("unknown kind %q: use one of %s", name, strings.Join(Names(), ", "))
 }
 
 // Stored returns the value that a database holds for a valid ID.
-func Stored[T types.ID](id T) string {
+func Stored[T driver.Valuer](id T) string {
 	value, _ := id.Value()
 	return fmt.Sprint(value)
 }
@@ -76,7 +72,7 @@ func define[T types.ID](name string, columns []table.Column, fields func(T) tabl
 			return slices.Concat(table.Row{table.Text(id.String()), table.Text(Stored(id))}, fields(id)), nil
 		}
 	}
-	return &Kind{name, columns, describe(fromText), describe(fromStored)}
+	return &Kind{name, idtype.For[T](), columns, describe(fromText), describe(fromStored)}
 }
 
 func scan[T types.IntegerID, P interface {
@@ -91,10 +87,7 @@ func scan[T types.IntegerID, P interface {
 func parseStoredRON(input string) (types.RONUUID, error) {
 	u, err := uuid.Parse(input)
 	if err != nil || uuid.Validate(input) != nil { // Parse does not look at the braces
-		if len(input) > maxQuotedBytes {
-			input = input[:maxQuotedBytes] + "..."
-		}
-		return types.RONUUID{}, fmt.Errorf("invalid RONUUID %q: the stored value is a UUID in hex", input)
+		return types.RONUUID{}, fmt.Errorf("invalid RONUUID %q: the stored value is a UUID in hex", excerpt.Of(input))
 	}
 	return types.RONUUIDFromUUID(u)
 }
