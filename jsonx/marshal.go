@@ -3,10 +3,13 @@ package jsonx
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 
 	gojson "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
 	jsonv2 "github.com/goccy/go-json/v2"
+
+	"github.com/idmint/idmint/jsonx/internal/twin"
 )
 
 // Go versions differ in how they write invalid UTF-8, which goccy's v1 follows
@@ -16,12 +19,22 @@ var twinOptions = jsonv2.JoinOptions(gojson.DefaultOptionsV1(), jsontext.AllowIn
 // Marshal returns the JSON of v, with the same bytes as encoding/json. An
 // invalid ID is an error that wraps types.ErrRange.
 func Marshal(v any) ([]byte, error) {
-	if twin, ok := asTextTwin(v); ok {
-		if data, err := jsonv2.Marshal(twin, twinOptions); err == nil {
+	if t := twin.Of(reflect.TypeOf(v)); t != nil && t != reflect.TypeOf(v) {
+		if data, err := jsonv2.Marshal(viewAs(t, reflect.ValueOf(v)), twinOptions); err == nil {
 			return data, nil
 		}
 	}
 	return marshalGeneral(v)
+}
+
+// viewAs returns a pointer to v's data that has the type of v's twin.
+func viewAs(twin reflect.Type, v reflect.Value) any {
+	if v.Kind() == reflect.Pointer {
+		return reflect.NewAt(twin.Elem(), v.UnsafePointer()).Interface()
+	}
+	addressable := reflect.New(v.Type())
+	addressable.Elem().Set(v)
+	return reflect.NewAt(twin, addressable.UnsafePointer()).Interface()
 }
 
 // marshalGeneral leaves v to encoding/json if it has a nil map key, which goccy's

@@ -106,15 +106,15 @@ func TestPathOfBadID(t *testing.T) {
 		`{"g":"lww"}`:                                    "g",
 		`{"text":"!"}`:                                   "text",
 		`{"count":"5","tagged":"!"}`:                     "tagged",
-		`{"standard":{"name":"a","id":"!"}}`:             "standard.id",
-		`{"standard":{"name":"!","id":"!"}}`:             "standard.id",
+		`{"standard":{"name":"a","id":"!"}}`:             "standard",
+		`{"standard":{"name":"!","id":"!"}}`:             "standard",
 		`{"standard":{"name":"{}","id":{}}}`:             "standard",
-		`{"standard":{"id":"` + long + `!"}}`:            "standard.id",
+		`{"standard":{"id":"` + long + `!"}}`:            "standard",
 		`{"ref":{"to":"user/","note":""}}`:               "ref",
-		`{"raw":{"id":"!"},"jsonx":{"id":"!"}}`:          "jsonx.id",
+		`{"raw":{"id":"!"},"jsonx":{"id":"!"}}`:          "jsonx",
 		`{"envelope":{"data":{"id":"!"}}}`:               "envelope",
-		`{"jsonx":{"name":"!","id":"!"}}`:                "jsonx.id",
-		`{"wrapping":{"name":"!","id":"!"}}`:             "wrapping.id",
+		`{"jsonx":{"name":"!","id":"!"}}`:                "jsonx",
+		`{"wrapping":{"name":"!","id":"!"}}`:             "wrapping",
 		`{"v":1e999,"i":1,"b":"eA==","id":"!","i":"no"}`: "id",
 	} {
 		t.Run(path, func(t *testing.T) {
@@ -204,9 +204,31 @@ func TestNestedMethodsThatUseThisPackageRunOnce(t *testing.T) {
 		commentCalls = 0
 		err := jsonx.Unmarshal([]byte(strings.Repeat(`{"reply":`, depth)+innermost+strings.Repeat("}", depth)), new(comment))
 		var located *jsonx.PathError
-		if !errors.As(err, &located) || located.Path != strings.Repeat("reply.", depth)+name || commentCalls > depth+3 {
+		if !errors.As(err, &located) || !strings.HasPrefix(err.Error(), strings.Repeat("reply: ", depth)+name+": ") || commentCalls > depth+3 {
 			t.Errorf("%s: %d calls gave %.200v", innermost, commentCalls, err)
 		}
+	}
+}
+
+type thread struct {
+	ID      types.Suid
+	Replies []thread
+}
+
+func (th *thread) UnmarshalJSON(data []byte) error {
+	type fields thread
+	commentCalls++
+	return jsonx.Unmarshal(data, (*fields)(th))
+}
+
+func TestNestedMethodsAmongSiblingsTakeLinearCalls(t *testing.T) {
+	const depth = 200
+	commentCalls = 0
+	document := strings.Repeat(`{"replies":[{},`, depth) + `{"id":"!"}` + strings.Repeat(`,{}]}`, depth)
+	var v struct{ Threads []thread }
+	wantPath(t, jsonx.Unmarshal([]byte(`{"threads":[{},`+document+`,{}]}`), &v), "threads[1]", types.ErrSyntax)
+	if commentCalls > 6*depth {
+		t.Errorf("%d levels took %d calls", depth, commentCalls)
 	}
 }
 

@@ -1,11 +1,16 @@
 package jsonx
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 
 	gojson "github.com/goccy/go-json"
+	"github.com/goccy/go-json/jsontext"
 	jsonv2 "github.com/goccy/go-json/v2"
+
+	"github.com/idmint/idmint/jsonx/internal/locate"
+	"github.com/idmint/idmint/jsonx/internal/twin"
 )
 
 // Unmarshal reads one JSON value into the pointer v, as encoding/json does,
@@ -14,7 +19,30 @@ import (
 // A bad ID gives a [*PathError], as does a value of the wrong type. To find the
 // path, the document is decoded again, so UnmarshalJSON methods may run more than
 // once. After any error, v may be partly filled.
-func Unmarshal(data []byte, v any) error { return lenient.unmarshal(data, v) }
+func Unmarshal(data []byte, v any) error { return lenient.unmarshal(data, v, nil) }
+
+// PathError says where a document holds a bad ID, or another value that does not fit.
+type PathError struct {
+	// Path leads to the value or map key, as in `items[3].ownerId` or
+	// `scores["1z!"]`. It spells names as the document does, cut short with "..."
+	// after 64 bytes, and is empty for the document as a whole. It ends at a
+	// value that has its own UnmarshalJSON method.
+	Path string
+
+	// Err is the cause. For a bad ID it is, or wraps, a *types.Error with the input
+	// and the reason. For a wrong type it wraps a *json.UnmarshalTypeError.
+	Err error
+}
+
+func (e *PathError) Error() string {
+	if e.Path == "" {
+		return e.Err.Error()
+	}
+	return e.Path + ": " + e.Err.Error()
+}
+
+// Unwrap returns Err, so that errors.Is finds types.ErrSyntax or types.ErrRange.
+func (e *PathError) Unwrap() error { return e.Err }
 
 // decoding holds one set of options in the forms that goccy's v1 and v2 take.
 type decoding struct {
@@ -48,17 +76,23 @@ func newDecoding(disallowUnknownFields bool) *decoding {
 	}
 }
 
-func (d *decoding) unmarshal(data []byte, v any) error {
-	// v2 is stricter in places, so v1 has the last word on what is an error.
-	if plainTwin(reflect.TypeOf(v)) != nil && jsonv2.Unmarshal(data, v, d.plain) == nil {
+// unmarshal reads data into v. If data is the last value read from a stream, the
+// path of an error starts at the root of that stream.
+func (d *decoding) unmarshal(data []byte, v any, stream *jsontext.Decoder) error {
+	// v2 is stricter in places, so only v1 decides that a document is in error.
+	if twin.Of(reflect.TypeOf(v)) != nil && jsonv2.Unmarshal(data, v, d.plain) == nil {
 		return nil
 	}
-	switch err := gojson.UnmarshalWithOption(data, v, d.general); err.(type) { //nolint:errorlint // only goccy's own
-	case nil:
+	err := gojson.UnmarshalWithOption(data, v, d.general)
+	if err == nil {
 		return nil
-	case *gojson.SyntaxError, *gojson.InvalidUnmarshalError:
-		return standardError(data, err)
-	default:
-		return d.locate(data, v, err)
 	}
+	path, found, err := locate.Fault(locate.Failure{
+		Data: data, Target: v, Options: d.plain, Stream: stream,
+		Err: err, Nested: errors.As(err, new(*PathError)),
+	})
+	if found {
+		return &PathError{path, err}
+	}
+	return err
 }

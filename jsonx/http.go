@@ -11,6 +11,9 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/idmint/idmint/internal/excerpt"
+	"github.com/idmint/idmint/jsonx/internal/locate"
 )
 
 // DefaultMaxBytes is the size limit of [ReadRequest]: 1 MiB.
@@ -35,7 +38,7 @@ func DisallowUnknownFields() RequestOption { return func(c *requestConfig) { c.d
 // most 10,000 deep. Its Content-Type is not checked.
 //
 // A fault of the client is a [*RequestError], and any other error is the
-// server's. Nothing is written to w, which only learns to close the connection
+// server's. Nothing is written to w: it is needed only to close the connection
 // after a body that is too large.
 func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestOption) error {
 	config := requestConfig{DefaultMaxBytes, lenient}
@@ -58,12 +61,12 @@ func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestO
 	if err := checkText(body); err != nil {
 		return &RequestError{http.StatusBadRequest, err}
 	}
-	return blame(config.decoding.unmarshal(body, v))
+	return asRequestError(config.decoding.unmarshal(body, v, nil))
 }
 
 func readBody(w http.ResponseWriter, r *http.Request, maxBytes int64) ([]byte, error) {
 	if coding := r.Header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
-		return nil, &RequestError{http.StatusUnsupportedMediaType, fmt.Errorf("the Content-Encoding %.64q is not supported", coding)}
+		return nil, &RequestError{http.StatusUnsupportedMediaType, fmt.Errorf("the Content-Encoding %q is not supported", excerpt.Of(coding))}
 	}
 	if r.ContentLength > maxBytes {
 		return nil, tooLarge(maxBytes)
@@ -98,4 +101,61 @@ func checkText(body []byte) error {
 		return errors.New("the request body is not UTF-8 text")
 	}
 	return nil
+}
+
+// RequestError is a fault of the client. Its message is meant for the client.
+type RequestError struct {
+	Status int // 400, 408, 413 or 415
+	Err    error
+}
+
+// Error returns Err's message, without its middle if it is over 1,000 bytes: it
+// may quote the whole body.
+func (e *RequestError) Error() string {
+	const half = 500
+	message := e.Err.Error()
+	if len(message) <= 2*half {
+		return message
+	}
+	return strings.ToValidUTF8(message[:half]+"..."+message[len(message)-half:], "")
+}
+
+// Unwrap returns Err.
+func (e *RequestError) Unwrap() error { return e.Err }
+
+// asRequestError reports a decoding error as the client's fault, unless the
+// target's type is at fault.
+func asRequestError(err error) error {
+	var malformed *json.SyntaxError
+	switch {
+	case err == nil, errors.Is(err, locate.ErrBadTarget):
+		return err
+	case errors.As(err, &malformed):
+		err = fmt.Errorf("malformed JSON at byte %d: %w", malformed.Offset, err)
+	}
+	return &RequestError{http.StatusBadRequest, err}
+}
+
+// WriteResponse answers with the status and the JSON of v, or with no body for 204
+// and 304. It keeps a Content-Type that is already set. If v cannot be marshaled,
+// it answers 500 with no detail, and returns the cause for the log.
+func WriteResponse(w http.ResponseWriter, status int, v any) error {
+	if status == http.StatusNoContent || status == http.StatusNotModified {
+		w.WriteHeader(status)
+		return nil
+	}
+	body, err := Marshal(v)
+	if status < 200 || status > 599 {
+		err = fmt.Errorf("jsonx: %d is not a final HTTP status", status)
+	}
+	if err != nil {
+		status, body = http.StatusInternalServerError, []byte(`{"error":"internal server error"}`)
+	}
+	if err != nil || w.Header().Get("Content-Type") == "" {
+		w.Header().Set("Content-Type", "application/json")
+	}
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_, writeErr := w.Write(append(body, '\n'))
+	return errors.Join(err, writeErr)
 }

@@ -1,4 +1,13 @@
-package jsonx
+// Package twin builds the types of jsonx's fast path.
+//
+// A plain type is made only of IDs, times, strings, numbers and booleans, in
+// structs, slices, arrays and pointers. It has no interfaces, JSON methods,
+// recursion or unusual tags, so goccy's faster v2 gives it the same meaning as
+// encoding/json does.
+//
+// The twin of a plain type has the same memory layout, and in place of each ID a
+// type that has AppendText and no MarshalJSON, which goccy encodes without allocating.
+package twin
 
 import (
 	"encoding/json"
@@ -7,35 +16,31 @@ import (
 	"slices"
 	"sync"
 	"time"
-)
 
-// A plain type is made only of IDs, times, strings, numbers and booleans, in
-// structs, slices, arrays and pointers. It has no interfaces, JSON methods,
-// recursion or unusual tags, so goccy's faster v2 gives it the same meaning as
-// encoding/json does. Every other type goes through goccy's v1.
+	"github.com/idmint/idmint/internal/idtype"
+)
 
 var (
-	plainTwins sync.Map // from reflect.Type to the result of plainTwin
-	plainTag   = regexp.MustCompile(`^(\w[\w-]*)?(,omitempty|,omitzero)*$`)
+	twins    sync.Map // from reflect.Type to the result of Of
+	plainTag = regexp.MustCompile(`^(\w[\w-]*)?(,omitempty|,omitzero)*$`)
 )
 
-// plainTwin returns a type with the memory layout of t and the text twin of
-// each ID in its place, or nil if t is not plain.
-func plainTwin(t reflect.Type) reflect.Type {
+// Of returns the twin of t, or nil if t is not plain.
+func Of(t reflect.Type) reflect.Type {
 	if t == nil {
 		return nil
 	}
-	cached, ok := plainTwins.Load(t)
+	cached, ok := twins.Load(t)
 	if !ok {
-		cached, _ = plainTwins.LoadOrStore(t, buildTwin(t, nil))
+		cached, _ = twins.LoadOrStore(t, build(t, nil))
 	}
 	twin, _ := cached.(reflect.Type)
 	return twin
 }
 
-func buildTwin(t reflect.Type, enclosing []reflect.Type) reflect.Type {
-	if twin, isID := textTwins[t]; isID {
-		return twin
+func build(t reflect.Type, enclosing []reflect.Type) reflect.Type {
+	if id := idtype.Of(t); id != nil {
+		return id.Twin
 	}
 	if t == reflect.TypeFor[time.Time]() {
 		return t
@@ -50,22 +55,22 @@ func buildTwin(t reflect.Type, enclosing []reflect.Type) reflect.Type {
 		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		return t
 	case reflect.Struct:
-		return buildStructTwin(t, enclosing)
+		return buildStruct(t, enclosing)
 	case reflect.Pointer:
 		if t.Name() != "" { // a named pointer type hides its target's methods
 			return nil
 		}
-		return buildContainerTwin(t, enclosing, reflect.PointerTo)
+		return buildContainer(t, enclosing, reflect.PointerTo)
 	case reflect.Slice:
-		return buildContainerTwin(t, enclosing, reflect.SliceOf)
+		return buildContainer(t, enclosing, reflect.SliceOf)
 	case reflect.Array:
-		return buildContainerTwin(t, enclosing, func(elem reflect.Type) reflect.Type { return reflect.ArrayOf(t.Len(), elem) })
+		return buildContainer(t, enclosing, func(elem reflect.Type) reflect.Type { return reflect.ArrayOf(t.Len(), elem) })
 	}
 	return nil
 }
 
-func buildContainerTwin(t reflect.Type, enclosing []reflect.Type, containerOf func(reflect.Type) reflect.Type) reflect.Type {
-	switch elem := buildTwin(t.Elem(), enclosing); elem {
+func buildContainer(t reflect.Type, enclosing []reflect.Type, containerOf func(reflect.Type) reflect.Type) reflect.Type {
+	switch elem := build(t.Elem(), enclosing); elem {
 	case nil:
 		return nil
 	case t.Elem():
@@ -75,12 +80,12 @@ func buildContainerTwin(t reflect.Type, enclosing []reflect.Type, containerOf fu
 	}
 }
 
-func buildStructTwin(t reflect.Type, enclosing []reflect.Type) reflect.Type {
+func buildStruct(t reflect.Type, enclosing []reflect.Type) reflect.Type {
 	fields := make([]reflect.StructField, t.NumField())
 	for i := range fields {
 		field := t.Field(i)
 		if tag := field.Tag.Get("json"); field.IsExported() && tag != "-" {
-			field.Type = buildTwin(field.Type, enclosing)
+			field.Type = build(field.Type, enclosing)
 			if field.Type == nil || !plainTag.MatchString(tag) {
 				return nil
 			}
@@ -94,12 +99,12 @@ func buildStructTwin(t reflect.Type, enclosing []reflect.Type) reflect.Type {
 }
 
 // canEmbed reports whether reflect.StructOf is sure to accept an embedded field.
-// It may panic on a type with methods, so only a struct's twin will do.
+// It may panic on a type with methods, so this accepts only a struct's twin.
 func canEmbed(field reflect.StructField) bool {
 	return field.IsExported() && field.Type.Kind() == reflect.Struct && field.Type.Name() == ""
 }
 
-// hasJSONMethods goes by name, as the signatures vary between JSON packages.
+// hasJSONMethods looks for methods by name, as the signatures vary between JSON packages.
 // The names are constants so that the linker can still drop unused methods.
 func hasJSONMethods(t reflect.Type) bool {
 	p := reflect.PointerTo(t)

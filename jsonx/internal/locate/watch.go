@@ -1,4 +1,4 @@
-package jsonx
+package locate
 
 import (
 	"bytes"
@@ -39,23 +39,23 @@ func (c methodCall) run() error {
 
 // endsName reports whether the name of a member ends at the offset.
 func endsName(data []byte, offset int64) bool {
-	return offset <= int64(len(data)) && bytes.HasPrefix(bytes.TrimLeft(data[offset:], whitespace), []byte(":"))
+	return offset <= int64(len(data)) && bytes.HasPrefix(bytes.TrimLeft(data[offset:], " \t\r\n"), []byte(":"))
 }
 
-// watch decodes data into v, and calls visit in place of each unmarshaler.
-func watch(data []byte, v any, options jsonv2.Options, visit func(methodCall) (stop bool)) error {
+// watch decodes the document again, and calls visit in place of each unmarshaler.
+func (f Failure) watch(options jsonv2.Options, visit func(methodCall) (stop bool)) error {
 	intercept := func(dec *jsontext.Decoder, target any) error {
 		value, err := dec.ReadValue()
 		if err != nil {
 			return err
 		}
 		end := dec.InputOffset()
-		if visit(methodCall{target, value, end, endsName(data, end)}) {
+		if visit(methodCall{target, value, end, endsName(f.Data, end)}) {
 			return &jsontext.SyntacticError{Err: errors.New("found")} // the one kind of error that stops the decoding
 		}
 		return nil
 	}
-	return jsonv2.Unmarshal(data, v, options, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
+	return jsonv2.Unmarshal(f.Data, f.Target, options, jsonv2.WithUnmarshalers(jsonv2.JoinUnmarshalers(
 		jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, u json.Unmarshaler) error { return intercept(dec, u) }),
 		jsonv2.UnmarshalFromFunc(func(dec *jsontext.Decoder, u encoding.TextUnmarshaler) error { return intercept(dec, u) }),
 	)))

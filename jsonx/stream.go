@@ -1,6 +1,7 @@
 package jsonx
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,62 @@ import (
 
 	gojson "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
+
+	"github.com/idmint/idmint/internal/excerpt"
 )
+
+// Encoder writes a stream of JSON values, one a line.
+type Encoder struct {
+	w io.Writer
+}
+
+var errNoWriter = errors.New("jsonx: an Encoder must come from NewEncoder, with a writer")
+
+// NewEncoder returns an encoder that writes to w.
+func NewEncoder(w io.Writer) *Encoder { return &Encoder{w} }
+
+// Encode writes the JSON of v and a newline, in one call of Write. It writes
+// nothing if v cannot be marshaled.
+func (e *Encoder) Encode(v any) error {
+	if e.w == nil {
+		return errNoWriter
+	}
+	data, err := Marshal(v)
+	if err != nil {
+		return err
+	}
+	_, err = e.w.Write(append(data, '\n'))
+	return err
+}
+
+// EncodeArray writes elements as one JSON array and a newline, in constant
+// memory. It stops at the first error and leaves the array unclosed, so that no
+// reader takes a part for the whole.
+func EncodeArray[T any](e *Encoder, elements iter.Seq2[T, error]) error {
+	if e.w == nil {
+		return errNoWriter
+	}
+	out := bufio.NewWriter(e.w) // keeps its first error, so only the last write needs a check
+	_ = out.WriteByte('[')
+	separator := ""
+	for element, err := range elements {
+		var data []byte
+		if err == nil {
+			data, err = Marshal(&element) // addressable, as in a slice
+		}
+		if err != nil {
+			_ = out.Flush()
+			return err
+		}
+		_, _ = out.WriteString(separator)
+		if _, err := out.Write(data); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	_, _ = out.WriteString("]\n")
+	return out.Flush()
+}
 
 const whitespace = " \t\r\n"
 
@@ -43,15 +99,7 @@ func (d *Decoder) Decode(v any) error {
 	if err := d.check(value.Kind(), err); err != nil {
 		return err
 	}
-	err = d.decoding.unmarshal(value, v)
-	if err == nil {
-		return nil
-	}
-	var located *PathError
-	if errors.As(err, &located) {
-		located.Path = joinPaths(pathOfLastRead(d.input), located.Path)
-	}
-	return err
+	return d.decoding.unmarshal(value, v, d.input)
 }
 
 // More reports whether the current array, object or stream has another element.
@@ -131,7 +179,7 @@ func decodeArray[T any](d *Decoder, yield func(T, error) bool) error {
 	case err != nil || first == nil:
 		return err
 	case first != json.Delim('['):
-		return fmt.Errorf("jsonx: expected an array, found %.64q", fmt.Sprint(first))
+		return fmt.Errorf("jsonx: expected an array, found %q", excerpt.Of(fmt.Sprint(first)))
 	}
 	for d.More() {
 		var element T
