@@ -1,24 +1,41 @@
 package sqlx
 
 import (
-	"embed"
-	"errors"
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
 	"fmt"
-	"hash/crc32"
-	"slices"
-	"strings"
+
+	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
 )
 
-// Each file is one statement. They are ASCII, so that no client's character set
-// can change them, and their literals mean the same under every session setting:
-// backslashes only in PostgreSQL's E strings, and a hex literal for MySQL's empty
-// string, which MariaDB can be told to read as NULL.
+// InstallFunctions creates or updates these SQL functions, in PostgreSQL's current
+// schema or MySQL's current database:
 //
-//go:embed functions/postgres functions/mysql
-var functionFiles embed.FS
-
-var errNoSQLiteScript = errors.New("sqlx: SQLite cannot store functions: " +
-	"register them on the connection with sqlx.RegisterFunctions, or decode tokens with sqlx.DecodeTokenSQL")
+//	fn_DecodeToken(bigint)          the text of a Token
+//	fn_EncodeToken(text)            the integer of a Token
+//	fn_DecodeExtendedToken(bigint)  the text of an ExtendedToken
+//	fn_Snowflake44Time(bigint)      the time of a Snowflake44
+//	fn_SuidText(bigint)             the text of a Suid
+//	fn_RONText(uuid or dashed hex)  the text of a RONUUID
+//
+// Each gives NULL for NULL or an invalid value. It is safe to call InstallFunctions
+// at every start, from several processes at once, and when views or indexes use
+// the functions.
+//
+// SQLite cannot store functions, so there it only checks that they are registered:
+// see [RegisterFunctions].
+func InstallFunctions(ctx context.Context, db *sql.DB, d Dialect) error {
+	backend, err := sqlfunc.For(string(d))
+	if err != nil {
+		return err
+	}
+	if err := backend.Install(ctx, db); err != nil {
+		return fmt.Errorf("sqlx: install the SQL functions: %w", err)
+	}
+	return nil
+}
 
 // FunctionsScript returns the SQL that [InstallFunctions] runs, ready to pipe into
 // psql, mysql or mariadb. It can be run again, and by several clients at once.
@@ -26,16 +43,8 @@ var errNoSQLiteScript = errors.New("sqlx: SQLite cannot store functions: " +
 // The MySQL script uses the client's DELIMITER command. For a tool that sends SQL
 // through a driver, see [FunctionsStatements]. SQLite has no script.
 func FunctionsScript(d Dialect) (string, error) {
-	statements, err := FunctionsStatements(d)
-	if err != nil {
-		return "", err
-	}
-	const header = "-- The SQL functions of idmint. It is safe to run this again.\n"
-	if d == Postgres {
-		return header + statements[0] + ";\n", nil
-	}
-	statements = slices.Concat([]string{"DO " + mysqlFunctionsLock, mysqlPinMode}, statements, []string{mysqlRestoreMode, mysqlFunctionsUnlock})
-	return header + "DELIMITER //\n\n" + strings.Join(statements, "\n//\n\n") + "\n//\n\nDELIMITER ;\n", nil
+	backend, err := sqlfunc.For(string(d))
+	return backend.Script, cmp.Or(err, backend.NoScript)
 }
 
 // FunctionsStatements returns statements that install the SQL functions, for a
@@ -44,75 +53,46 @@ func FunctionsScript(d Dialect) (string, error) {
 //
 // On MySQL they take no lock, so only one process may run them at a time.
 func FunctionsStatements(d Dialect) ([]string, error) {
-	functions, err := storedFunctions(d)
-	if err != nil {
-		return nil, err
-	}
-	if d == Postgres {
-		return []string{postgresFunctionsBlock(functions)}, nil
-	}
-	return mysqlFunctionStatements(functions), nil
+	backend, err := sqlfunc.For(string(d))
+	return backend.Statements, cmp.Or(err, backend.NoScript)
 }
 
-type storedFunction struct {
-	name   string
-	create string
-	stamp  string // its COMMENT on MySQL, which tells one release's code from another's
+// FunctionRegistrar is a SQLite connection that can call Go functions, such as the
+// *SQLiteConn of github.com/mattn/go-sqlite3.
+type FunctionRegistrar interface {
+	RegisterFunc(name string, impl any, pure bool) error
 }
 
-func storedFunctions(d Dialect) ([]storedFunction, error) {
-	if err := d.check(); err != nil {
-		return nil, err
-	}
-	if d == SQLite {
-		return nil, errNoSQLiteScript
-	}
-	functions := make([]storedFunction, len(sqlFunctions))
-	for i, function := range sqlFunctions {
-		source, err := functionFiles.ReadFile("functions/" + string(d) + "/" + function.name + ".sql")
-		if err != nil {
-			return nil, err
+// RegisterFunctions gives a SQLite connection the functions that are listed at
+// [InstallFunctions]. Call it from the driver's ConnectHook, so that every
+// connection has them. For a pure-Go driver, see [RegisterScalarFunctions].
+func RegisterFunctions(conn FunctionRegistrar) error {
+	for _, function := range sqlfunc.Functions {
+		if err := conn.RegisterFunc(function.Name, function.Call, true); err != nil {
+			return fmt.Errorf("sqlx: register %s: %w", function.Name, err)
 		}
-		stamp := fmt.Sprintf("idmint %08x", crc32.ChecksumIEEE(source))
-		create := strings.Replace(strings.TrimSpace(string(source)), "COMMENT 'idmint'", "COMMENT '"+stamp+"'", 1)
-		functions[i] = storedFunction{function.name, create, stamp}
 	}
-	return functions, nil
+	return nil
 }
 
-// postgresFunctionsBlock is one statement, so it is atomic without a COMMIT that
-// would end a migration's transaction. Without the lock, whose key is "idmintfn" in
-// ASCII, concurrent runs fail with "tuple concurrently updated".
-func postgresFunctionsBlock(functions []storedFunction) string {
-	var block strings.Builder
-	block.WriteString("DO $install$\nBEGIN\n\nPERFORM pg_catalog.pg_advisory_xact_lock(x'69646d696e74666e'::bigint);\n\n")
-	for _, function := range functions {
-		block.WriteString(function.create + ";\n\n")
+// RegisterScalarFunctions is [RegisterFunctions] for modernc.org/sqlite and
+// github.com/glebarez/go-sqlite. Call it once, before opening a database:
+//
+//	err := sqlx.RegisterScalarFunctions(sqlite.RegisterDeterministicScalarFunction)
+func RegisterScalarFunctions[Context any](
+	register func(name string, arguments int32, impl func(Context, []driver.Value) (driver.Value, error)) error,
+) error {
+	for _, function := range sqlfunc.Functions {
+		impl := func(_ Context, args []driver.Value) (driver.Value, error) { return function.Call(args[0]), nil }
+		if err := register(function.Name, 1, impl); err != nil {
+			return fmt.Errorf("sqlx: register %s: %w", function.Name, err)
+		}
 	}
-	block.WriteString("END\n$install$")
-	return block.String()
+	return nil
 }
 
-const (
-	mysqlFunctionsLock   = "GET_LOCK('idmint_functions', 3600)"
-	mysqlFunctionsUnlock = "DO RELEASE_LOCK('idmint_functions')"
-
-	// A function keeps the sql_mode that it was created in, and MariaDB's ORACLE
-	// mode has another syntax.
-	mysqlPinMode     = "SET @idmint_sql_mode = @@SESSION.sql_mode, SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
-	mysqlRestoreMode = "SET SESSION sql_mode = @idmint_sql_mode, @idmint_sql_mode = NULL"
-)
-
-// mysqlFunctionStatements drops and creates each function, as MySQL cannot replace one.
-func mysqlFunctionStatements(functions []storedFunction) []string {
-	statements := []string{
-		"DROP FUNCTION IF EXISTS idmint_probe",
-		"-- A user who may drop functions but not create them fails here, and loses none.\n" +
-			"CREATE FUNCTION idmint_probe() RETURNS int DETERMINISTIC NO SQL RETURN 0",
-		"DROP FUNCTION idmint_probe",
-	}
-	for _, function := range functions {
-		statements = append(statements, "DROP FUNCTION IF EXISTS "+function.name, function.create)
-	}
-	return statements
-}
+// DecodeTokenSQL returns a SQLite expression for the text of the Token in a column,
+// such as "id" or "tenants.id". It needs no registered function, so a query or a
+// view that uses it works in the stock sqlite3 shell. It gives NULL for NULL or an
+// invalid value. The column's name is quoted.
+func DecodeTokenSQL(column string) (string, error) { return sqlfunc.DecodeToken(column) }
