@@ -1,8 +1,10 @@
 package sqlx
 
 import (
-	"reflect"
+	"database/sql/driver"
+	"fmt"
 
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
 
@@ -12,16 +14,37 @@ import (
 //
 // Declare a key NOT NULL as well: SQLite accepts NULL in such a primary key.
 func ColumnType[T types.ID](d Dialect) (string, error) {
-	if err := d.check(); err != nil {
+	facts, err := d.facts()
+	if err != nil {
 		return "", err
 	}
-	switch {
-	case reflect.TypeFor[T]() != reflect.TypeFor[types.RONUUID]():
-		return "bigint", nil // on SQLite, an "integer" key would count up by itself
-	case d == Postgres:
-		return "uuid", nil
-	case d == MySQL:
-		return "char(36)", nil // MariaDB's UUID type refuses many RON UUIDs
+	return facts.Columns[idtype.For[T]().Storage], nil
+}
+
+// Array makes ids one PostgreSQL array argument, as in "WHERE id = ANY($1)". Unlike
+// a plain slice, it works under both the extended and the simple protocol.
+//
+// A nil slice is an empty array, never NULL. An invalid ID fails the query with
+// [types.ErrRange].
+func Array[T types.ID](ids []T) driver.Valuer {
+	return idArray[T]{ids}
+}
+
+// idArray is a struct because drivers and ORMs take a slice apart.
+type idArray[T types.ID] struct{ ids []T }
+
+// Value returns an array literal. Integers and dashed hex need no quotes in one.
+func (a idArray[T]) Value() (driver.Value, error) {
+	literal := []byte{'{'}
+	for i, id := range a.ids {
+		stored, err := id.Value()
+		if err != nil {
+			return nil, fmt.Errorf("sqlx: array element %d: %w", i, err)
+		}
+		if i > 0 {
+			literal = append(literal, ',')
+		}
+		literal = fmt.Append(literal, stored)
 	}
-	return "text", nil // a column declared uuid has numeric affinity
+	return string(append(literal, '}')), nil
 }

@@ -8,19 +8,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/layout"
+	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
 )
 
 // ErrNoFreeNode means that other writers hold every node of a lease.
-var ErrNoFreeNode = errors.New("no Snowflake44 node is free")
-
-var leaseFeature = feature{
-	title:   "the Snowflake44 lease",
-	prefix:  "snowflake",
-	setting: "node_bits",
-	counter: "idmint_snowflake_counter",
-	grain:   16,
-}
+var ErrNoFreeNode = reserve.ErrNoFreeNode
 
 // SnowflakeLease makes Snowflake44s that no other lease on the same database
 // makes, in strictly increasing order. It is safe for concurrent use.
@@ -33,12 +28,12 @@ var leaseFeature = feature{
 //
 // Make one with [CreateSnowflakeLease].
 type SnowflakeLease struct {
-	db       database
+	db       *reserve.Database
 	config   leaseConfig
-	layout   layout
+	layout   nodeLayout
 	opened   time.Time
-	shared   counter
-	refiller refiller
+	shared   *reserve.Counter
+	refiller *reserve.Refiller
 
 	mu   sync.Mutex // never held during I/O
 	span span
@@ -54,30 +49,31 @@ func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...Le
 	if err != nil {
 		return nil, err
 	}
-	if err := d.check(); err != nil {
+	facts, err := d.facts()
+	if err != nil {
 		return nil, err
 	}
-	l := &SnowflakeLease{config: config, layout: layout{snowflakeLowBits - config.nodeBits}, opened: time.Now()}
-	if err := bounded(ctx, func(ctx context.Context) error { return l.open(ctx, db, d) }); err != nil {
+	l := &SnowflakeLease{config: config, layout: nodeLayout{layout.SnowflakeLowBits - config.nodeBits}, opened: time.Now()}
+	if err := reserve.Bounded(ctx, func(ctx context.Context) error { return l.open(ctx, db, facts) }); err != nil {
 		return nil, fmt.Errorf("sqlx: opening the Snowflake44 lease: %w", err)
 	}
 	return l, nil
 }
 
-func (l *SnowflakeLease) open(ctx context.Context, pool *sql.DB, d Dialect) (err error) {
-	if l.db, err = locate(ctx, pool, d); err != nil {
+func (l *SnowflakeLease) open(ctx context.Context, pool *sql.DB, d *dialect.Dialect) (err error) {
+	if l.db, err = reserve.Open(ctx, pool, d); err != nil {
 		return err
 	}
-	bits, err := l.db.ensure(ctx, leaseFeature, int64(l.config.nodeBits), l.db.nodesScript(l.layout)...)
+	bits, err := l.db.Ensure(ctx, reserve.Snowflakes, int64(l.config.nodeBits), l.db.NodesScript(l.layout.sharedNode())...)
 	if err != nil {
 		return err
 	}
 	if bits != int64(l.config.nodeBits) {
 		return fmt.Errorf("the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)", bits, l.config.nodeBits)
 	}
-	l.shared = l.db.counter(leaseFeature)
-	l.refiller = refiller{db: l.db, turn: newTurn()}
-	return retry(ctx, func() error { return l.shared.check(ctx) })
+	l.shared = l.db.Counter(reserve.Snowflakes)
+	l.refiller = l.db.NewRefiller()
+	return l.db.Retry(ctx, func() error { return l.shared.Check(ctx) })
 }
 
 // Next returns a new ID. Most calls make no query. When the span has ended it
@@ -98,7 +94,7 @@ func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
 }
 
 func (l *SnowflakeLease) renew(ctx context.Context) (id types.Snowflake44, err error) {
-	err = l.refiller.wait(ctx, l.renewInto(&id))
+	err = l.refiller.Wait(ctx, l.renewInto(&id))
 	return id, err
 }
 
@@ -133,7 +129,7 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 			return err
 		case ok:
 			ids[i] = id
-		case !l.refiller.trySpare(ctx, l.renewInto(&ids[i])):
+		case !l.refiller.TrySpare(ctx, l.renewInto(&ids[i])):
 			return l.drawShared(ctx, tx, ids[i:])
 		}
 	}
@@ -145,4 +141,72 @@ func (l *SnowflakeLease) checkOpened() error {
 		return errors.New("sqlx: make a SnowflakeLease with CreateSnowflakeLease")
 	}
 	return nil
+}
+
+const (
+	defaultNodeBits = 10
+	maxNodeBits     = 12
+
+	// By default a span is as long as the lease is old, within these limits. A
+	// process that keeps crashing then ties up few nodes, and one that stays up
+	// seldom has to ask.
+	firstSpan   = 5 * time.Second
+	settledSpan = time.Minute
+
+	maxSpan = 24 * time.Hour
+)
+
+// LeaseOption configures [CreateSnowflakeLease]. A nil option is skipped.
+type LeaseOption func(*leaseConfig)
+
+type leaseConfig struct {
+	nodeBits          int
+	shortest, longest time.Duration // the limits of a span's length
+	wallClock         func() time.Time
+}
+
+// WithNodeBits sets how many of an ID's 19 random bits hold the node, from 1 to
+// 12. With n bits, 2^n-1 writers can each make 2^(19-n) IDs a millisecond. The
+// default of 10 gives 1,023 writers and 512 IDs.
+//
+// The first writer records the number, and one that disagrees is refused.
+func WithNodeBits(n int) LeaseOption {
+	return func(c *leaseConfig) { c.nodeBits = n }
+}
+
+// WithSpan sets the time that one reservation covers, from a millisecond to a
+// day. A longer span means fewer queries, and a longer wait for the node of a
+// dead process. Writers need not agree on it. By default spans grow from five
+// seconds to a minute as the lease gets older.
+func WithSpan(d time.Duration) LeaseOption {
+	return func(c *leaseConfig) { c.shortest, c.longest = d, d }
+}
+
+// WithWallClock replaces the writer's wall clock, for tests. That clock never goes
+// into an ID: it only ends a span early after a jump forwards, as when a machine
+// wakes from sleep. It is called under a lock.
+func WithWallClock(now func() time.Time) LeaseOption {
+	return func(c *leaseConfig) { c.wallClock = now }
+}
+
+func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
+	c := leaseConfig{defaultNodeBits, firstSpan, settledSpan, time.Now}
+	for _, option := range options {
+		if option != nil {
+			option(&c)
+		}
+	}
+	switch {
+	case c.nodeBits < 1 || c.nodeBits > maxNodeBits:
+		return c, fmt.Errorf("sqlx: WithNodeBits takes 1 to %d, not %d: %w", maxNodeBits, c.nodeBits, types.ErrRange)
+	case c.shortest < time.Millisecond || c.longest > maxSpan:
+		return c, fmt.Errorf("sqlx: WithSpan takes 1ms to %v, not %v: %w", maxSpan, c.shortest, types.ErrRange)
+	case c.wallClock == nil:
+		return c, errors.New("sqlx: WithWallClock needs a function, not nil")
+	}
+	return c, nil
+}
+
+func (c leaseConfig) spanLength(age time.Duration) time.Duration {
+	return min(max(age, c.shortest), c.longest)
 }

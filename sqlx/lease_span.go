@@ -2,10 +2,52 @@ package sqlx
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
+	"github.com/idmint/idmint/internal/layout"
+	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
 )
+
+// nodeLayout divides the low bits of a Snowflake44 into a node and, below it, a count.
+// Its milliseconds count from 1970.
+type nodeLayout struct{ countBits int }
+
+// perMilli is how many IDs a node has in each millisecond.
+func (l nodeLayout) perMilli() int64 { return 1 << l.countBits }
+
+// sharedNode is the highest node. No writer leases it: all of them draw single
+// IDs from it, in transactions that cannot wait for a span.
+func (l nodeLayout) sharedNode() int64 { return 1<<(layout.SnowflakeLowBits-l.countBits) - 1 }
+
+func (l nodeLayout) id(milli, node, count int64) types.Snowflake44 {
+	return types.Snowflake44((milli-layout.SnowflakeEpochMilli)<<layout.SnowflakeLowBits | node<<l.countBits | count)
+}
+
+func (l nodeLayout) split(id types.Snowflake44) (milli, node, count int64) {
+	low := int64(id.Random())
+	return milliOf(id), low >> l.countBits, low & (l.perMilli() - 1)
+}
+
+func milliOf(id types.Snowflake44) int64 {
+	return int64(id)>>layout.SnowflakeLowBits + layout.SnowflakeEpochMilli
+}
+
+// after returns a node's next ID at the time now: one that is greater than last.
+func (l nodeLayout) after(last types.Snowflake44, now, node int64) (milli, count int64) {
+	lastMilli, lastNode, lastCount := l.split(last)
+	switch {
+	case now > lastMilli:
+		// Starting at zero would put a quiet table's rows all in one "id % n" partition.
+		return now, rand.Int64N(l.perMilli() / 2)
+	case node > lastNode:
+		return lastMilli, 0
+	case node == lastNode && lastCount+1 < l.perMilli():
+		return lastMilli, lastCount + 1
+	}
+	return lastMilli + 1, 0
+}
 
 // maxLead is how many milliseconds a burst may borrow from the future.
 const maxLead = 1000
@@ -14,7 +56,7 @@ const maxLead = 1000
 // are committed to this lease for ever, so a process that is paused and uses them
 // late does no harm. The zero span has ended.
 type span struct {
-	nodeRow
+	reserve.Node
 	from int64
 
 	// IDs are stamped with anchor, plus the monotonic time since anchoredAt.
@@ -43,7 +85,7 @@ func (l *SnowflakeLease) nextInSpan(ctx context.Context) (id types.Snowflake44, 
 		if result != tooFast {
 			return id, result == issued, nil
 		}
-		if err := sleep(ctx, time.Millisecond); err != nil {
+		if err := reserve.Sleep(ctx, time.Millisecond); err != nil {
 			return 0, false, err
 		}
 	}
@@ -60,14 +102,14 @@ func (l *SnowflakeLease) tryNext() (types.Snowflake44, outcome) {
 
 // issue is called with mu held.
 func (l *SnowflakeLease) issue(now int64) (types.Snowflake44, outcome) {
-	milli, count := l.layout.after(l.last, now, l.span.node)
+	milli, count := l.layout.after(l.last, now, l.span.Number)
 	switch {
-	case milli >= l.span.until, milliOf(l.last) > now+maxLead: // the shared node can put last far ahead
+	case milli >= l.span.Until, milliOf(l.last) > now+maxLead: // the shared node can put last far ahead
 		return 0, spanEnded
 	case milli > now+maxLead:
 		return 0, tooFast
 	}
-	l.last = l.layout.id(milli, l.span.node, count)
+	l.last = l.layout.id(milli, l.span.Number, count)
 	return l.last, issued
 }
 
@@ -79,8 +121,8 @@ func (l *SnowflakeLease) renewInto(id *types.Snowflake44) func(context.Context) 
 				return err
 			}
 			var reserved span
-			err = retry(ctx, func() error {
-				return l.db.durably(ctx, func(conn Querier) (err error) {
+			err = l.db.Retry(ctx, func() error {
+				return l.db.Durably(ctx, func(conn reserve.Querier) (err error) {
 					reserved, err = l.reserveSpan(ctx, conn)
 					return err
 				})
@@ -99,27 +141,27 @@ func (l *SnowflakeLease) renewInto(id *types.Snowflake44) func(context.Context) 
 func (l *SnowflakeLease) install(s span) (types.Snowflake44, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s.wallDeadline = l.config.wallClock().Round(0).Add(time.Duration(s.until-s.anchor) * time.Millisecond)
+	s.wallDeadline = l.config.wallClock().Round(0).Add(time.Duration(s.Until-s.anchor) * time.Millisecond)
 	l.span = s
-	id, result := l.issue(min(s.now(), s.until-1))
+	id, result := l.issue(min(s.now(), s.Until-1))
 	return id, result == issued
 }
 
 // reserveSpan keeps the lease's node if it can, and otherwise takes a free one.
-func (l *SnowflakeLease) reserveSpan(ctx context.Context, conn Querier) (span, error) {
+func (l *SnowflakeLease) reserveSpan(ctx context.Context, conn reserve.Querier) (span, error) {
 	l.mu.Lock()
 	s, lastMilli := l.span, milliOf(l.last)
 	l.mu.Unlock()
 	length := l.config.spanLength(time.Since(l.opened)).Milliseconds()
 
-	for held := s.until != 0; ; held = false {
-		now, err := l.db.now(ctx, conn)
+	for held := s.Until != 0; ; held = false {
+		now, err := l.db.Now(ctx, conn)
 		if err != nil {
 			return span{}, err
 		}
 		s.anchoredAt = time.Now()
 		if !held {
-			if s.nodeRow, err = l.db.freeNode(ctx, conn, l.layout, now); err != nil {
+			if s.Node, err = l.db.FreeNode(ctx, conn, l.layout.sharedNode(), now); err != nil {
 				return span{}, err
 			}
 			s.from = now
@@ -127,16 +169,51 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, conn Querier) (span, e
 		// If the database's clock has stepped back, time goes on from the last ID.
 		s.anchor = max(now, s.from, lastMilli-maxLead)
 		start := max(s.anchor, lastMilli+1)
-		if err := checkMilli(start); err != nil {
+		if err := reserve.CheckMilli(start); err != nil {
 			return span{}, err
 		}
-		until := min(start+length, endSnowflakeMilli)
-		if until <= s.until {
+		until := min(start+length, reserve.EndMilli)
+		if until <= s.Until {
 			return s, nil // the span was ended early, and only needed the time
 		}
-		if won, err := l.db.extend(ctx, conn, s.nodeRow, until); won || err != nil {
-			s.until = until
+		if won, err := l.db.Extend(ctx, conn, s.Node, until); won || err != nil {
+			s.Until = until
 			return s, err
 		}
 	}
+}
+
+// drawShared takes exactly ids from the shared node, inside tx. Leasing a node
+// there would lock its row until tx ends, and a rollback would waste the node.
+func (l *SnowflakeLease) drawShared(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
+	now, err := l.db.Now(ctx, tx)
+	if err != nil {
+		return err
+	}
+	node, perMilli := l.layout.sharedNode(), l.layout.perMilli()
+	l.mu.Lock()
+	milli, count := l.layout.after(l.last, now, node)
+	l.mu.Unlock()
+
+	runs, err := l.shared.Take(ctx, tx, reserve.Draw{AtLeast: milli*perMilli + count, N: int64(len(ids)), Align: 1})
+	if err != nil {
+		return err
+	}
+	for i, position := range reserve.Positions(runs, len(ids)) {
+		milli = position / perMilli
+		ids[i] = l.layout.id(milli, node, position%perMilli)
+	}
+	if err := reserve.CheckMilli(milli); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	l.last = max(l.last, ids[len(ids)-1])
+	l.mu.Unlock()
+
+	// A burst that is too far ahead waits, but only for the time that it used
+	// itself: the rest may be an hour by which the database's clock stepped back.
+	if milli > now+maxLead {
+		return reserve.Sleep(ctx, time.Duration(len(ids))*time.Millisecond/time.Duration(perMilli))
+	}
+	return nil
 }

@@ -51,12 +51,11 @@ func TestLeaseDefaults(t *testing.T) {
 func TestLeaseBadArguments(t *testing.T) {
 	ctx, pool := t.Context(), testdb.New(t, testdb.SQLite).Open(t)
 	for text, option := range map[string]sqlx.LeaseOption{
-		"1 to 12, not 0":     sqlx.WithNodeBits(0),
-		"1 to 12, not 13":    sqlx.WithNodeBits(13),
-		"not 0s":             sqlx.WithSpan(0),
-		"not 25h":            sqlx.WithSpan(25 * time.Hour),
-		"needs a function":   sqlx.WithWallClock(nil),
-		"LeaseOption is nil": nil,
+		"1 to 12, not 0":   sqlx.WithNodeBits(0),
+		"1 to 12, not 13":  sqlx.WithNodeBits(13),
+		"not 0s":           sqlx.WithSpan(0),
+		"not 25h":          sqlx.WithSpan(25 * time.Hour),
+		"needs a function": sqlx.WithWallClock(nil),
 	} {
 		_, err := sqlx.CreateSnowflakeLease(ctx, pool, sqlx.SQLite, option)
 		failWith(t, err, text)

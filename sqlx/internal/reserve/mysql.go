@@ -1,6 +1,7 @@
-package sqlx
+package reserve
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -9,6 +10,44 @@ import (
 	"strings"
 )
 
+type mysql struct{}
+
+func (mysql) traits() traits {
+	return traits{
+		now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
+		tableOptions:  " ENGINE=InnoDB",
+		insertMissing: "INSERT IGNORE %s",
+	}
+}
+
+func (mysql) locate(ctx context.Context, pool *sql.DB) (schema sql.NullString, err error) {
+	var version string
+	err = pool.QueryRowContext(ctx, "SELECT CONCAT('`', REPLACE(DATABASE(), '`', '``'), '`'), VERSION()").Scan(&schema, &version)
+	if err == nil {
+		err = checkMySQLVersion(version)
+	}
+	return schema, err
+}
+
+func (mysql) hasTable(ctx context.Context, db *Database, table string) (bool, error) {
+	n, err := queryInt64(ctx, db.Pool, "SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?", table)
+	return n > 0, err
+}
+
+func (mysql) create(ctx context.Context, db *Database, script []string) error {
+	return db.Durably(ctx, execAll(ctx, script))
+}
+
+func (mysql) durably(ctx context.Context, conn *sql.Conn, work func(Querier) error) error {
+	err := work(conn)
+	_, commitErr := conn.ExecContext(ctx, "COMMIT") // the session may have autocommit off
+	return cmp.Or(err, commitErr)
+}
+
+func (mysql) isContention(err error) bool { return mentions(err, "Error 1213", "Error 1020") }
+
+func (mysql) counter(db *Database, f Feature) counter { return mysqlCounter{db, f.counter, f.grain} }
+
 // mysqlCounter is the AUTO_INCREMENT value of a table, which ignores snapshots
 // and rollbacks. One value, a ticket, stands for grain positions, so every run
 // is aligned to that.
@@ -16,7 +55,7 @@ import (
 // A draw inserts rows and deletes them again, and the table stays empty. The key
 // includes a random claim, so that no two sessions ever want the same row.
 type mysqlCounter struct {
-	db    database
+	db    *Database
 	table string
 	grain int64
 }
@@ -27,14 +66,14 @@ func (c mysqlCounter) creationScript() []string {
 	return []string{c.db.createTable(c.table, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")}
 }
 
-func (c mysqlCounter) take(ctx context.Context, tx Querier, d draw) ([]run, error) {
+func (c mysqlCounter) Take(ctx context.Context, tx Querier, d Draw) ([]Run, error) {
 	claim := rand.Int64()
-	lowest := c.tickets(d.atLeast)
+	lowest := c.tickets(d.AtLeast)
 	if err := c.skipPast(ctx, tx, lowest-1, claim); err != nil {
 		return nil, err
 	}
-	var runs []run
-	for wanted := c.tickets(d.n); wanted > 0; wanted -= maxTicketsPerInsert {
+	var runs []Run
+	for wanted := c.tickets(d.N); wanted > 0; wanted -= maxTicketsPerInsert {
 		tickets, err := c.insert(ctx, tx, min(wanted, maxTicketsPerInsert), claim)
 		if err != nil {
 			return nil, err
@@ -46,7 +85,7 @@ func (c mysqlCounter) take(ctx context.Context, tx Querier, d draw) ([]run, erro
 			if err := c.remove(ctx, tx, ticket, claim); err != nil {
 				return nil, err
 			}
-			runs = append(runs, run{ticket * c.grain, (ticket + 1) * c.grain})
+			runs = append(runs, Run{ticket * c.grain, (ticket + 1) * c.grain})
 		}
 	}
 	return runs, nil
@@ -99,16 +138,16 @@ func (c mysqlCounter) remove(ctx context.Context, tx Querier, ticket, claim int6
 	return err
 }
 
-func (c mysqlCounter) commit(ctx context.Context, d draw) (runs []run, err error) {
+func (c mysqlCounter) commit(ctx context.Context, d Draw) (runs []Run, err error) {
 	err = c.db.inTransaction(ctx, sql.LevelDefault, func(tx Querier) error {
-		runs, err = c.take(ctx, tx, d)
+		runs, err = c.Take(ctx, tx, d)
 		return err
 	})
 	return runs, err
 }
 
-func (c mysqlCounter) check(ctx context.Context) error {
-	_, err := queryInt64(ctx, c.db.pool, c.db.statement("SELECT COUNT(*) FROM %s WHERE ticket = 0 AND claim = 0", c.table))
+func (c mysqlCounter) Check(ctx context.Context) error {
+	_, err := queryInt64(ctx, c.db.Pool, c.db.statement("SELECT COUNT(*) FROM %s WHERE ticket = 0 AND claim = 0", c.table))
 	return err
 }
 

@@ -1,11 +1,12 @@
-package sqlx
+package reserve
 
 import (
 	"context"
 	"errors"
 	"testing"
 	"testing/synctest"
-	"time"
+
+	"github.com/idmint/idmint/internal/dialect"
 )
 
 func TestOldMySQLServersAreRefused(t *testing.T) {
@@ -21,8 +22,8 @@ func TestOldMySQLServersAreRefused(t *testing.T) {
 
 func TestEndlessWaitBecomesAnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := refiller{turn: newTurn()}
-		err := r.wait(t.Context(), func(ctx context.Context) error {
+		r := new(Database).NewRefiller()
+		err := r.Wait(t.Context(), func(ctx context.Context) error {
 			<-ctx.Done()
 			return ctx.Err()
 		})
@@ -32,14 +33,10 @@ func TestEndlessWaitBecomesAnError(t *testing.T) {
 	})
 }
 
-func TestDefaultSpansGrowWithAge(t *testing.T) {
-	config, err := newLeaseConfig(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for age, want := range map[time.Duration]time.Duration{0: 5 * time.Second, 20 * time.Second: 20 * time.Second, time.Hour: time.Minute} {
-		if got := config.spanLength(age); got != want {
-			t.Errorf("at age %v the span is %v, want %v", age, got, want)
+func TestEveryDialectHasABackend(t *testing.T) {
+	for _, d := range dialect.All {
+		if backends[d] == nil {
+			t.Errorf("%s has no backend", d.Name)
 		}
 	}
 }
