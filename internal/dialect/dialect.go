@@ -16,9 +16,30 @@ type Dialect struct {
 
 	Columns      map[Storage]string // the column type for each way to store an ID
 	NullableKeys bool               // a primary key accepts NULL unless it is declared NOT NULL
+	Upserts      Upserts
 
 	quoteMark            string
 	numberedPlaceholders bool
+}
+
+// Upserts describes an INSERT with a conflict clause, and the catalog of unique indexes.
+type Upserts struct {
+	IgnoresTarget  bool   // the clause covers every unique index
+	ChecksKeyFirst bool   // it checks the primary key before the other indexes
+	SentValue      string // the inserted row's value of the column ?
+	LatestRead     string // ends a SELECT that must see rows newer than the transaction's snapshot
+
+	// Abort is set if the clause has no WHERE. It raises an error that IsAbort knows if
+	// its first ? is true, and otherwise equals its second.
+	Abort   string
+	IsAbort func(error) bool
+
+	// A catalog query may use @table, its name as the strings @quoted, @schema and @name,
+	// and @constraint. Its columns have the names that MySQL's SHOW gives them.
+	IndexesQuery    string   // the parts of each unique index but the key, in the order of checking
+	ConstraintQuery string   // the parts of one constraint
+	ColumnsQuery    string   // the columns and their types, if a type may round a value
+	CastNames       []string // pairs of a type's name in the catalog and its name in CAST
 }
 
 // Storage is the form in which a database holds an ID.
@@ -37,7 +58,11 @@ var All = []*Dialect{Postgres, MySQL, SQLite}
 
 // other describes a GORM dialector that is none of All. Keys that need no
 // database work there, in columns of standard SQL.
-var other = &Dialect{Columns: map[Storage]string{Integer: "bigint", UUID: "char(36)"}, quoteMark: `"`}
+var other = &Dialect{
+	Columns:   map[Storage]string{Integer: "bigint", UUID: "char(36)"},
+	Upserts:   Upserts{SentValue: "excluded.?"},
+	quoteMark: `"`,
+}
 
 // Named returns the supported dialect that has exactly this name.
 func Named(name string) (*Dialect, error) {

@@ -1,0 +1,191 @@
+package upsert
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+)
+
+// batch is the rows of one INSERT.
+type batch struct {
+	*upsert
+	rows  []rows.Row
+	fresh []*schema.Field // the keys and unique columns that have a new ID in every row
+}
+
+func isKey(field *schema.Field) bool { return field.PrimaryKey }
+
+func (b batch) targetsNewID() bool { return slices.ContainsFunc(b.fresh, b.targets) }
+
+func (b batch) hasOnlyKeyIDs() bool { return len(b.adopted) == len(b.schema.PrimaryFields) }
+
+// freshIndexes returns the indexes in which the rows have new IDs. An older row with
+// the same value in one of them is a collision.
+func (b batch) freshIndexes() (indexes []index) {
+	if slices.ContainsFunc(b.fresh, isKey) {
+		indexes = append(indexes, index{columns: b.schema.PrimaryFieldDBNames})
+	}
+	for _, field := range b.fresh {
+		if !field.PrimaryKey {
+			indexes = append(indexes, index{columns: []string{field.DBName}})
+		}
+	}
+	return indexes
+}
+
+// countIsExact reports whether RowsAffected will count only the inserted rows.
+func (b batch) countIsExact() bool {
+	if b.updates() {
+		return b.OnConstraint != "" // either the key's, or one on other columns
+	}
+	// While it reads RETURNING, GORM also counts each struct that has a value already.
+	if returns, wholeRows := returningOf(b.db.Statement); returns {
+		return wholeRows
+	}
+	return !slices.ContainsFunc(b.schema.FieldsWithDefaultDBValue, func(field *schema.Field) bool {
+		return slices.ContainsFunc(b.rows, func(r rows.Row) bool { return !r.IsEmpty(b.db.Statement.Context, field) })
+	})
+}
+
+func (b batch) insert(db *gorm.DB) {
+	stmt := db.Statement
+	dest, value := stmt.Dest, stmt.ReflectValue
+	defer func() {
+		if stmt.Dest, stmt.ReflectValue = dest, value; b.hasClause {
+			stmt.AddClause(b.OnConflict) // the caller may use the statement again
+		}
+	}()
+	if len(b.rows) != len(b.all) {
+		slice := rows.SliceOf(b.rows)
+		stmt.Dest, stmt.ReflectValue = slice.Interface(), slice.Elem()
+	}
+	if b.targetsNewID() { // every conflict is a collision, which a plain insert refuses
+		dropConflictClause(stmt)
+		b.gormInsert(db)
+		return
+	}
+	guarded := len(b.fresh) > 0 && b.target == nil && b.updates()
+	if guarded {
+		stmt.AddClause(b.guarded(b.freshIndexes()))
+	}
+	if !b.canReturnKeys(db) {
+		b.gormInsert(db)
+	} else if b.insertReturningKeys(db) {
+		return
+	}
+	switch {
+	case db.Error == nil && !db.DryRun:
+		_ = db.AddError(b.adoptStoredKeys(db))
+	case db.Error != nil && guarded && b.Abort != "" && b.IsAbort(db.Error):
+		db.Error = nil
+		_ = db.AddError(collisionError(stmt))
+	}
+}
+
+func collisionError(stmt *gorm.Statement) error {
+	return fmt.Errorf("gormplugin: a new ID is already in %s, and that row is unchanged: %w", stmt.Table, gorm.ErrDuplicatedKey)
+}
+
+// canReturnKeys reports whether every row should come back from RETURNING. After a
+// skipped row, GORM would write each result into the wrong struct.
+func (b batch) canReturnKeys(db *gorm.DB) bool {
+	_, wholeRows := returningOf(db.Statement)
+	maySkip := !b.hasClause || b.DoNothing || b.insertIgnore || len(b.Where.Exprs) > 0 && len(b.rows) > 1
+	keysCannotChange := b.targetsOnlyKey() && b.hasOnlyKeyIDs()
+	return !db.DryRun && !wholeRows && !maySkip && !keysCannotChange && supportsReturning(db.Statement) &&
+		!slices.ContainsFunc(b.rows, func(r rows.Row) bool { return r.IsMap() || !r.IsWritable() }) &&
+		!slices.ContainsFunc(b.adopted, func(field *schema.Field) bool { return !field.Readable })
+}
+
+// insertReturningKeys reports whether every row came back. If not, the IDs are unchanged.
+func (b batch) insertReturningKeys(db *gorm.DB) (returned bool) {
+	stmt, fields := db.Statement, b.adopted
+	restore := rows.Save(stmt.Context, b.rows, fields)
+
+	own, hasOwn := stmt.Clauses[returningClause]
+	if !hasOwn {
+		fields = slices.Concat(fields, b.schema.FieldsWithDefaultDBValue) // GORM asks for these by default
+	}
+	returning, _ := own.Expression.(clause.Returning)
+	setReturning(stmt, slices.Clone(returning.Columns), fields)
+	b.gormInsert(db)
+	if delete(stmt.Clauses, returningClause); hasOwn {
+		stmt.Clauses[returningClause] = own
+	}
+
+	ran, _ := stmt.Clauses[conflictClause].Expression.(clause.OnConflict) // UpdateAll with no columns does nothing
+	if returned = db.Error == nil && !ran.DoNothing && db.RowsAffected == int64(len(b.rows)); !returned {
+		restore()
+	}
+	return returned
+}
+
+// adoptStoredKeys searches for the stored row of each struct, and copies its IDs.
+// That serves MySQL, which lacks RETURNING, and upserts that skip rows.
+func (b batch) adoptStoredKeys(db *gorm.DB) error {
+	stmt := db.Statement
+	sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
+	if len(sent.Values) != len(b.rows) || b.keysAreCertain(db) {
+		return nil
+	}
+	s := search{batch: b, stmt: stmt, sent: sent, stored: make([]storedIDs, len(b.rows))}
+	if b.skipsCollisions() {
+		if s.by(plainRead, b.freshIndexes()...); s.err == nil && int64(len(b.rows)-len(s.missing())) > db.RowsAffected {
+			return collisionError(stmt)
+		}
+		clear(s.stored)
+	}
+	if err := s.run(); err != nil {
+		return fmt.Errorf("gormplugin: reading back the keys of an upsert into %s: %w", stmt.Table, err)
+	}
+	_, wholeRows := returningOf(stmt)
+	for i, r := range b.rows {
+		sentKey := s.sentValues(i, b.schema.PrimaryFieldDBNames)
+		switch {
+		case !r.IsWritable():
+		case wholeRows && sentKey != nil && fingerprint(sentKey) != keyFingerprint(stmt, r): // RETURNING * put a stored row there
+		case s.stored[i] != nil:
+			for j, field := range b.adopted {
+				r.Set(stmt.Context, field, s.stored[i][j].Elem())
+			}
+		case sentKey != nil:
+			for _, field := range b.sentIDs {
+				r.Clear(stmt.Context, field)
+			}
+		}
+	}
+	return nil
+}
+
+func keyFingerprint(stmt *gorm.Statement, r rows.Row) string {
+	key := make([]any, len(stmt.Schema.PrimaryFields))
+	for i, field := range stmt.Schema.PrimaryFields {
+		if value := r.Get(stmt.Context, field); value.IsValid() {
+			key[i] = value.Interface()
+		}
+	}
+	return fingerprint(key)
+}
+
+// keysAreCertain reports whether the structs are known to be right without a query.
+func (b batch) keysAreCertain(db *gorm.DB) bool {
+	returns, _ := returningOf(db.Statement)
+	switch {
+	case !b.updates() && !returns && db.RowsAffected == int64(len(b.rows)):
+		return true // every row was inserted
+	case !b.hasOnlyKeyIDs() || len(b.fresh) > 0:
+		return false
+	case !slices.ContainsFunc(b.sentIDs, func(field *schema.Field) bool { return !rows.IsForeignKey(b.schema, field) }):
+		return true // the key belongs to other rows, as in a join table
+	case b.targetsOnlyKey():
+		return !returns || len(b.Where.Exprs) == 0
+	}
+	// GORM upserts the loaded associations of every model that it saves.
+	_, isAssociation := db.Statement.Settings.Load("gorm:saved_association_map")
+	return isAssociation && len(b.declared) == 0
+}

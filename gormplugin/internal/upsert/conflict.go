@@ -1,0 +1,118 @@
+package upsert
+
+import (
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/internal/dialect"
+)
+
+const (
+	insertClause    = "INSERT"
+	valuesClause    = "VALUES"
+	conflictClause  = "ON CONFLICT"
+	returningClause = "RETURNING"
+)
+
+// conflict is what a statement does with a row that is already stored.
+type conflict struct {
+	clause.OnConflict
+	*dialect.Upserts
+	schema       *schema.Schema
+	hasClause    bool
+	insertIgnore bool     // INSERT IGNORE, or INSERT OR IGNORE
+	target       []string // the columns of the only index that it covers; nil if not known
+}
+
+func conflictOf(stmt *gorm.Statement) (c conflict, isUpsert bool) {
+	c.OnConflict, c.hasClause = stmt.Clauses[conflictClause].Expression.(clause.OnConflict)
+	insert, _ := stmt.Clauses[insertClause].Expression.(clause.Insert)
+	if c.insertIgnore = strings.Contains(strings.ToUpper(insert.Modifier), "IGNORE"); !c.hasClause && !c.insertIgnore {
+		return c, false
+	}
+	c.Upserts, c.schema = &dialect.OfGORM(stmt.Name()).Upserts, stmt.Schema
+	if c.IgnoresTarget || c.insertIgnore || c.OnConstraint != "" {
+		return c, true
+	}
+	for _, column := range c.Columns {
+		c.target = append(c.target, column.Name)
+	}
+	if c.target == nil && c.UpdateAll {
+		c.target = stmt.Schema.PrimaryFieldDBNames
+	}
+	return c, true
+}
+
+// updates reports whether a stored row may be changed. Where the clause has no
+// target, GORM writes DoNothing as an update too.
+func (c conflict) updates() bool { return c.hasClause && (!c.DoNothing || c.IgnoresTarget) }
+
+// skipsCollisions reports whether a collision raises no error, and shows only as
+// more new IDs in the table than rows that were inserted.
+func (c conflict) skipsCollisions() bool { return c.target == nil && (!c.hasClause || c.Abort == "") }
+
+func (c conflict) targets(field *schema.Field) bool { return containsFold(c.target, field.DBName) }
+
+func (c conflict) targetsOnlyKey() bool {
+	return len(c.target) == len(c.schema.PrimaryFields) &&
+		!slices.ContainsFunc(c.schema.PrimaryFields, func(field *schema.Field) bool { return !c.targets(field) })
+}
+
+// guarded returns the clause, changed so that it cannot update a row that has
+// the inserted row's value in one of the indexes.
+func (c conflict) guarded(indexes []index) clause.OnConflict {
+	var same clause.OrConditions
+	for _, index := range indexes {
+		equal := make([]clause.Expression, len(index.columns))
+		for i, name := range index.columns {
+			equal[i] = gorm.Expr("? = "+c.SentValue, clause.Column{Table: clause.CurrentTable, Name: name}, clause.Column{Name: name})
+		}
+		same.Exprs = append(same.Exprs, clause.And(equal...))
+	}
+	guarded, collides := c.OnConflict, gorm.Expr("(?) IS TRUE", same) // never NULL
+	switch key := (clause.Column{Name: c.schema.PrimaryFields[0].DBName}); {
+	case c.Abort != "":
+		abort := clause.Assignment{Column: key, Value: gorm.Expr(c.Abort, collides, key)}
+		guarded.DoNothing, guarded.DoUpdates = false, append(clause.Set{abort}, c.DoUpdates...)
+	case len(c.Where.Exprs) > 0:
+		guarded.Where.Exprs = []clause.Expression{gorm.Expr("NOT (?) AND (?)", collides, clause.AndConditions{Exprs: c.Where.Exprs})}
+	default:
+		guarded.Where.Exprs = []clause.Expression{gorm.Expr("NOT (?)", collides)}
+	}
+	return guarded
+}
+
+// dropConflictClause turns an upsert into a plain insert.
+func dropConflictClause(stmt *gorm.Statement) {
+	delete(stmt.Clauses, conflictClause)
+	// In a plain insert, RETURNING * makes GORM replace the caller's structs. With
+	// named columns it fills them in place, as it does in an upsert.
+	if _, wholeRows := returningOf(stmt); wholeRows {
+		setReturning(stmt, nil, stmt.Schema.Fields)
+	}
+}
+
+func supportsReturning(stmt *gorm.Statement) bool {
+	return slices.Contains(stmt.Callback().Create().Clauses, returningClause)
+}
+
+// returningOf reports whether the statement has a RETURNING clause, and whether
+// that asks for whole rows.
+func returningOf(stmt *gorm.Statement) (returns, wholeRows bool) {
+	returning, ok := stmt.Clauses[returningClause].Expression.(clause.Returning)
+	return ok, ok && (len(returning.Columns) == 0 || len(returning.Columns) == 1 && returning.Columns[0].Name == "*")
+}
+
+// setReturning makes the statement return the columns, and the fields that GORM reads.
+func setReturning(stmt *gorm.Statement, columns []clause.Column, fields []*schema.Field) {
+	for _, field := range fields {
+		if column := (clause.Column{Name: field.DBName}); field.DBName != "" && field.Readable && !slices.Contains(columns, column) {
+			columns = append(columns, column)
+		}
+	}
+	stmt.Clauses[returningClause] = clause.Clause{Name: returningClause, Expression: clause.Returning{Columns: columns}}
+}

@@ -1,0 +1,123 @@
+package upsert
+
+import (
+	"database/sql"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+)
+
+// index is a unique index, as the clause, the model or the catalog gives it.
+type index struct {
+	columns     []string
+	expressions []string            // its other parts, such as lower(email)
+	where       []clause.Expression // of a partial index
+}
+
+// operatorClass may follow an expression in PostgreSQL's target, but not in a query.
+var operatorClass = regexp.MustCompile(`\s+\w+_ops\s*$`)
+
+func (c conflict) targetIndex() index {
+	target := index{where: c.TargetWhere.Exprs}
+	for i, name := range c.target {
+		if len(c.Columns) > 0 && c.Columns[i].Raw {
+			target.expressions = append(target.expressions, operatorClass.ReplaceAllString(name, ""))
+		} else {
+			target.columns = append(target.columns, name)
+		}
+	}
+	return target
+}
+
+// declaredIndexes reads the model's unique and uniqueIndex tags.
+func declaredIndexes(model *schema.Schema) (indexes []index) {
+	for _, field := range model.Fields {
+		if field.Unique && field.DBName != "" {
+			indexes = append(indexes, index{columns: []string{field.DBName}})
+		}
+	}
+	for _, declared := range model.ParseIndexes() {
+		var unique index
+		for _, field := range declared.Fields {
+			if field.Expression != "" {
+				unique.expressions = append(unique.expressions, field.Expression)
+			} else {
+				unique.columns = append(unique.columns, field.DBName)
+			}
+		}
+		if declared.Where != "" {
+			unique.where = []clause.Expression{gorm.Expr(declared.Where)}
+		}
+		if declared.Class == "UNIQUE" {
+			indexes = append(indexes, unique)
+		}
+	}
+	return indexes
+}
+
+// isUnique reports whether a field is in the key, or has a unique index of its own.
+func (m *Model) isUnique(field *schema.Field) bool {
+	return field.PrimaryKey || slices.ContainsFunc(m.declared, func(unique index) bool {
+		return len(unique.expressions) == 0 && slices.Equal(unique.columns, []string{field.DBName})
+	})
+}
+
+// catalogRow is a row from any of the dialect's catalog queries.
+type catalogRow struct {
+	Index     string `gorm:"column:Key_name"`
+	Column    string `gorm:"column:Column_name"`
+	Predicate string
+	Field     string
+	Type      string
+}
+
+// catalog asks the database about the table, since migrations written in SQL add
+// indexes and choose types that no model declares. It caches nothing: it is asked
+// only while a row is missing.
+func (s *search) catalog(query string) (found []catalogRow) {
+	table, named := rows.TableName(s.stmt)
+	if query == "" || !named || s.isOver() {
+		return nil
+	}
+	names := map[string]any{"table": clause.Table{Name: table}, "quoted": s.stmt.Quote(table), "schema": nil, "name": table, "constraint": s.OnConstraint}
+	if schema, name, qualified := strings.Cut(table, "."); qualified {
+		names["schema"], names["name"] = schema, name
+	}
+	s.query(clause.NamedExpr{SQL: query, Vars: []any{names}}, func(result *sql.Rows) error {
+		return s.stmt.Session(&gorm.Session{NewDB: true}).ScanRows(result, &found)
+	})
+	return found
+}
+
+// catalogIndexes returns the indexes on plain columns that a catalog query lists.
+func (s *search) catalogIndexes(query string) (indexes []index) {
+	parts := s.catalog(query)
+	for i, part := range parts {
+		if i == 0 || part.Index != parts[i-1].Index {
+			indexes = append(indexes, index{})
+		}
+		unique := &indexes[len(indexes)-1]
+		if unique.columns = append(unique.columns, part.Column); part.Predicate != "" {
+			unique.where = []clause.Expression{gorm.Expr("?", clause.Column{Name: part.Predicate, Raw: true})}
+		}
+	}
+	return slices.DeleteFunc(indexes, func(unique index) bool { return slices.Contains(unique.columns, "") })
+}
+
+var sqlWord = regexp.MustCompile(`[\pL_][\pL\d_$]*`)
+
+// columnsIn returns the model's columns that an expression mentions.
+func columnsIn(expression string, model *schema.Schema) []string {
+	words := sqlWord.FindAllString(expression, -1)
+	return slices.DeleteFunc(slices.Clone(model.DBNames), func(name string) bool { return !containsFold(words, name) })
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}

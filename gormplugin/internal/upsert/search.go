@@ -1,0 +1,295 @@
+package upsert
+
+import (
+	"cmp"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+)
+
+// search finds the stored row for each row that an INSERT sent.
+type search struct {
+	batch
+	stmt   *gorm.Statement
+	sent   clause.Values
+	stored []storedIDs       // parallel to sent.Values; nil until found
+	casts  map[string]string // by column, the types to round the sent values to
+	err    error             // ends the search
+}
+
+// storedIDs has a pointer for each adopted field, which is nil for NULL.
+type storedIDs []reflect.Value
+
+const (
+	plainRead = ""  // in place of the dialect's LatestRead
+	chunkSize = 500 // keeps a query within every database's limits on parameters and depth
+)
+
+var roundingType = regexp.MustCompile(`^(date|time|datetime|timestamp|decimal|numeric)(\([\d,]+\))?( with(out)? time zone)?$`)
+
+func (s *search) run() error {
+	s.byEachIndex()
+	// The table may have rounded what it was sent, such as a time to a date.
+	s.casts = make(map[string]string)
+	for _, column := range s.catalog(s.ColumnsQuery) {
+		if roundingType.MatchString(column.Type) {
+			s.casts[strings.ToLower(column.Field)] = strings.NewReplacer(s.CastNames...).Replace(column.Type)
+		}
+	}
+	if len(s.casts) > 0 {
+		s.byEachIndex()
+	}
+	return s.err
+}
+
+// byEachIndex tries the indexes in the order in which the database checks them.
+func (s *search) byEachIndex() {
+	switch {
+	case s.OnConstraint != "" && !s.IgnoresTarget:
+		s.by(plainRead, s.catalogIndexes(s.ConstraintQuery)...)
+		s.byOwnIDs()
+	case s.target != nil:
+		s.by(plainRead, s.targetIndex())
+		s.byOwnIDs()
+	case !s.hasClause || s.DoNothing: // nothing was updated, so any row that it met will do
+		s.byOwnIDs()
+		s.by(s.LatestRead, s.declared...)
+		s.by(s.LatestRead, s.catalogIndexes(s.IndexesQuery)...)
+	default:
+		if s.ChecksKeyFirst {
+			s.byOwnIDs()
+		}
+		s.by(s.LatestRead, s.catalogIndexes(s.IndexesQuery)...)
+		if s.by(s.LatestRead, s.declared...); !s.ChecksKeyFirst {
+			s.byOwnIDs()
+		}
+	}
+}
+
+func (s *search) byOwnIDs() {
+	// A locking read of a new ID that is absent would lock the end of the table.
+	if s.by(plainRead, s.freshIndexes()...); !slices.ContainsFunc(s.fresh, isKey) {
+		s.by(s.LatestRead, index{columns: s.schema.PrimaryFieldDBNames})
+	}
+}
+
+func (s *search) missing() (missing []int) {
+	for i, stored := range s.stored {
+		if stored == nil {
+			missing = append(missing, i)
+		}
+	}
+	return missing
+}
+
+func (s *search) isOver() bool { return s.err != nil || len(s.missing()) == 0 }
+
+// by searches each index in turn for the rows that are still missing.
+func (s *search) by(read string, indexes ...index) {
+	for _, unique := range indexes {
+		size := chunkSize
+		if len(unique.expressions) > 0 {
+			size = 1 // only the database can evaluate them
+		}
+		for chunk := range slices.Chunk(s.within(unique, s.missing()), size) {
+			s.match(unique, chunk, read)
+		}
+	}
+}
+
+// within keeps the rows that sent every column of an index, and that meet its
+// condition. A row outside a partial index is inserted beside a row with its values.
+func (s *search) within(unique index, candidates []int) []int {
+	inputs := [][]string{}
+	if len(unique.columns) > 0 {
+		inputs = append(inputs, unique.columns)
+	}
+	for _, expression := range unique.expressions {
+		inputs = append(inputs, columnsIn(expression, s.schema))
+	}
+	where, holds := clause.AndConditions{Exprs: unique.where}, make(map[string]bool)
+	if len(where.Exprs) > 0 {
+		inputs = append(inputs, columnsIn(s.build(where).SQL.String(), s.schema))
+	}
+	return slices.DeleteFunc(candidates, func(i int) bool {
+		unsent := slices.ContainsFunc(inputs, func(columns []string) bool { return len(s.sentValues(i, columns)) == 0 })
+		if unsent || len(where.Exprs) == 0 {
+			return unsent
+		}
+		columns := inputs[len(inputs)-1]
+		values := fingerprint(s.sentValues(i, columns))
+		if _, asked := holds[values]; !asked {
+			holds[values] = false
+			s.query(gorm.Expr("SELECT 1 FROM ? WHERE ?", s.sentRow(i, columns), where), func(*sql.Rows) error {
+				holds[values] = true
+				return nil
+			})
+		}
+		return !holds[values]
+	})
+}
+
+// match reads a chunk's rows in one query, and pairs them with the sent rows by value.
+func (s *search) match(unique index, chunk []int, read string) {
+	found := make(map[string][]storedIDs)
+	s.query(s.selectRows(unique, chunk, read), func(result *sql.Rows) error {
+		ids, values, key := make(storedIDs, len(s.adopted)), make([]any, len(unique.columns)), ""
+		var targets []any
+		for i, field := range s.adopted {
+			ids[i] = reflect.New(reflect.PointerTo(field.IndirectFieldType)).Elem()
+			targets = append(targets, ids[i].Addr().Interface())
+		}
+		for i := range values {
+			targets = append(targets, &values[i])
+		}
+		err := result.Scan(targets...)
+		if len(chunk) > 1 {
+			key = fingerprint(values)
+		}
+		found[key] = append(found[key], ids)
+		return err
+	})
+	// IDs are equal in SQL only if they are in Go. For other values, only the
+	// database knows the collation and the precision.
+	exact := !slices.ContainsFunc(unique.columns, func(name string) bool { return !slices.Contains(s.sentIDs, s.schema.FieldsByDBName[name]) })
+	for _, i := range chunk {
+		if len(chunk) == 1 && len(found[""]) == 1 {
+			s.stored[i] = found[""][0]
+		} else if same := found[fingerprint(s.sentValues(i, unique.columns))]; len(same) == 1 {
+			s.stored[i] = same[0]
+		} else if len(chunk) > 1 && len(found) > 0 && !exact {
+			s.match(unique, []int{i}, read)
+		}
+	}
+}
+
+func (s *search) selectRows(unique index, chunk []int, read string) clause.Expression {
+	var singles []any
+	var tuples []clause.Expression
+	for _, i := range chunk {
+		var equal []clause.Expression
+		for j, value := range s.sentValues(i, unique.columns) {
+			if cast, ok := s.casts[strings.ToLower(unique.columns[j])]; ok {
+				value = gorm.Expr("CAST(? AS "+cast+")", value)
+			}
+			singles = append(singles, value)
+			equal = append(equal, gorm.Expr("? = ?", clause.Column{Name: unique.columns[j]}, value)) // clause.Eq would match NULL
+		}
+		for _, expression := range unique.expressions {
+			raw := clause.Column{Name: expression, Raw: true}
+			equal = append(equal, gorm.Expr("(?) = (SELECT ? FROM ?)", raw, raw, s.sentRow(i, columnsIn(expression, s.schema))))
+		}
+		tuples = append(tuples, clause.And(equal...))
+	}
+	var condition clause.Expression = clause.OrConditions{Exprs: tuples}
+	if len(unique.columns) == 1 && len(unique.expressions) == 0 {
+		condition = clause.IN{Column: clause.Column{Name: unique.columns[0]}, Values: singles}
+	}
+	if len(unique.where) > 0 {
+		condition = gorm.Expr("(?) AND (?)", condition, clause.AndConditions{Exprs: unique.where})
+	}
+	return gorm.Expr("SELECT ? FROM ? WHERE ? "+read, columnList(s.adopted, unique.columns), rows.InsertedTable(s.stmt), condition)
+}
+
+// sentRow is a table of what row i sent, under the real table's name. The empty
+// half of the union gives the values their columns' names and types.
+func (s *search) sentRow(i int, columns []string) clause.Expression {
+	var values clause.CommaExpression
+	for _, value := range s.sentValues(i, columns) {
+		values.Exprs = append(values.Exprs, gorm.Expr("?", value))
+	}
+	return gorm.Expr("(SELECT ? FROM ? WHERE 1 = 0 UNION ALL SELECT ?) AS ?",
+		columnList(nil, columns), rows.InsertedTable(s.stmt), values, clause.Column{Name: s.stmt.Table})
+}
+
+func columnList(fields []*schema.Field, names []string) (list clause.CommaExpression) {
+	for _, field := range fields {
+		list.Exprs = append(list.Exprs, gorm.Expr("?", clause.Column{Name: field.DBName}))
+	}
+	for _, name := range names {
+		list.Exprs = append(list.Exprs, gorm.Expr("?", clause.Column{Name: name}))
+	}
+	return list
+}
+
+// sentValues returns what row i sent in the columns, or nil if it lacked one.
+func (s *search) sentValues(i int, columns []string) []any {
+	values := make([]any, len(columns))
+	for j, name := range columns {
+		at := slices.IndexFunc(s.sent.Columns, func(c clause.Column) bool { return strings.EqualFold(c.Name, name) })
+		if at < 0 {
+			return nil
+		}
+		values[j] = s.sent.Values[i][at]
+		if _, isSQL := values[j].(clause.Expression); isSQL {
+			return nil // such as DEFAULT
+		}
+	}
+	return values
+}
+
+// fingerprint is equal for values that are plainly the same in Go and in SQL.
+func fingerprint(values []any) string {
+	var text strings.Builder
+	for _, value := range values {
+		if converted, err := driver.DefaultParameterConverter.ConvertValue(value); err == nil {
+			value = converted
+		}
+		switch value := value.(type) {
+		case nil:
+			text.WriteString("NULL")
+		case []byte:
+			fmt.Fprintf(&text, "%q", value)
+		default:
+			fmt.Fprintf(&text, "%q", fmt.Sprint(value))
+		}
+	}
+	return text.String()
+}
+
+func (s *search) build(query clause.Expression) *gorm.Statement {
+	stmt := &gorm.Statement{DB: s.stmt.DB, Context: s.stmt.Context, Schema: s.schema, Table: s.stmt.Table, TableExpr: s.stmt.TableExpr}
+	query.Build(stmt)
+	return stmt
+}
+
+// query calls scan for each result. It uses the insert's own connection and runs no
+// callbacks, which could add conditions or send the query to a replica.
+func (s *search) query(query clause.Expression, scan func(*sql.Rows) error) {
+	if s.err != nil {
+		return
+	}
+	stmt, started, count := s.build(query), time.Now(), int64(0)
+	defer func() { logStatement(stmt, started, count, s.err) }()
+	result, err := s.stmt.ConnPool.QueryContext(stmt.Context, stmt.SQL.String(), stmt.Vars...)
+	if s.err = err; err != nil {
+		return
+	}
+	defer result.Close()
+	for ; s.err == nil && result.Next(); count++ {
+		s.err = scan(result)
+	}
+	s.err = cmp.Or(s.err, result.Err())
+}
+
+// logStatement logs a statement that GORM did not run itself.
+func logStatement(stmt *gorm.Statement, started time.Time, count int64, err error) {
+	stmt.Logger.Trace(stmt.Context, started, func() (string, int64) {
+		query, args := stmt.SQL.String(), stmt.Vars
+		if filter, ok := stmt.Logger.(gorm.ParamsFilter); ok {
+			query, args = filter.ParamsFilter(stmt.Context, query, args...)
+		}
+		return stmt.Explain(query, args...), count
+	}, err)
+}

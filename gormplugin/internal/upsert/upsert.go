@@ -1,0 +1,168 @@
+// Package upsert adds two guarantees to an INSERT that has a conflict clause, as
+// those of Save and of associations do: a new ID never overwrites a row, and each
+// struct ends with the key of its stored row.
+//
+// The first needs one clause for rows with new IDs and another for rows whose IDs
+// the caller gave, so a slice that has both goes in as several batches. For the
+// second, the keys come from RETURNING, or else from a search of the unique indexes.
+package upsert
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+)
+
+// Model describes one schema. Keep it between inserts, as it caches the indexes.
+type Model struct {
+	IDs []*schema.Field // the fields that the plugin fills or checks
+
+	parse    sync.Once // ParseIndexes writes to the schema, which goroutines share
+	declared []index
+}
+
+// NewIDs is the IDs that the plugin made for one statement.
+type NewIDs interface {
+	Each(ctx context.Context, visit func(*schema.Field, rows.Row))
+}
+
+type upsert struct {
+	*Model
+	conflict
+	db         *gorm.DB
+	gormInsert func(*gorm.DB)
+	sentIDs    []*schema.Field // the IDs that Select and Omit leave in the statement
+	adopted    []*schema.Field // the key and sentIDs, which the structs take from their stored rows
+	all        []rows.Row
+}
+
+// Insert runs gormInsert, once or more.
+func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
+	stmt := db.Statement
+	conflict, isUpsert := conflictOf(stmt)
+	if !isUpsert || len(stmt.Schema.PrimaryFields) == 0 || stmt.SQL.Len() > 0 {
+		gormInsert(db)
+		return
+	}
+	u := &upsert{model, conflict, db, gormInsert, nil, slices.Clone(stmt.Schema.PrimaryFields), rows.Of(stmt)}
+	columns, restricted := stmt.SelectAndOmitColumns(true, false)
+	for _, field := range model.IDs {
+		if selected, named := columns[field.DBName]; selected || !named && !restricted {
+			if u.sentIDs = append(u.sentIDs, field); !field.PrimaryKey {
+				u.adopted = append(u.adopted, field)
+			}
+		}
+	}
+	if len(u.sentIDs) == 0 || len(u.all) == 0 {
+		gormInsert(db)
+		return
+	}
+	model.parse.Do(func() { model.declared = declaredIndexes(stmt.Schema) })
+	u.insertAtomically(u.split(u.groupByNewIDs(made)))
+}
+
+// insertAtomically begins a transaction if there is none, and an error could come
+// after some rows are stored.
+func (u *upsert) insertAtomically(batches []batch) {
+	db, pool := u.db, u.db.Statement.ConnPool
+	_, inTransaction := pool.(gorm.TxCommitter)
+	failsLate := len(batches) > 1 || len(batches[0].fresh) > 0 && len(u.all) > 1 && u.skipsCollisions()
+	if !failsLate || inTransaction || db.DryRun {
+		u.insertAll(batches)
+		return
+	}
+	defer func() { db.Statement.ConnPool = pool }()
+	err := db.Session(&gorm.Session{NewDB: true}).Transaction(func(tx *gorm.DB) error {
+		db.Statement.ConnPool = tx.Statement.ConnPool
+		u.insertAll(batches)
+		return db.Error
+	})
+	if db.Error == nil {
+		_ = db.AddError(err)
+	}
+}
+
+// insertAll runs the last batch on the caller's statement, which GORM logs.
+func (u *upsert) insertAll(batches []batch) {
+	db, last := u.db, len(batches)-1
+	if last > 0 {
+		restore := rows.Save(db.Statement.Context, u.all, u.adopted)
+		defer func() {
+			if db.Error != nil { // the earlier batches are rolled back
+				restore()
+			}
+		}()
+	}
+	var affected int64
+	for _, b := range batches[:last] {
+		started, part := time.Now(), db.Session(&gorm.Session{Initialized: true})
+		part.Statement.BuildClauses = db.Statement.BuildClauses
+		b.insert(part)
+		logStatement(part.Statement, started, part.RowsAffected, part.Error)
+		if db.Error = part.Error; db.Error != nil {
+			return
+		}
+		affected += part.RowsAffected
+	}
+	batches[last].insert(db)
+	db.RowsAffected += affected
+	if result := db.Statement.Result; result != nil {
+		result.RowsAffected = db.RowsAffected
+	}
+}
+
+// groupByNewIDs puts the rows with no new ID first, as new rows may refer to them.
+func (u *upsert) groupByNewIDs(made NewIDs) []batch {
+	freshOf := make(map[uintptr][]*schema.Field)
+	made.Each(u.db.Statement.Context, func(field *schema.Field, r rows.Row) {
+		if known := freshOf[r.Address()]; u.isUnique(field) && !slices.Contains(known, field) {
+			freshOf[r.Address()] = append(known, field)
+		}
+	})
+	if len(freshOf) == 0 {
+		return []batch{{u, u.all, nil}}
+	}
+	groups, seen := []batch{{upsert: u}}, make(map[uintptr]bool)
+	for _, r := range u.all {
+		var fresh []*schema.Field
+		if r.IsWritable() && freshOf[r.Address()] != nil {
+			if seen[r.Address()] {
+				continue // GORM lists a new struct once for each owner that shares it
+			}
+			fresh, seen[r.Address()] = freshOf[r.Address()], true
+		}
+		i := slices.IndexFunc(groups, func(b batch) bool { return slices.Equal(b.fresh, fresh) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, batch{u, nil, fresh})
+		}
+		groups[i].rows = append(groups[i].rows, r)
+	}
+	return slices.DeleteFunc(groups, func(b batch) bool { return len(b.rows) == 0 })
+}
+
+// split turns groups into the fewest batches in which a collision can be found.
+func (u *upsert) split(groups []batch) (batches []batch) {
+	_, wholeRows := returningOf(u.db.Statement)
+	replacesSlice := wholeRows && !u.updates() && supportsReturning(u.db.Statement) // with the inserted rows
+	// If the target has no new ID in it, the database itself refuses a collision.
+	failsOnCollision := u.target != nil && !slices.ContainsFunc(groups, batch.targetsNewID)
+	if len(groups) > 1 && (u.db.DryRun || failsOnCollision || replacesSlice) {
+		return []batch{{u, u.all, nil}}
+	}
+	for _, group := range groups {
+		size := len(group.rows)
+		if len(group.fresh) > 0 && u.skipsCollisions() && !u.db.DryRun && !group.countIsExact() {
+			size = 1
+		}
+		for chunk := range slices.Chunk(group.rows, size) {
+			batches = append(batches, batch{u, chunk, group.fresh})
+		}
+	}
+	return batches
+}
