@@ -3,11 +3,10 @@ package gormplugin
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	"gorm.io/gorm"
 
-	"github.com/idmint/idmint/types"
+	"github.com/idmint/idmint/gormplugin/internal/rows"
 )
 
 // AdvanceSuidsPast moves the block store of [WithSuidShard] past the largest
@@ -16,7 +15,7 @@ import (
 // elsewhere, such as auto-increment: the first Suids are small numbers too.
 // Calling it again does no harm.
 func (p *Plugin) AdvanceSuidsPast(db *gorm.DB, models ...any) error {
-	_, held := heldConnection(db)
+	_, held := rows.HeldConnection(db.Statement)
 	switch {
 	case db.DryRun:
 		return nil
@@ -38,14 +37,14 @@ func (p *Plugin) advancePast(db *gorm.DB, model any) error {
 	if err := stmt.Parse(model); err != nil {
 		return err
 	}
-	table, ok := tableName(stmt)
+	table, ok := rows.TableName(stmt)
 	if !ok {
 		return fmt.Errorf("%q is not the plain name of a table", table)
 	}
 	found := false
 	for _, name := range stmt.Schema.DBNames {
 		field := stmt.Schema.FieldsByDBName[name]
-		if field.IndirectFieldType == reflect.TypeFor[types.Suid]() && (field.PrimaryKey || field.Tag.Get(tagKey) == tagAuto) {
+		if id := describe(field); id != nil && id.Counted && (field.PrimaryKey || field.Tag.Get(tagKey) == tagAuto) {
 			found = true
 			if err := p.suidStore.AdvancePastColumn(db.Statement.Context, table, name); err != nil {
 				return err

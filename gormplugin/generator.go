@@ -6,85 +6,89 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/google/uuid"
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/sqlx"
-	"github.com/idmint/idmint/types"
 )
 
-// generator makes the keys of one type.
-type generator[T Key] struct {
+// generator makes the IDs of one plain type, and of the types that have its stored form.
+type generator struct {
 	option   string // the option that configured it
-	next     func(context.Context) (T, error)
-	fillTx   func(context.Context, sqlx.Querier, []T) error // set if it draws on the same database
-	reserves bool                                           // it may do I/O, which a dry run must not
+	reserves bool   // it may do I/O, which a dry run must not
+	source   source // nil until db.Use has opened its store
 }
 
-// anyGenerator is a generator whose type is known only by reflection.
-type anyGenerator interface {
-	// fillField gives an ID to each row that lacks one, and adds that to earlier.
-	fillField(db *gorm.DB, field plannedField, earlier assignment) (assignment, error)
-}
+// source sets each element of a slice of the plain type to a new ID.
+type source func(stmt *gorm.Statement, ids reflect.Value) error
 
-func (g *generator[T]) configure(configured generator[T]) error {
-	if g.option != "" {
-		return fmt.Errorf("gormplugin: %s and %s both make %v keys: keep one", g.option, configured.option, reflect.TypeFor[T]())
+// generatorFor returns the generator that an option set, or else the type's own.
+func (c *config) generatorFor(id *idtype.Description) *generator {
+	if configured := c.generators[id.Plain.Type]; configured != nil {
+		return configured
 	}
-	*g = configured
-	return nil
-}
-
-func (g *generator[T]) configureLocal(option string, next func() (T, error)) error {
-	if next == nil {
-		return nilArgumentError(option)
-	}
-	return g.configure(generator[T]{option: option, next: func(context.Context) (T, error) { return next() }})
-}
-
-func (g *generator[T]) one(db *gorm.DB) (T, error) {
-	var key [1]T
-	if db == nil || db.Statement == nil {
-		return key[0], fmt.Errorf("gormplugin: a new ID needs the database or transaction: %w", gorm.ErrInvalidDB)
-	}
-	if db.DryRun && g.reserves {
-		return key[0], fmt.Errorf("gormplugin: %s cannot reserve IDs: %w", g.option, gorm.ErrDryRunModeUnsupported)
-	}
-	if err := g.fill(db, key[:]); err != nil {
-		return *new(T), fmt.Errorf("gormplugin: %w", err)
-	}
-	return key[0], nil
-}
-
-func (g *generator[T]) fill(db *gorm.DB, keys []T) error {
-	if g.next == nil {
-		return g.missing()
-	}
-	ctx := db.Statement.Context
-	if g.fillTx != nil {
-		if conn, held := heldConnection(db); held {
-			return g.fillTx(ctx, conn, keys)
+	return &generator{source: func(_ *gorm.Statement, ids reflect.Value) (err error) {
+		switch {
+		case id.Counted:
+			return errors.New("a Suid needs a source of blocks: pass WithSuidShard or WithSuidSource to gormplugin.New")
+		case id == uuidKey:
+			return errors.New("a UUID needs a generator: pass WithUUIDv7 to gormplugin.New")
 		}
-	}
-	for i := range keys {
-		key, err := g.next(ctx)
-		if err != nil {
-			return err
+		for i := 0; i < ids.Len() && err == nil; i++ {
+			err = id.New(ids.Index(i))
 		}
-		if key == *new(T) {
-			return fmt.Errorf("the generator returned a zero %T", key)
-		}
-		keys[i] = key
-	}
-	return nil
+		return err
+	}}
 }
 
-func (g *generator[T]) missing() error {
-	switch keyType := reflect.TypeFor[T](); {
-	case g.option == "" && keyType == reflect.TypeFor[types.Suid]():
-		return errors.New("a Suid needs a source of blocks: pass WithSuidShard or WithSuidSource to gormplugin.New")
-	case g.option == "" && keyType == reflect.TypeFor[uuid.UUID]():
-		return errors.New("a UUID needs a generator: pass WithUUIDv7 to gormplugin.New")
+func fromFunc[T Key](next func(context.Context) (T, error)) source {
+	return func(stmt *gorm.Statement, slice reflect.Value) (err error) {
+		ids := slice.Interface().([]T)
+		for i := range ids {
+			if ids[i], err = next(stmt.Context); err != nil {
+				return err
+			}
+			if ids[i] == *new(T) {
+				return fmt.Errorf("the generator returned a zero %T", ids[i])
+			}
+		}
+		return nil
 	}
-	return errors.New("the plugin is not ready: make it with gormplugin.New and pass it to db.Use")
+}
+
+// fromDatabase reserves on the statement's own connection if it holds one.
+func fromDatabase[T Key](next func(context.Context) (T, error), fillTx func(context.Context, sqlx.Querier, []T) error) source {
+	fromPool := fromFunc(next)
+	return func(stmt *gorm.Statement, ids reflect.Value) error {
+		if conn, held := rows.HeldConnection(stmt); held {
+			return fillTx(stmt.Context, conn, ids.Interface().([]T))
+		}
+		return fromPool(stmt, ids)
+	}
+}
+
+// generate returns a slice of n new IDs, of the plain type of id.
+func (g *generator) generate(stmt *gorm.Statement, id *idtype.Description, n int) (reflect.Value, error) {
+	if g.source == nil {
+		return reflect.Value{}, errors.New("the plugin is not ready: pass it to db.Use")
+	}
+	ids := reflect.MakeSlice(reflect.SliceOf(id.Plain.Type), n, n)
+	return ids, g.source(stmt, ids)
+}
+
+func newID[T Key](p *Plugin, db *gorm.DB) (none T, _ error) {
+	id := describeType(reflect.TypeFor[T]())
+	g := p.generatorFor(id)
+	switch {
+	case db == nil || db.Statement == nil:
+		return none, fmt.Errorf("gormplugin: a new ID needs the database or transaction: %w", gorm.ErrInvalidDB)
+	case db.DryRun && g.reserves:
+		return none, fmt.Errorf("gormplugin: %s cannot reserve IDs: %w", g.option, gorm.ErrDryRunModeUnsupported)
+	}
+	ids, err := g.generate(db.Statement, id, 1)
+	if err != nil {
+		return none, fmt.Errorf("gormplugin: %w", err)
+	}
+	return ids.Index(0).Convert(id.Type).Interface().(T), nil
 }

@@ -1,55 +1,140 @@
 package gormplugin
 
 import (
+	"context"
 	"fmt"
+	"reflect"
+	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/gormplugin/internal/upsert"
 )
 
-// insert wraps GORM's own callback, which runs after the model's hooks.
-func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
+// assign is the first callback of an insert. It fills the empty IDs, so that the
+// model's hooks see them.
+func (p *Plugin) assign(db *gorm.DB) {
 	stmt := db.Statement
-	made := takeAssignment(stmt)
-	p.checkAndInsert(db, made, gormInsert)
-
-	// Left in place, an ID that collided would pass for an existing row's key in
-	// a retry with Save, and overwrite that row.
-	if db.Error != nil && made != nil {
-		made.each(stmt.Context, func(field plannedField, r row) { r.clear(stmt.Context, field.Field) })
+	if db.Error != nil || stmt.Schema == nil {
+		return
+	}
+	plan := p.planFor(stmt.Schema)
+	if db.AddError(plan.err) != nil {
+		return
+	}
+	for _, field := range plan.fields {
+		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.generator.reserves {
+			continue
+		}
+		if err := fill(stmt, field); err != nil {
+			_ = db.AddError(fieldError(stmt.Schema, field.Field, err))
+			return
+		}
 	}
 }
 
-func (p *Plugin) checkAndInsert(db *gorm.DB, made assignment, gormInsert func(*gorm.DB)) {
-	if db.Error != nil || db.Statement.Schema == nil {
+// selectField reports whether the statement inserts the field, after adding a
+// key to a Select that left it out.
+func selectField(stmt *gorm.Statement, field *schema.Field) bool {
+	if len(stmt.Selects) == 0 && len(stmt.Omits) == 0 {
+		return true
+	}
+	columns, restricted := stmt.SelectAndOmitColumns(true, false)
+	if selected, named := columns[field.DBName]; named {
+		return selected
+	}
+	if restricted && field.PrimaryKey {
+		stmt.Selects = append(slices.Clip(stmt.Selects), field.DBName) // other statements share the old array
+		return true
+	}
+	return !restricted
+}
+
+// fill gives a new ID to each row in which the field is empty, and records them in the statement.
+func fill(stmt *gorm.Statement, field plannedField) (err error) {
+	ctx, made := stmt.Context, &assignment{field: field.Field}
+	made.rows = slices.DeleteFunc(rows.Append(made.oneRow[:0], stmt), func(r rows.Row) bool { return !r.IsEmpty(ctx, field.Field) })
+	switch {
+	case len(made.rows) == 0:
+		return nil
+	case slices.ContainsFunc(made.rows, func(r rows.Row) bool { return !r.IsWritable() }):
+		return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
+	}
+	if made.ids, err = field.generator.generate(stmt, field.id, len(made.rows)); err != nil {
+		return err
+	}
+	for i, r := range made.rows {
+		r.Set(ctx, field.Field, made.ids.Index(i))
+	}
+	made.earlier, _ = stmt.Clauses[assignmentClause].Expression.(*assignment)
+	stmt.Clauses[assignmentClause] = clause.Clause{Expression: made}
+	return nil
+}
+
+// insert replaces GORM's own callback, which runs after the model's hooks.
+func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
+	stmt := db.Statement
+	made, _ := stmt.Clauses[assignmentClause].Expression.(*assignment)
+	delete(stmt.Clauses, assignmentClause)
+
+	if db.Error != nil || stmt.Schema == nil {
 		gormInsert(db)
-		return
+	} else if plan := p.planFor(stmt.Schema); db.AddError(checkRequiredKeys(stmt, plan)) == nil {
+		upsert.Insert(db, gormInsert, &plan.upserts, made)
 	}
-	plan := p.planFor(db.Statement.Schema)
-	if db.AddError(checkRequiredKeys(db.Statement, plan)) != nil {
-		return
+
+	// Clear the new IDs after a failure. In a retry with Save, an ID that collided
+	// would be taken for an existing row's key, and overwrite that row.
+	if db.Error != nil {
+		made.Each(stmt.Context, func(field *schema.Field, r rows.Row) { r.Clear(stmt.Context, field) })
 	}
-	if upsert, ok := newUpsert(db, plan, gormInsert); ok {
-		upsert.run(made)
-		return
-	}
-	gormInsert(db)
 }
 
 // checkRequiredKeys refuses an empty key that the plugin does not make.
 func checkRequiredKeys(stmt *gorm.Statement, plan *plan) error {
 	for _, field := range plan.fields {
-		if field.isFilled(stmt.Schema) || !selectField(stmt, field) {
+		if field.isFilled(stmt.Schema) || !selectField(stmt, field.Field) {
 			continue
 		}
-		advice := "a token is chosen, not generated: set it"
-		if field.generator != nil {
-			advice = `it is also a foreign key: set it, or tag it idmint:"auto"`
+		advice := `it is also a foreign key: set it, or tag it idmint:"auto"`
+		if field.id.Chosen {
+			advice = "a token is chosen, not generated: set it"
 		}
-		for _, r := range rowsOf(stmt) {
-			if r.isEmpty(stmt.Context, field.Field) {
-				return fieldError(stmt.Schema, field.Field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, advice))
-			}
+		if slices.ContainsFunc(rows.Of(stmt), func(r rows.Row) bool { return r.IsEmpty(stmt.Context, field.Field) }) {
+			return fieldError(stmt.Schema, field.Field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, advice))
 		}
 	}
 	return nil
+}
+
+// assignment is the new IDs of one field. It passes from assign to insert as a
+// clause that is never built, because GORM copies a statement's settings to the
+// inserts of its associations.
+type assignment struct {
+	field   *schema.Field
+	rows    []rows.Row
+	ids     reflect.Value // a slice, parallel to rows
+	earlier *assignment   // of the statement's other fields
+	oneRow  [1]rows.Row   // saves the usual insert an allocation
+}
+
+const assignmentClause = "idmint:assignment"
+
+// Build implements clause.Expression.
+func (*assignment) Build(clause.Builder) {}
+
+// Each visits the new IDs that no hook has replaced. A nil assignment has none.
+func (a *assignment) Each(ctx context.Context, visit func(*schema.Field, rows.Row)) {
+	if a == nil {
+		return
+	}
+	a.earlier.Each(ctx, visit)
+	for i, r := range a.rows {
+		if r.Get(ctx, a.field).Equal(a.ids.Index(i).Convert(a.field.IndirectFieldType)) {
+			visit(a.field, r)
+		}
+	}
 }

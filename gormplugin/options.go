@@ -2,10 +2,11 @@ package gormplugin
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"reflect"
 
 	"github.com/google/uuid"
-	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
@@ -16,34 +17,28 @@ type Option func(*config) error
 
 // config is what the options set up.
 type config struct {
-	snowflakes generator[types.Snowflake44]
-	suids      generator[types.Suid]
-	ronUUIDs   generator[types.RONUUID]
-	uuids      generator[uuid.UUID]
-
-	openers   []opener // set up what the options keep in the database
-	suidStore *sqlx.SuidStore
+	generators map[reflect.Type]*generator // by the plain type of their IDs
+	openers    []opener
+	suidStore  *sqlx.SuidStore
 }
 
-type opener func(context.Context, *gorm.DB) error
+// opener sets up the state that an option keeps in the database.
+type opener func(context.Context, *sql.DB, sqlx.Dialect) error
 
 // WithSuidShard fills Suid keys from a block store in the same database, which
 // [gorm.DB.Use] creates if it is missing. The shard is from 0 to 3. Two
 // databases whose IDs may ever meet must not share a shard.
 func WithSuidShard(shard int) Option {
 	return func(c *config) error {
-		c.openers = append(c.openers, func(ctx context.Context, db *gorm.DB) error {
-			pool, dialect, err := poolOf(db)
-			if err != nil {
-				return err
-			}
+		g := &generator{option: "WithSuidShard", reserves: true}
+		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
 			store, err := sqlx.CreateSuidStore(ctx, pool, dialect, shard)
 			if err == nil {
-				c.suidStore, c.suids.next, c.suids.fillTx = store, store.Next, store.FillTx
+				c.suidStore, g.source = store, fromDatabase(store.Next, store.FillTx)
 			}
 			return err
 		})
-		return c.suids.configure(generator[types.Suid]{option: "WithSuidShard", reserves: true})
+		return c.add(reflect.TypeFor[types.Suid](), g)
 	}
 }
 
@@ -55,7 +50,8 @@ func WithSuidSource(source types.SuidSource) Option {
 		return nilArgument("WithSuidSource")
 	}
 	return func(c *config) error {
-		return c.suids.configure(generator[types.Suid]{option: "WithSuidSource", reserves: true, next: types.NewSuidGenerator(source).Next})
+		next := types.NewSuidGenerator(source).Next
+		return c.add(reflect.TypeFor[types.Suid](), &generator{"WithSuidSource", true, fromFunc(next)})
 	}
 }
 
@@ -66,7 +62,7 @@ func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
 		return nilArgument("WithSuidGenerator")
 	}
 	return func(c *config) error {
-		return c.suids.configure(generator[types.Suid]{option: "WithSuidGenerator", reserves: true, next: next})
+		return c.add(reflect.TypeFor[types.Suid](), &generator{"WithSuidGenerator", true, fromFunc(next)})
 	}
 }
 
@@ -75,49 +71,56 @@ func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
 // tables if they are missing.
 func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
 	return func(c *config) error {
-		c.openers = append(c.openers, func(ctx context.Context, db *gorm.DB) error {
-			pool, dialect, err := poolOf(db)
-			if err != nil {
-				return err
-			}
+		g := &generator{option: "WithSnowflakeLease", reserves: true}
+		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
 			lease, err := sqlx.CreateSnowflakeLease(ctx, pool, dialect, options...)
 			if err == nil {
-				c.snowflakes.next, c.snowflakes.fillTx = lease.Next, lease.FillTx
+				g.source = fromDatabase(lease.Next, lease.FillTx)
 			}
 			return err
 		})
-		return c.snowflakes.configure(generator[types.Snowflake44]{option: "WithSnowflakeLease", reserves: true})
+		return c.add(reflect.TypeFor[types.Snowflake44](), g)
 	}
 }
 
 // WithSnowflake44Generator fills Snowflake44 keys by calling next, such as the
 // Next method of a [types.Snowflake44Generator].
 func WithSnowflake44Generator(next func() (types.Snowflake44, error)) Option {
-	return func(c *config) error { return c.snowflakes.configureLocal("WithSnowflake44Generator", next) }
+	return withLocalGenerator("WithSnowflake44Generator", next)
 }
 
 // WithRONUUIDGenerator fills RONUUID keys by calling next, such as the Next
 // method of a [types.RONClock].
 func WithRONUUIDGenerator(next func() (types.RONUUID, error)) Option {
-	return func(c *config) error { return c.ronUUIDs.configureLocal("WithRONUUIDGenerator", next) }
+	return withLocalGenerator("WithRONUUIDGenerator", next)
 }
 
 const uuidV7Option = "WithUUIDv7"
 
 // WithUUIDv7 fills [uuid.UUID] keys with version 7 UUIDs, which sort by time.
-func WithUUIDv7() Option {
-	return func(c *config) error { return c.uuids.configureLocal(uuidV7Option, uuid.NewV7) }
-}
+func WithUUIDv7() Option { return withLocalGenerator(uuidV7Option, uuid.NewV7) }
 
 // WithUUIDGenerator fills [uuid.UUID] keys by calling next, such as [uuid.NewRandom].
 func WithUUIDGenerator(next func() (uuid.UUID, error)) Option {
-	return func(c *config) error { return c.uuids.configureLocal("WithUUIDGenerator", next) }
+	return withLocalGenerator("WithUUIDGenerator", next)
+}
+
+func withLocalGenerator[T Key](option string, next func() (T, error)) Option {
+	if next == nil {
+		return nilArgument(option)
+	}
+	source := fromFunc(func(context.Context) (T, error) { return next() })
+	return func(c *config) error { return c.add(reflect.TypeFor[T](), &generator{option: option, source: source}) }
 }
 
 func nilArgument(option string) Option {
-	return func(*config) error { return nilArgumentError(option) }
+	return func(*config) error { return fmt.Errorf("gormplugin: the argument of %s is nil", option) }
 }
 
-func nilArgumentError(option string) error {
-	return fmt.Errorf("gormplugin: the argument of %s is nil", option)
+func (c *config) add(plain reflect.Type, g *generator) error {
+	if earlier := c.generators[plain]; earlier != nil {
+		return fmt.Errorf("gormplugin: %s and %s both make %v keys: keep one", earlier.option, g.option, plain)
+	}
+	c.generators[plain] = g
+	return nil
 }

@@ -1,17 +1,53 @@
+// Package gormplugin gives GORM models their primary keys on insert.
+//
+//	db.Use(gormplugin.New())
+//
+// With that line, a zero key of type [types.Snowflake44] or [types.RONUUID] is
+// filled before the model's hooks run. Options add [types.Suid] and [uuid.UUID]
+// keys, and leases for many writers. A token key is never generated, and an
+// empty one is an error.
+//
+// Only a model's own, single-column key is filled unasked. A struct tag changes that:
+//
+//	idmint:"auto"  fill this field too: a column that is no key, a part of a
+//	               composite key, or an int64 that holds a Snowflake44
+//	idmint:"-"     leave this field alone
+//
+// After an upsert, each struct holds the key of the row that is stored, or zero
+// if that row cannot be found. A new key that meets an existing row is an error,
+// and overwrites nothing.
 package gormplugin
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
+
+// Key is the constraint for the types of primary key that the plugin knows.
+type Key interface {
+	types.Snowflake44 | types.Token | types.ExtendedToken | types.Suid | types.RONUUID | uuid.UUID
+}
+
+// Model is a base model to embed in place of [gorm.Model]: a key, timestamps and
+// soft delete. DeletedAt has no index, because SQLite would prefer that index to
+// the key's and sort the whole table for each page.
+type Model[T Key] struct {
+	ID        T              `gorm:"primaryKey" json:"id"`
+	CreatedAt time.Time      `json:"createdAt"`
+	UpdatedAt time.Time      `json:"updatedAt"`
+	DeletedAt gorm.DeletedAt `json:"deletedAt,omitzero"`
+}
 
 const (
 	pluginName     = "idmint"
@@ -32,17 +68,11 @@ type Plugin struct {
 // New returns a plugin for [gorm.DB.Use], which reports any bad option. Without
 // options it shares the generators of [types.NewSnowflake44] and [types.NewRONUUID].
 func New(options ...Option) *Plugin {
-	p := new(Plugin)
+	p := &Plugin{config: config{generators: make(map[reflect.Type]*generator)}}
 	for _, option := range options {
 		if option != nil {
 			p.optionErr = errors.Join(p.optionErr, option(&p.config))
 		}
-	}
-	if p.snowflakes.option == "" {
-		p.snowflakes.next = func(context.Context) (types.Snowflake44, error) { return types.NewSnowflake44(), nil }
-	}
-	if p.ronUUIDs.option == "" {
-		p.ronUUIDs.next = func(context.Context) (types.RONUUID, error) { return types.NewRONUUID(), nil }
 	}
 	return p
 }
@@ -68,9 +98,9 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 	case errors.Is(err, errOpenedElsewhere) && db.Plugins[pluginName] == gorm.Plugin(p):
 		// db has a copy of another's Config. dbresolver opens its replicas like
 		// that and keeps only their pools, so the error waits for an insert.
-		return callbacks.Before("*").Register(assignCallback, func(db *gorm.DB) { _ = db.AddError(err) })
+		return callbacks.Before("*").Register(assignCallback, func(db *gorm.DB) { _ = db.AddError(fmt.Errorf("gormplugin: %w", err)) })
 	case err != nil:
-		return err
+		return fmt.Errorf("gormplugin: %w", err)
 	}
 	// "*" is the one place that is before the transaction and the hooks, with or
 	// without SkipDefaultTransaction.
@@ -81,41 +111,53 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 	)
 }
 
-// check refuses a faulty model in an update too, as that is how GORM adds to an association.
+// check refuses a faulty model in an update, because GORM adds to an association by updating its owner.
 func (p *Plugin) check(db *gorm.DB) {
 	if db.Error == nil && db.Statement.Schema != nil {
 		_ = db.AddError(p.planFor(db.Statement.Schema).err)
 	}
 }
 
-var errOpenedElsewhere = errors.New("gormplugin: this plugin keeps its state in another database: call New for each database")
+var (
+	errOpenedElsewhere = errors.New("this plugin keeps its state in another database: call New for each database")
+	errHeldConnection  = errors.New("this cannot be done inside a transaction or db.Connection")
+)
 
-func (p *Plugin) open(db *gorm.DB) error {
+// open sets up the state that the options keep in the database.
+func (p *Plugin) open(db *gorm.DB) (err error) {
 	if len(p.openers) == 0 || db.DryRun {
 		return nil
 	}
 	if p.opened.Swap(true) {
 		return errOpenedElsewhere
 	}
-	for _, open := range p.openers {
-		if err := open(db.Statement.Context, db); err != nil {
-			p.opened.Store(false)
-			return fmt.Errorf("gormplugin: %w", err)
-		}
+	defer func() { p.opened.Store(err == nil) }()
+	dialect, err := sqlx.ParseDialect(db.Name())
+	if err != nil {
+		return err
 	}
-	return nil
+	if _, held := rows.HeldConnection(db.Statement); held {
+		return errHeldConnection
+	}
+	pool, err := db.DB()
+	for i := 0; i < len(p.openers) && err == nil; i++ {
+		err = p.openers[i](db.Statement.Context, pool, dialect)
+	}
+	return err
 }
 
 // NewSnowflake44 returns an ID ahead of an insert, from the same generator or
 // lease. Inside a transaction, db must be that transaction.
-func (p *Plugin) NewSnowflake44(db *gorm.DB) (types.Snowflake44, error) { return p.snowflakes.one(db) }
+func (p *Plugin) NewSnowflake44(db *gorm.DB) (types.Snowflake44, error) {
+	return newID[types.Snowflake44](p, db)
+}
 
 // NewSuid returns an ID ahead of an insert, from the same blocks. Inside a
 // transaction, db must be that transaction.
-func (p *Plugin) NewSuid(db *gorm.DB) (types.Suid, error) { return p.suids.one(db) }
+func (p *Plugin) NewSuid(db *gorm.DB) (types.Suid, error) { return newID[types.Suid](p, db) }
 
 // NewRONUUID returns an ID ahead of an insert, from the same generator.
-func (p *Plugin) NewRONUUID(db *gorm.DB) (types.RONUUID, error) { return p.ronUUIDs.one(db) }
+func (p *Plugin) NewRONUUID(db *gorm.DB) (types.RONUUID, error) { return newID[types.RONUUID](p, db) }
 
 // NewUUID returns an ID ahead of an insert, from the same generator.
-func (p *Plugin) NewUUID(db *gorm.DB) (uuid.UUID, error) { return p.uuids.one(db) }
+func (p *Plugin) NewUUID(db *gorm.DB) (uuid.UUID, error) { return newID[uuid.UUID](p, db) }

@@ -126,7 +126,8 @@ func (r Row) Set(ctx context.Context, field *schema.Field, value reflect.Value) 
 // Clear sets a struct's field to zero or nil, or deletes a map's entry.
 func (r Row) Clear(ctx context.Context, field *schema.Field) {
 	if r.IsMap() {
-		delete(r.entry(field))
+		columns, key := r.entry(field)
+		delete(columns, key)
 	} else {
 		r.field(ctx, field).SetZero()
 	}
