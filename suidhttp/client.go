@@ -10,13 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
 const (
-	patience       = 30 * time.Second       // for a call whose context has no deadline
-	requestTimeout = 2 * sourceTimeout      // lets a handler's own 503 arrive
-	hedgeDelay     = 250 * time.Millisecond // before a slow server's neighbour is asked too
+	defaultTimeout = 30 * time.Second       // for a call whose context has no deadline
+	requestTimeout = 2 * sourceTimeout      // longer than a handler takes to answer 503
+	hedgeDelay     = 250 * time.Millisecond // how long a request runs before the next server is asked too
 )
 
 // Client is a [types.SuidSource] that draws on block servers in turn. It is safe
@@ -33,6 +34,40 @@ type Client struct {
 	stock    []types.Suid
 	finished uint64        // counts the requests that have ended
 	changed  chan struct{} // closed and replaced when one ends
+}
+
+// ClientOption configures [NewClient].
+type ClientOption func(*clientConfig)
+
+type clientConfig struct {
+	http   http.Client
+	token  string
+	logger *slog.Logger
+}
+
+// WithToken sends a bearer token with every request.
+func WithToken(token string) ClientOption {
+	return func(c *clientConfig) { c.token = token }
+}
+
+// WithHTTPClient makes requests through a copy of client, for its TLS settings or
+// proxy. The copy follows no redirects.
+func WithHTTPClient(client *http.Client) ClientOption {
+	return func(c *clientConfig) {
+		if client != nil {
+			c.http = *client
+		}
+	}
+}
+
+// WithLogger sets where the client warns that a server has begun to fail, which
+// callers do not notice while another is up. The default is [slog.Default].
+func WithLogger(logger *slog.Logger) ClientOption {
+	return func(c *clientConfig) {
+		if logger != nil {
+			c.logger = logger
+		}
+	}
 }
 
 // NewClient returns a client of one to four servers, each with a shard of its own.
@@ -73,7 +108,7 @@ func NewClient(urls []string, opts ...ClientOption) (*Client, error) {
 //
 // When it has none in stock, it tries the servers until ctx ends, or for 30
 // seconds if ctx has no deadline. It returns sooner if every server gives an
-// answer that waiting will not mend, such as a 401 or a malformed reply.
+// answer that a retry will not change, such as a 401 or a malformed reply.
 func (c *Client) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
 	if c.logger == nil {
 		return nil, errors.New("suidhttp: a Client must come from NewClient")
@@ -83,7 +118,7 @@ func (c *Client) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error)
 	}
 	if _, ok := ctx.Deadline(); !ok {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, defaultTimeout)
 		defer cancel()
 	}
 
@@ -128,7 +163,7 @@ func (c *Client) ask(ctx context.Context, n int) time.Duration {
 			s.busy, s.askedAt = true, now
 			c.servers = append(slices.Delete(c.servers, i, i+1), s)
 			// Other calls may come to wait for this request, so it outlives ctx.
-			go c.fetch(context.WithoutCancel(ctx), s, min(n, highestMaxBlocks))
+			go c.fetch(context.WithoutCancel(ctx), s, min(n, suidblock.MaxPerRequest))
 			return hedgeDelay
 		}
 	}
@@ -159,12 +194,12 @@ func (c *Client) fetch(ctx context.Context, s *server, n int) {
 		}
 	}
 	c.finished++
-	isNews := s.finish(c.finished, failed)
+	isNewFailure := s.finish(c.finished, failed)
 	close(c.changed)
 	c.changed = make(chan struct{})
 	c.mu.Unlock()
 
-	if isNews {
+	if isNewFailure {
 		c.logger.WarnContext(ctx, "a Suid block server is failing", "server", s.name, "error", failed.err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
@@ -22,7 +23,7 @@ type groupCommit struct {
 	running bool
 }
 
-// order is one request's wish for blocks.
+// order is one request that waits for blocks.
 type order struct {
 	missing int
 	blocks  []types.Suid
@@ -71,7 +72,7 @@ func (g *groupCommit) nextGroup() (orders []*order, n int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, o := range g.queue {
-		if n+o.missing > highestMaxBlocks {
+		if n+o.missing > suidblock.MaxPerRequest {
 			break
 		}
 		orders, n = append(orders, o), n+o.missing
@@ -81,7 +82,7 @@ func (g *groupCommit) nextGroup() (orders []*order, n int) {
 }
 
 func (g *groupCommit) callSource(n int) (blocks []types.Suid, err error) {
-	// net/http would contain a panic, but this goroutine is not one of its own.
+	// net/http recovers panics only in its own goroutines.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the source panicked: %v", cause)
@@ -92,7 +93,7 @@ func (g *groupCommit) callSource(n int) (blocks []types.Suid, err error) {
 	if blocks, err = g.source.ReserveBlocks(ctx, n); err != nil {
 		return nil, err
 	}
-	if err := checkBlocks(blocks); err != nil {
+	if err := suidblock.Check(blocks); err != nil {
 		return nil, fmt.Errorf("the source returned a bad list: %w", err)
 	}
 	return blocks, nil

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
@@ -66,8 +67,8 @@ func NewHandler(source types.SuidSource, config HandlerConfig) (http.Handler, er
 	if source == nil {
 		return nil, errors.New("suidhttp: the handler needs a source of blocks")
 	}
-	if config.MaxBlocks < 0 || config.MaxBlocks > highestMaxBlocks {
-		return nil, fmt.Errorf("suidhttp: the cap on blocks is from 1 to %d, not %d", highestMaxBlocks, config.MaxBlocks)
+	if config.MaxBlocks < 0 || config.MaxBlocks > suidblock.MaxPerRequest {
+		return nil, fmt.Errorf("suidhttp: the cap on blocks is from 1 to %d, not %d", suidblock.MaxPerRequest, config.MaxBlocks)
 	}
 	if err := checkToken(config.Token); err != nil {
 		return nil, err

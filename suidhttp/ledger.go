@@ -6,9 +6,8 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// ledger remembers enough of a client's blocks to refuse any repeat, in constant
-// memory. It can, because a store counts upwards and a server is asked one
-// question at a time.
+// ledger holds each shard's highest block and its server. That is enough to refuse
+// any repeat, because a store counts upwards and gets one request at a time.
 type ledger [types.SuidShards]struct {
 	owner   *server
 	highest types.Suid

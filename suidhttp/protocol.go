@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
+	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
@@ -17,7 +17,6 @@ const (
 	healthFile       = "healthz"
 
 	protocolMaxBlocks = 8
-	highestMaxBlocks  = 1024
 	maxReplyBytes     = 64 << 10 // four times the longest reply of a handler
 )
 
@@ -35,32 +34,12 @@ func readReply(body io.Reader) ([]types.Suid, error) {
 	}
 	var blocks []types.Suid
 	if err = json.Unmarshal(data, &blocks); err == nil {
-		err = checkBlocks(blocks)
+		err = suidblock.Check(blocks)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errBadReply, err)
 	}
 	return blocks, nil
-}
-
-// checkBlocks refuses a list whose holder could make an ID twice.
-func checkBlocks(blocks []types.Suid) error {
-	if len(blocks) == 0 {
-		return errors.New("it is empty")
-	}
-	var previous types.Suid
-	for _, block := range slices.Sorted(slices.Values(blocks)) {
-		switch {
-		case !block.IsValid() || !block.IsBlock():
-			return fmt.Errorf("%s is not a block suid", block)
-		case block.Block() == 0:
-			return errors.New("it has a null or block 0, which is never handed out")
-		case block == previous:
-			return fmt.Errorf("it has %s twice", block)
-		}
-		previous = block
-	}
-	return nil
 }
 
 func checkToken(token string) error {

@@ -17,7 +17,7 @@ import (
 const (
 	firstBackoff   = 100 * time.Millisecond
 	longestBackoff = 2 * time.Second
-	// A stray Retry-After must not take a server away for the life of the process.
+	// Retry-After is capped, so that one wrong header cannot disable a server for good.
 	longestRetryAfter = 5 * time.Minute
 )
 
@@ -38,7 +38,7 @@ type server struct {
 // failure is why a request brought no blocks.
 type failure struct {
 	err        error
-	refusal    bool // waiting will not mend it
+	refusal    bool // a retry would get the same answer
 	retryAfter time.Duration
 }
 
@@ -140,8 +140,8 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 // finish records how a request ended, and reports whether it failed in a new way.
-func (s *server) finish(count uint64, failed *failure) (isNews bool) {
-	isNews = failed != nil && (s.failure == nil || failed.refusal != s.failure.refusal)
+func (s *server) finish(count uint64, failed *failure) (isNewFailure bool) {
+	isNewFailure = failed != nil && (s.failure == nil || failed.refusal != s.failure.refusal)
 	s.busy, s.failure, s.finished = false, failed, count
 	if failed == nil {
 		s.backoff = 0
@@ -150,10 +150,10 @@ func (s *server) finish(count uint64, failed *failure) (isNews bool) {
 	s.backoff = min(max(2*s.backoff, firstBackoff), longestBackoff)
 	jittered := s.backoff - rand.N(s.backoff/2)
 	s.readyAt = time.Now().Add(max(jittered, failed.retryAfter))
-	return isNews
+	return isNewFailure
 }
 
-// refusedSince ignores older refusals, so that every call gives a server a new chance.
+// refusedSince ignores refusals before count, so that every call asks each server again.
 func (s *server) refusedSince(count uint64) bool {
 	return s.failure != nil && s.failure.refusal && s.finished > count
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/suidhttp"
 )
@@ -26,8 +27,6 @@ const (
 	shutdownTimeout = 15 * time.Second
 	maxHeaderBytes  = 32 << 10
 )
-
-const highestMaxBlocks = 1024
 
 type serveFlags struct {
 	store   storeFlags
@@ -102,8 +101,8 @@ func (f *serveFlags) check() error {
 	if f.listen == "" { // net.Listen would take every interface
 		return errors.New("--listen is set, but empty")
 	}
-	if n := f.handler.MaxBlocks; n < 1 || n > highestMaxBlocks {
-		return fmt.Errorf("--max-blocks is from 1 to %d, not %d", highestMaxBlocks, n)
+	if n := f.handler.MaxBlocks; n < 1 || n > suidblock.MaxPerRequest {
+		return fmt.Errorf("--max-blocks is from 1 to %d, not %d", suidblock.MaxPerRequest, n)
 	}
 	// NewHandler checks the token and the origins, and does not call its source.
 	_, err := suidhttp.NewHandler(new(sqlx.SuidStore), f.handler)
