@@ -22,7 +22,7 @@ import (
 // TestText checks a codec of T's text. It must write the canonical text of
 // every valid ID, read that and every other accepted spelling, and refuse
 // invalid text and invalid values.
-func TestText[T types.ID](format func(T) (string, error), parse func(string) (T, error)) error {
+func TestText[T types.AnyID](format func(T) (string, error), parse func(string) (T, error)) error {
 	return run(func(s *suite[T]) { s.checkText("text", format, parse) })
 }
 
@@ -30,7 +30,7 @@ func TestText[T types.ID](format func(T) (string, error), parse func(string) (T,
 // as a binary codec, a cache or an ORM. The function stores or encodes an ID,
 // then reads it back. Valid IDs must return unchanged, and invalid values must
 // fail on the way.
-func TestRoundTrip[T types.ID](roundTrip func(T) (T, error)) error {
+func TestRoundTrip[T types.AnyID](roundTrip func(T) (T, error)) error {
 	return run(func(s *suite[T]) {
 		for _, v := range s.valid {
 			want(&s.report, fmt.Sprintf("round trip of %q", v.text), v.id, func() (T, error) { return roundTrip(v.id) })

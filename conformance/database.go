@@ -23,10 +23,10 @@ type Schema struct {
 	Placeholder   string // a statement's first parameter; the default is "?"
 }
 
-// TestDatabase checks a database and its driver on all five types. As a primary
-// key, every valid ID must be stored in its stored form, be found, come back
-// unchanged and sort as its Compare method does. Invalid values must be refused
-// when written and when read.
+// TestDatabase checks a database and its driver on the plain types and on typed,
+// masked and enum ones. As a primary key, every valid ID must be stored in its
+// stored form, be found, come back unchanged and sort as its Compare method does.
+// Invalid values must be refused when written and when read.
 //
 // It creates and drops tables whose names start with "idmint_conformance_".
 func TestDatabase(ctx context.Context, db *sql.DB, schema Schema) error {

@@ -64,5 +64,5 @@ func ExampleTestDatabase() {
 
 func ExampleVectors() {
 	fmt.Println(fs.Glob(conformance.Vectors(), "*"))
-	// Output: [extended_token.json ronuuid.json snowflake44.json suid.json token.json] <nil>
+	// Output: [extended_token.json masked.json ronuuid.json snowflake44.json suid.json token.json typed.json] <nil>
 }

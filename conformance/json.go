@@ -10,8 +10,9 @@ import (
 )
 
 // TestJSON checks a JSON library, given its equivalents of [json.Marshal] and
-// [json.Unmarshal], on all five types. It runs the checks of [TestText] on
-// struct fields, escaped strings and map keys, and tests null and bare numbers.
+// [json.Unmarshal], on the plain types and on typed, masked and enum ones. It runs
+// the checks of [TestText] on struct fields, escaped strings and map keys, and
+// tests null and bare numbers.
 func TestJSON(marshal func(v any) ([]byte, error), unmarshal func(data []byte, v any) error) error {
 	return forEachType(func(t testedType) error { return t.testJSON(jsonLibrary{marshal, unmarshal}) })
 }
@@ -23,7 +24,7 @@ type jsonLibrary struct {
 	unmarshal func([]byte, any) error
 }
 
-type jsonCheck[T types.ID] struct{ jsonLibrary }
+type jsonCheck[T types.AnyID] struct{ jsonLibrary }
 
 type document[T any] struct {
 	ID T `json:"id"`

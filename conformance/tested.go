@@ -5,12 +5,15 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
 // testedTypes is what [TestJSON] and [TestDatabase] run on.
 var testedTypes = []testedType{
 	tested[types.Snowflake44]{}, tested[types.Token]{}, tested[types.ExtendedToken]{}, tested[types.Suid]{}, tested[types.RONUUID]{},
+	tested[testids.UserID]{}, tested[testids.BareID]{}, tested[testids.LinkID]{}, tested[testids.EventID]{},
+	tested[types.Masked[testids.User]]{}, tested[testids.Status]{},
 }
 
 type testedType interface {
@@ -19,7 +22,7 @@ type testedType interface {
 }
 
 type tested[T interface {
-	types.ID
+	types.AnyID
 	Compare(T) int
 }] struct{}
 

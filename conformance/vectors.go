@@ -23,23 +23,40 @@ var vectorFiles embed.FS
 
 // Vectors returns the vectors as JSON files, one for each type, for testing an
 // implementation in another language: snowflake44.json, token.json,
-// extended_token.json, suid.json and ronuuid.json.
+// extended_token.json, suid.json, ronuuid.json, typed.json and masked.json.
 func Vectors() fs.FS {
 	files, _ := fs.Sub(vectorFiles, "vectors") // fails only for a malformed name
 	return files
 }
 
-type vectorRow struct {
-	Int, UUID, Input, Error, Why string
-	Text                         *string // nil if the text is the integer
-}
+type vectorRow struct{ Type, Prefix, Int, UUID, Text, Input, Error, Why string }
 
 type vectorFile struct {
 	Valid, Accepted, Invalid, InvalidIntegers, Times, NoTime []vectorRow
 }
 
+func readVectors(name string) (file vectorFile, err error) {
+	data, err := fs.ReadFile(Vectors(), name)
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	// A file with no text at all has the integer as its text.
+	if !slices.ContainsFunc(file.Valid, func(row vectorRow) bool { return row.Text != "" }) {
+		for i := range file.Valid {
+			file.Valid[i].Text = file.Valid[i].Int
+		}
+	}
+	// Some invalid text is also the stored form of an invalid value, as "-1" is.
+	if len(file.InvalidIntegers) == 0 {
+		for _, row := range file.Invalid {
+			file.InvalidIntegers = append(file.InvalidIntegers, vectorRow{Input: row.Input})
+		}
+	}
+	return file, err
+}
+
 // suite is one type's vectors, and the failures that they have found.
-type suite[T types.ID] struct {
+type suite[T types.AnyID] struct {
 	report
 	format        *idtype.Description
 	valid         []validCase[T] // each ID once
@@ -48,13 +65,13 @@ type suite[T types.ID] struct {
 	invalidValues []T
 }
 
-type validCase[T types.ID] struct {
+type validCase[T types.AnyID] struct {
 	id     T
 	text   string
 	stored string // decimal digits or dashed hex
 }
 
-type acceptedCase[T types.ID] struct {
+type acceptedCase[T types.AnyID] struct {
 	id         T
 	input, why string
 }
@@ -65,14 +82,13 @@ type invalidCase struct {
 }
 
 // run applies check to T's vectors and returns its failures.
-func run[T types.ID](check func(*suite[T])) error {
+func run[T types.AnyID](check func(*suite[T])) error {
 	format := idtype.For[T]()
-	s := &suite[T]{report: report{typeName: format.Name}, format: format}
-	var file vectorFile
-	data, err := fs.ReadFile(Vectors(), format.Vectors)
-	if err == nil {
-		err = json.Unmarshal(data, &file)
+	if format == nil {
+		return fmt.Errorf("conformance: %v is not an ID type", reflect.TypeFor[T]())
 	}
+	s := &suite[T]{report: report{typeName: format.Name}, format: format}
+	file, err := vectorsOf[T](format)
 	if err != nil {
 		return fmt.Errorf("%s: reading the vectors: %w", s.typeName, err)
 	}
@@ -83,14 +99,13 @@ func run[T types.ID](check func(*suite[T])) error {
 
 func (s *suite[T]) load(file vectorFile) {
 	for _, row := range file.Valid {
-		stored := cmp.Or(row.Int, row.UUID)
-		s.addValid(s.vectorFromStored(stored), *cmp.Or(row.Text, &stored))
+		s.addValid(s.vectorFromStored(cmp.Or(row.Int, row.UUID)), row.Text)
 	}
 	for _, row := range slices.Concat(file.Times, file.NoTime) {
-		s.addValid(s.vectorFromText(*row.Text), *row.Text)
+		s.addValid(s.vectorFromText(row.Text), row.Text)
 	}
 	for _, row := range file.Accepted {
-		s.accepted = append(s.accepted, acceptedCase[T]{s.vectorFromText(*row.Text), row.Input, row.Why})
+		s.accepted = append(s.accepted, acceptedCase[T]{s.vectorFromText(row.Text), row.Input, row.Why})
 	}
 	for _, row := range file.Invalid {
 		class := types.ErrSyntax
@@ -98,13 +113,13 @@ func (s *suite[T]) load(file vectorFile) {
 			class = types.ErrRange
 		}
 		s.invalid = append(s.invalid, invalidCase{row.Input, row.Why, class})
-		// Some invalid text is also the stored form of an invalid value, as "-1" is.
-		if id, err := convert[T](row.Input); err == nil && !id.IsValid() && len(file.InvalidIntegers) == 0 {
-			s.invalidValues = append(s.invalidValues, id)
-		}
 	}
 	for _, row := range file.InvalidIntegers {
-		s.invalidValues = append(s.invalidValues, s.vectorFromStored(row.Int))
+		if row.Int != "" {
+			s.invalidValues = append(s.invalidValues, s.vectorFromStored(row.Int))
+		} else if id, err := convert[T](row.Input); err == nil && !id.IsValid() {
+			s.invalidValues = append(s.invalidValues, id)
+		}
 	}
 }
 
@@ -132,7 +147,7 @@ func (s *suite[T]) vectorFromText(text string) (id T) {
 
 // convert makes an ID from its stored form as a Go conversion would: without
 // validation, and without the code that is under test.
-func convert[T types.ID](stored string) (id T, err error) {
+func convert[T types.AnyID](stored string) (id T, err error) {
 	value := reflect.ValueOf(&id).Elem()
 	if value.CanInt() {
 		n, err := strconv.ParseInt(stored, 10, 64)
@@ -145,7 +160,7 @@ func convert[T types.ID](stored string) (id T, err error) {
 }
 
 // storedForm is the inverse of convert. It returns an int64 or dashed hex.
-func storedForm[T types.ID](id T) any {
+func storedForm[T types.AnyID](id T) any {
 	value := reflect.ValueOf(&id).Elem()
 	if value.CanInt() {
 		return value.Int()

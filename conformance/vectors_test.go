@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"encoding"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/conformance"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -172,5 +175,80 @@ func TestRONUUIDFields(t *testing.T) {
 	for _, row := range file.NoTime {
 		_, err := types.MustParseRONUUID(row.Text).Time()
 		same(t, row, "Time fails with ErrRange", errors.Is(err, types.ErrRange), true)
+	}
+}
+
+type (
+	shortest struct{ testids.User }
+	longest  struct{ testids.User }
+)
+
+func (shortest) IDPrefix() string { return "a" }
+func (longest) IDPrefix() string  { return "abcdefghijklmnop" }
+
+type maskedRow struct {
+	Int                         int64 `json:",string"`
+	Prefix, Text, Binary, Input string
+}
+
+func checkMasked[E types.MaskedEntity](t *testing.T, vector maskedRow) {
+	t.Helper()
+	id, where := types.Masked[E](vector.Int), row{Int: vector.Int, Text: vector.Text + vector.Input}
+	if vector.Text == "" {
+		_, err := types.Parse[types.Masked[E]](vector.Input)
+		same(t, where, "the error is ErrSyntax", errors.Is(err, types.ErrSyntax), true)
+		return
+	}
+	var fromBinary types.Masked[E]
+	pass(t, fromBinary.UnmarshalBinary(must(hex.DecodeString(vector.Binary))))
+	same(t, where, "the text", id.String(), vector.Text)
+	same(t, where, "the parsed text", types.MustParse[types.Masked[E]](vector.Text), id)
+	same(t, where, "binary", hex.EncodeToString(must(id.MarshalBinary())), vector.Binary)
+	same(t, where, "the parsed binary", fromBinary, id)
+}
+
+func TestMaskedVectors(t *testing.T) {
+	var file struct{ Valid, Invalid []maskedRow }
+	pass(t, json.Unmarshal(must(fs.ReadFile(conformance.Vectors(), "masked.json")), &file))
+	same(t, row{}, "the number of rows", len(file.Valid)+len(file.Invalid), 27)
+	checks := map[string]func(*testing.T, maskedRow){
+		"usr": checkMasked[testids.User], "ord": checkMasked[testids.Order], "a": checkMasked[shortest], "abcdefghijklmnop": checkMasked[longest],
+	}
+	for _, vector := range append(file.Valid, file.Invalid...) {
+		checks[vector.Prefix](t, vector)
+	}
+}
+
+type ownMask struct{ testids.User }
+
+var anotherMask = must(types.NewMask([]byte(testids.SecondSecret)))
+
+func (ownMask) IDMask() *types.Mask { return anotherMask }
+
+func checkOwnType[T types.AnyID](t *testing.T) {
+	t.Helper()
+	format := func(id T) (string, error) {
+		text, err := id.MarshalText()
+		return string(text), err
+	}
+	pass(t, conformance.TestText(format, types.Parse[T]))
+	lenient := func(text string) (T, error) {
+		id, _ := types.Parse[T](text)
+		return id, nil
+	}
+	if conformance.TestText(format, lenient) == nil {
+		t.Errorf("the kit passed a parser of %T that refuses nothing", *new(T))
+	}
+}
+
+func TestTheKitTakesAUsersOwnTypes(t *testing.T) {
+	checkOwnType[types.Snowflake44Of[longest]](t)
+	checkOwnType[types.SuidOf[shortest]](t)
+	checkOwnType[types.RONUUIDOf[testids.Team]](t)
+	checkOwnType[types.Masked[ownMask]](t)
+	checkOwnType[testids.Status](t)
+	err := conformance.TestRoundTrip(func(id testids.NoMaskID) (testids.NoMaskID, error) { return id, nil })
+	if err == nil || !strings.Contains(err.Error(), "NoMask has no mask") {
+		t.Errorf("a type with no mask gave %v", err)
 	}
 }

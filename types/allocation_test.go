@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -52,6 +53,12 @@ func TestCodecAllocations(t *testing.T) {
 	checkAllocations(t, types.ParseExtendedToken, "", "Utf8", "V1.2.3", "Größe2", umlauts)
 	checkAllocations(t, types.ParseSuid, "0", "1z4", "1b", "7zzzzzzzzzz", "Suid:4bbbbb", padded, "SUID:"+padded[5:])
 	checkAllocations(t, types.ParseRONUUID, "0", "1CQAneD+replica", "F/~~~~~~~~~~-~~~~~~~~~~", "40000000001", dashedHex)
+	checkAllocations(t, types.Parse[types.Suid], "1z4")
+	checkAllocations(t, types.Parse[testids.UserID], "usr_0", "usr_2100917226765523696", "usr_"+dashedHex)
+	checkAllocations(t, types.Parse[testids.LinkID], "lnk_1z4")
+	checkAllocations(t, types.Parse[testids.EventID], "evt_1CQAneD+replica", "evt_"+dashedHex)
+	checkAllocations(t, types.Parse[CustomerID], "cus_2100917226765523696")
+	checkAllocations(t, types.Parse[maskedID], "usr_29c897emjrhktpzqmm8tn0a9bd", "usr_38ykdkqdmz9vdwhbnjhqde9snq")
 }
 
 func TestScanAllocations(t *testing.T) {

@@ -9,12 +9,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
 var idTypes = []reflect.Type{
 	reflect.TypeFor[types.Snowflake44](), reflect.TypeFor[types.Token](), reflect.TypeFor[types.ExtendedToken](),
 	reflect.TypeFor[types.Suid](), reflect.TypeFor[types.RONUUID](),
+	reflect.TypeFor[testids.UserID](), reflect.TypeFor[testids.LinkID](), reflect.TypeFor[testids.EventID](),
+	reflect.TypeFor[testids.OrderID](), reflect.TypeFor[testids.Status](),
 }
 
 // signatures returns each method's type, with T for the ID's.
@@ -39,6 +42,7 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		"MarshalBinary":  "func(T) ([]uint8, error)",
 		"AppendText":     "func(T, []uint8) ([]uint8, error)",
 		"AppendBinary":   "func(T, []uint8) ([]uint8, error)",
+		"IDFormat":       "func(T) idtype.Handle",
 		"GormDataType":   "func(T) string",
 		"GormDBDataType": "func(T, *gorm.DB, *schema.Field) string",
 	}

@@ -76,16 +76,11 @@ func closeQuote(b []byte, err error) ([]byte, error) {
 	return append(b, '"'), nil
 }
 
-// jsonFormat is how one ID type is read from JSON.
-type jsonFormat[T ID] struct {
-	name        typeName
-	parseText   func([]byte) (T, error)
-	parseNumber func([]byte) (T, error) // nil if the type reads only strings
-}
-
-func (f *jsonFormat[T]) unmarshal(id *T, data []byte) error {
+// unmarshalJSON reads a string with parseText, and a bare number with parseNumber,
+// which is nil if the type reads only strings.
+func unmarshalJSON[T AnyID](id *T, data []byte, parseText, parseNumber func([]byte) (T, error)) error {
 	if last := len(data) - 1; last > 0 && data[0] == '"' && data[last] == '"' && bytes.IndexByte(data, '\\') < 0 {
-		return decodeInto(id, f.parseText, data[1:last])
+		return decodeInto(id, parseText, data[1:last])
 	}
 	switch {
 	case string(data) == "null":
@@ -93,13 +88,13 @@ func (f *jsonFormat[T]) unmarshal(id *T, data []byte) error {
 	case bytes.HasPrefix(data, []byte(`"`)):
 		var text string
 		if json.Unmarshal(data, &text) != nil {
-			return f.name.syntaxError(data, "it is not a well-formed JSON string")
+			return refusal[T](data, "it is not a well-formed JSON string")
 		}
-		return decodeInto(id, f.parseText, []byte(text))
-	case f.parseNumber != nil && isJSONNumber(data):
-		return decodeInto(id, f.parseNumber, data)
+		return decodeInto(id, parseText, []byte(text))
+	case parseNumber != nil && isJSONNumber(data):
+		return decodeInto(id, parseNumber, data)
 	}
-	return f.name.syntaxError(data, "it must be a JSON string")
+	return refusal[T](data, "it must be a JSON string")
 }
 
 func isJSONNumber(data []byte) bool {
@@ -108,9 +103,7 @@ func isJSONNumber(data []byte) bool {
 
 // refuseJSONNumber is parseNumber for a type whose text can be all digits, so
 // that a bare number could mean either the text or the stored integer.
-func refuseJSONNumber[T ID](name typeName) func([]byte) (T, error) {
-	return func(data []byte) (zero T, err error) {
-		return zero, name.syntaxError(data, "a bare JSON number is ambiguous: send the text as a string, "+
-			`with no ",string" tag on the field, or read the stored integer with jsonx.Number`)
-	}
+func refuseJSONNumber[T ID](data []byte) (zero T, err error) {
+	return zero, nameOf[T]().syntaxError(data, "a bare JSON number is ambiguous: send the text as a string, "+
+		`with no ",string" tag on the field, or read the stored integer with jsonx.Number`)
 }

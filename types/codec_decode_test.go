@@ -12,12 +12,15 @@ import (
 )
 
 // fromBinary converts without validating. It fails only on the length.
-func fromBinary[T types.ID](data []byte) (id T, ok bool) {
+func fromBinary[T types.AnyID](data []byte) (id T, ok bool) {
 	_, err := binary.Decode(data, binary.BigEndian, &id)
 	return id, err == nil && len(data) == binary.Size(id)
 }
 
 func (c codec[T]) plainBinary(data []byte) (T, error) {
+	if c.derived != nil && c.derived.open != nil {
+		return c.derived.open(data)
+	}
 	id, ok := fromBinary[T](data)
 	if !ok {
 		return id, types.ErrSyntax
@@ -45,6 +48,9 @@ func (c codec[T]) checkBinary(t tester, data []byte) {
 }
 
 func (c codec[T]) plainScan(src any) (id T, err error) {
+	if c.derived != nil {
+		return c.derived.scan(src)
+	}
 	_, isRON := any(id).(types.RONUUID)
 	switch src := src.(type) {
 	case nil:

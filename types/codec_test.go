@@ -20,19 +20,21 @@ type tester interface {
 }
 
 // codec holds every method of one ID type equal to its plain twin.
-type codec[T types.ID] struct {
+type codec[T types.AnyID] struct {
 	parse, plainParse func(string) (T, error)
 	plainText         func(T) (text string, valid bool)
 	readsJSONNumber   bool
 	previous          T // what a receiver holds before a call
+
+	derived *derivedTwin[T] // nil for a plain type
 }
 
 var (
-	snowflakes     = codec[types.Snowflake44]{types.ParseSnowflake44, plainParseSnowflake44, plainSnowflake44Text, true, 77}
-	tokens         = codec[types.Token]{types.ParseToken, plainParseToken, plainTokenText, true, 77}
-	extendedTokens = codec[types.ExtendedToken]{types.ParseExtendedToken, plainParseExtendedToken, plainExtendedTokenText, false, 77}
-	suids          = codec[types.Suid]{types.ParseSuid, plainParseSuid, plainSuidText, false, 77}
-	ronUUIDs       = codec[types.RONUUID]{types.ParseRONUUID, plainParseRONUUID, plainRONUUIDText, false, types.RONUUID{0: 7, 15: 7}}
+	snowflakes     = codec[types.Snowflake44]{types.ParseSnowflake44, plainParseSnowflake44, plainSnowflake44Text, true, 77, nil}
+	tokens         = codec[types.Token]{types.ParseToken, plainParseToken, plainTokenText, true, 77, nil}
+	extendedTokens = codec[types.ExtendedToken]{types.ParseExtendedToken, plainParseExtendedToken, plainExtendedTokenText, false, 77, nil}
+	suids          = codec[types.Suid]{types.ParseSuid, plainParseSuid, plainSuidText, false, 77, nil}
+	ronUUIDs       = codec[types.RONUUID]{types.ParseRONUUID, plainParseRONUUID, plainRONUUIDText, false, types.RONUUID{0: 7, 15: 7}, nil}
 )
 
 type anyCodec interface {
@@ -42,7 +44,7 @@ type anyCodec interface {
 	checkBinary(t tester, data []byte)
 }
 
-var codecs = []anyCodec{snowflakes, tokens, extendedTokens, suids, ronUUIDs}
+var codecs = []anyCodec{snowflakes, tokens, extendedTokens, suids, ronUUIDs, userIDs, bareIDs, linkIDs, eventIDs, maskedIDs}
 
 type decoder interface {
 	sql.Scanner
@@ -97,22 +99,30 @@ func (c codec[T]) checkText(t tester, text string) {
 }
 
 // storedForms returns what Value and MarshalBinary give for an ID, valid or not.
-func storedForms[T types.ID](id T) (value any, data []byte) {
-	if ron, ok := any(id).(types.RONUUID); ok {
-		return plainDashedHexText(ron), ron[:]
+func (c codec[T]) storedForms(id T) (value any, data []byte) {
+	data = storedBytes(id)
+	if len(data) == 16 {
+		return plainDashedHexText([16]byte(data)), data
 	}
-	n := reflect.ValueOf(id).Int()
-	return n, binary.BigEndian.AppendUint64(nil, uint64(n))
+	if c.derived != nil && c.derived.seal != nil {
+		data = c.derived.seal(id)
+	}
+	return reflect.ValueOf(id).Int(), data
 }
+
+func storedBytes[T types.AnyID](id T) []byte { return must(binary.Append(nil, binary.BigEndian, id)) }
 
 // checkValue checks everything that writes an ID, and that its text reads back.
 func (c codec[T]) checkValue(t tester, id T) {
 	text, valid := c.plainText(id)
-	value, data := storedForms(id)
+	value, data := c.storedForms(id)
 	shown, quoted := text, `"`+strings.ReplaceAll(text, `\`, `\\`)+`"`
 	var wantErr error
 	if !valid {
 		shown = fmt.Sprintf("%s(%v)", reflect.TypeFor[T]().Name(), value)
+		if c.derived != nil {
+			shown = c.derived.invalidText(value)
+		}
 		text, quoted, value, data, wantErr = "", "", nil, nil, types.ErrRange
 	}
 	if id.String() != shown || id.IsValid() != valid || id.IsZero() != (id == *new(T)) {

@@ -3,11 +3,13 @@ package types
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"time"
 	"unicode/utf8"
 
 	"github.com/idmint/idmint/internal/excerpt"
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 var (
@@ -22,7 +24,7 @@ var (
 // Error says why an input was refused.
 type Error struct {
 	Type   string // such as "Token"
-	Input  string // the input, cut short with "..." after 64 bytes
+	Input  string // the input, cut short with "..." after 64 bytes; only "..." for a masked ID
 	Reason string // what is wrong, for a person to read
 	Err    error  // ErrSyntax or ErrRange
 }
@@ -39,6 +41,27 @@ const maxInputLen = excerpt.MaxLen
 
 // typeName is an ID type as errors name it.
 type typeName string
+
+func nameOf[T AnyID]() typeName {
+	if d := idtype.For[T](); d != nil {
+		return typeName(d.Name)
+	}
+	return typeName(reflect.TypeFor[T]().Name())
+}
+
+// refusal is ErrSyntax for any ID type.
+func refusal[T AnyID](input []byte, reason string) error {
+	if d := idtype.For[T](); d != nil && d.Masked {
+		return hiddenError[T](reason, ErrSyntax)
+	}
+	return nameOf[T]().syntaxError(input, reason)
+}
+
+// hiddenError is the error of a masked ID. It never quotes the input, which may
+// be a stored integer.
+func hiddenError[T AnyID](reason string, class error) error {
+	return &Error{string(nameOf[T]()), "...", reason, class}
+}
 
 func (t typeName) syntaxError(input []byte, reason string) error {
 	return &Error{string(t), excerpt.Of(input), reason, ErrSyntax}

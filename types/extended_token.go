@@ -21,14 +21,13 @@ type ExtendedToken int64
 
 const extendedTokenName typeName = "ExtendedToken"
 
-var (
-	extendedTokenStored = integerFormat[ExtendedToken]{extendedTokenName, ExtendedTokenFromInt64}
-	extendedTokenJSON   = jsonFormat[ExtendedToken]{extendedTokenName, parseExtendedToken, refuseJSONNumber[ExtendedToken](extendedTokenName)}
-)
+var extendedTokenStored = integerFormat[ExtendedToken]{extendedTokenName, ExtendedTokenFromInt64}
 
 // ParseExtendedToken reads a name of letters (A-Z, ÄÖÜ, a-z, äöüß), digits and
 // the marks # + , . ? ( ) - & @ : ' \ / = * ! ] [ % ^.
 func ParseExtendedToken(s string) (ExtendedToken, error) { return parseExtendedToken([]byte(s)) }
+
+func (*ExtendedToken) parse(s string) (ExtendedToken, error) { return ParseExtendedToken(s) }
 
 // MustParseExtendedToken is like [ParseExtendedToken], but panics on an error.
 func MustParseExtendedToken(s string) ExtendedToken { return must(ParseExtendedToken(s)) }
@@ -127,7 +126,7 @@ func (id ExtendedToken) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads the text from a JSON string. It refuses a bare number.
 func (id *ExtendedToken) UnmarshalJSON(data []byte) error {
-	return extendedTokenJSON.unmarshal(id, data)
+	return unmarshalJSON(id, data, parseExtendedToken, refuseJSONNumber)
 }
 
 // AppendBinary appends 8 bytes, big-endian, to b.

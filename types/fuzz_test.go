@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,16 +21,16 @@ func seedTexts(pattern string) []string {
 		strings.Repeat("0", 64), strings.Repeat("0", 65), strings.Repeat("Ä", 33), strings.Repeat("_", 12) + "A"}
 	seen := map[string]bool{}
 	for _, name := range must(filepath.Glob("../conformance/vectors/" + pattern + ".json")) {
-		var sections map[string][]struct{ Int, UUID, Text, Input, Raw, Base32 string }
+		var sections struct {
+			Valid, Raw, Accepted, Invalid, InvalidIntegers, Times, NoTime []struct{ Int, UUID, Text, Input, Raw, Base32 string }
+		}
 		if err := json.Unmarshal(must(os.ReadFile(name)), &sections); err != nil {
 			panic(err)
 		}
-		for _, section := range []string{"valid", "raw", "accepted", "invalid", "invalidIntegers", "times", "noTime"} {
-			for _, row := range sections[section] {
-				for _, text := range []string{row.Int, row.UUID, row.Text, row.Input, row.Raw, row.Base32} {
-					if !seen[text] {
-						seen[text], seeds = true, append(seeds, text)
-					}
+		for _, row := range slices.Concat(sections.Valid, sections.Raw, sections.Accepted, sections.Invalid, sections.InvalidIntegers, sections.Times, sections.NoTime) {
+			for _, text := range []string{row.Int, row.UUID, row.Text, row.Input, row.Raw, row.Base32} {
+				if !seen[text] {
+					seen[text], seeds = true, append(seeds, text)
 				}
 			}
 		}
@@ -93,6 +94,17 @@ func FuzzToken(f *testing.F)         { fuzzText(f, "token", checkTokenText) }
 func FuzzExtendedToken(f *testing.F) { fuzzText(f, "extended_token", checkExtendedTokenText) }
 func FuzzSuid(f *testing.F)          { fuzzText(f, "suid", checkSuidText) }
 func FuzzRONUUID(f *testing.F)       { fuzzText(f, "ronuuid", checkRONText) }
+func FuzzMasked(f *testing.F)        { fuzzText(f, "masked", maskedIDs.checkText) }
+func FuzzEnum(f *testing.F)          { fuzzText(f, "token", checkEnumText) }
+
+func FuzzTyped(f *testing.F) {
+	fuzzText(f, "*", func(t tester, text string) {
+		for prefix, codec := range map[string]anyCodec{"usr_": userIDs, "": bareIDs, "lnk_": linkIDs, "evt_": eventIDs} {
+			codec.checkText(t, text)
+			codec.checkText(t, prefix+text)
+		}
+	})
+}
 
 func FuzzScan(f *testing.F) {
 	for _, seed := range append(seedTexts("*"), "0123456789$abcde", "0123456\x7f\x00abcdefg", "\x1f1234567 abcdefg") {

@@ -23,6 +23,18 @@ func (Suid) GormDataType() string { return string(dialect.Integer) }
 // GormDataType tells GORM that the field holds a UUID.
 func (RONUUID) GormDataType() string { return string(dialect.UUID) }
 
+// GormDataType is the plain type's.
+func (Snowflake44Of[E]) GormDataType() string { return string(dialect.Integer) }
+
+// GormDataType is the plain type's.
+func (SuidOf[E]) GormDataType() string { return string(dialect.Integer) }
+
+// GormDataType is the plain type's.
+func (Masked[E]) GormDataType() string { return string(dialect.Integer) }
+
+// GormDataType is the plain type's.
+func (RONUUIDOf[E]) GormDataType() string { return string(dialect.UUID) }
+
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Snowflake44) GormDBDataType(db *gorm.DB, field *schema.Field) string {
 	return gormColumn(db, field, dialect.Integer)
@@ -46,6 +58,26 @@ func (Suid) GormDBDataType(db *gorm.DB, field *schema.Field) string {
 // GormDBDataType tells GORM's migrator the column: uuid on PostgreSQL, text on
 // SQLite, and char(36) on MySQL and MariaDB.
 func (RONUUID) GormDBDataType(db *gorm.DB, field *schema.Field) string {
+	return gormColumn(db, field, dialect.UUID)
+}
+
+// GormDBDataType is the plain type's.
+func (Snowflake44Of[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
+	return gormColumn(db, field, dialect.Integer)
+}
+
+// GormDBDataType is the plain type's.
+func (SuidOf[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
+	return gormColumn(db, field, dialect.Integer)
+}
+
+// GormDBDataType is the plain type's.
+func (Masked[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
+	return gormColumn(db, field, dialect.Integer)
+}
+
+// GormDBDataType is the plain type's.
+func (RONUUIDOf[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
 	return gormColumn(db, field, dialect.UUID)
 }
 

@@ -45,7 +45,7 @@ type wallClock struct{ time time.Time }
 func (c *wallClock) now() time.Time { return c.time }
 
 type ordered[T any] interface {
-	types.ID
+	types.AnyID
 	Compare(T) int
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func integers[T types.IntegerID](largest int64) *rapid.Generator[T] {
+func integers[T types.AnyIntegerID](largest int64) *rapid.Generator[T] {
 	return rapid.Map(rapid.Int64Range(0, largest), func(n int64) T { return T(n) })
 }
 
@@ -66,7 +67,7 @@ func roundTripsAndSorts[T ordered[T]](c codec[T], ids *rapid.Generator[T]) func(
 		}
 
 		agree(t, "Compare with a copy", a, a.Compare(must(c.parse(a.String()))), nil, 0, nil)
-		order := bytes.Compare(data, must(b.MarshalBinary()))
+		order := bytes.Compare(storedBytes(a), storedBytes(b))
 		if a.Compare(b) != order || b.Compare(a) != -order || (a.String() == b.String()) != (order == 0) {
 			t.Fatalf("Compare is %d, and the bytes give %d", a.Compare(b), order)
 		}
@@ -77,6 +78,10 @@ func TestRoundTripsAndOrder(t *testing.T) {
 	t.Run("Snowflake44", roundTripsAndSorts(snowflakes, integers[types.Snowflake44](math.MaxInt64)))
 	t.Run("Token", roundTripsAndSorts(tokens, integers[types.Token](1<<60-1)))
 	t.Run("ExtendedToken", roundTripsAndSorts(extendedTokens, anyExtendedToken))
+	t.Run("Snowflake44Of", roundTripsAndSorts(userIDs, integers[testids.UserID](math.MaxInt64)))
+	t.Run("SuidOf", roundTripsAndSorts(linkIDs, integers[testids.LinkID](1<<53-1)))
+	t.Run("RONUUIDOf", roundTripsAndSorts(eventIDs, rapid.Map(ronUUIDsOf(rapid.Uint8Max(15)), convert[testids.EventID, types.RONUUID])))
+	t.Run("Masked", roundTripsAndSorts(maskedIDs, integers[maskedID](math.MaxInt64)))
 	t.Run("Suid", roundTripsAndSorts(suids, integers[types.Suid](1<<53-1)))
 	t.Run("RONUUID", roundTripsAndSorts(ronUUIDs, ronUUIDsOf(rapid.Uint8Max(15))))
 }

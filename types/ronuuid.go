@@ -27,10 +27,10 @@ type RONUUID [16]byte
 
 const ronName typeName = "RONUUID"
 
-var ronJSON = jsonFormat[RONUUID]{name: ronName, parseText: parseRONUUID}
-
 // ParseRONUUID reads RON text, abridged or not, or dashed hex.
 func ParseRONUUID(s string) (RONUUID, error) { return parseRONUUID([]byte(s)) }
+
+func (*RONUUID) parse(s string) (RONUUID, error) { return ParseRONUUID(s) }
 
 // MustParseRONUUID is like [ParseRONUUID], but panics on an error.
 func MustParseRONUUID(s string) RONUUID { return must(ParseRONUUID(s)) }
@@ -128,7 +128,9 @@ func (id RONUUID) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads the text from a JSON string.
-func (id *RONUUID) UnmarshalJSON(data []byte) error { return ronJSON.unmarshal(id, data) }
+func (id *RONUUID) UnmarshalJSON(data []byte) error {
+	return unmarshalJSON(id, data, parseRONUUID, nil)
+}
 
 // AppendBinary appends the 16 bytes to b.
 func (id RONUUID) AppendBinary(b []byte) ([]byte, error) {
@@ -189,7 +191,7 @@ func (RONUUID) IDFormat() Format {
 			Pattern:     `([1-9A-F]/)?` + word + `([$%+-]` + word + `)?`, MinLength: 1, MaxLength: maxRONLen, Example: "1CQAneD+replica",
 		},
 		New: func(into reflect.Value) error {
-			id, err := defaultRONClock.Next()
+			id, err := defaultRONClock().Next()
 			copy(into.Bytes(), id[:])
 			return err
 		},

@@ -3,20 +3,21 @@ package types
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"time"
 )
 
-var defaultRONClock = newRONClock(RONClockConfig{})
+// The clock draws its origin at first use, so that copies of a process that were
+// made before then, as from a VM snapshot, get different ones.
+var defaultRONClock = sync.OnceValue(func() *RONClock { return newRONClock(RONClockConfig{}) })
 
 // NewRONUUID returns a calendar event of variety 0 that is greater than every
-// earlier one from this function. Its origin is random, and is drawn once for
-// the process. It is safe for concurrent use.
+// earlier one from this function. Its origin is random, and is drawn at the
+// first call. It is safe for concurrent use.
 //
 // It returns zero if the system's clock is set past the year 2351.
 func NewRONUUID() RONUUID {
-	id, _ := defaultRONClock.Next()
+	id, _ := defaultRONClock().Next()
 	return id
 }
 
@@ -80,7 +81,7 @@ func NewRONClock(config RONClockConfig) (*RONClock, error) {
 }
 
 func newRONClock(config RONClockConfig) *RONClock {
-	config.Origin = cmp.Or(config.Origin, 1+rand.N(RONNever-1))
+	config.Origin = cmp.Or(config.Origin, RONWord(1+systemRandom()%ronReplicas))
 	config.MaxSkew = cmp.Or(config.MaxSkew, time.Minute)
 	config.MaxJump = cmp.Or(config.MaxJump, 1<<40)
 	c := &RONClock{config: config, scale: newEventScale(config.Variety.Clock()), last: -1}

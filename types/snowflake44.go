@@ -31,13 +31,12 @@ const (
 	snowflakeTimeRange = "the time must be from 1900-01-01T00:00:00Z to 2457-06-22T06:20:44.415Z"
 )
 
-var (
-	snowflakeStored = integerFormat[Snowflake44]{snowflakeName, Snowflake44FromInt64}
-	snowflakeJSON   = jsonFormat[Snowflake44]{snowflakeName, parseSnowflake44, snowflakeStored.parseDecimal}
-)
+var snowflakeStored = integerFormat[Snowflake44]{snowflakeName, Snowflake44FromInt64}
 
 // ParseSnowflake44 reads decimal digits, or the GUID form in dashed hex.
 func ParseSnowflake44(s string) (Snowflake44, error) { return parseSnowflake44([]byte(s)) }
+
+func (*Snowflake44) parse(s string) (Snowflake44, error) { return ParseSnowflake44(s) }
 
 // MustParseSnowflake44 is like [ParseSnowflake44], but panics on an error.
 func MustParseSnowflake44(s string) Snowflake44 { return must(ParseSnowflake44(s)) }
@@ -129,7 +128,9 @@ func (id Snowflake44) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads the text from a JSON string, or the stored integer from a
 // bare number.
-func (id *Snowflake44) UnmarshalJSON(data []byte) error { return snowflakeJSON.unmarshal(id, data) }
+func (id *Snowflake44) UnmarshalJSON(data []byte) error {
+	return unmarshalJSON(id, data, parseSnowflake44, snowflakeStored.parseDecimal)
+}
 
 // AppendBinary appends 8 bytes, big-endian, to b.
 func (id Snowflake44) AppendBinary(b []byte) ([]byte, error) {
@@ -167,12 +168,15 @@ func (Snowflake44) IDFormat() Format {
 	})
 }
 
+// The IDs of the epoch's first day hold no time: they are old auto-increment keys.
+const firstTimedSnowflake Snowflake44 = 24 * 60 * 60 * 1000 << snowflakeRandomBits
+
 func snowflakeBound(t time.Time) driver.Valuer {
 	id, err := MinSnowflake44(t)
 	if err != nil && isTooLate(t) {
 		return Snowflake44(math.MaxInt64)
 	}
-	return id
+	return max(id, firstTimedSnowflake)
 }
 
 func snowflakeAt(t time.Time, n uint64, into reflect.Value) error {

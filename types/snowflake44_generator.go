@@ -79,7 +79,7 @@ func NewSnowflake44Generator(config Snowflake44Config) (*Snowflake44Generator, e
 
 func newSnowflake44Generator(config Snowflake44Config) *Snowflake44Generator {
 	capacity := uint64(snowflakesPerMilli) >> config.NodeBits
-	g := &Snowflake44Generator{entropy: rand.Uint64, node: uint64(config.Node) * capacity, capacity: capacity}
+	g := &Snowflake44Generator{entropy: systemRandom, node: uint64(config.Node) * capacity, capacity: capacity}
 	g.clock.start(config.Now, math.MinInt64)
 	if config.Entropy != nil {
 		var mu sync.Mutex

@@ -34,14 +34,13 @@ const (
 	suidBlockShift = SuidIDBits + SuidShardBits
 )
 
-var (
-	suidStored = integerFormat[Suid]{suidName, SuidFromInt64}
-	suidJSON   = jsonFormat[Suid]{suidName, parseSuid, refuseJSONNumber[Suid](suidName)}
-)
+var suidStored = integerFormat[Suid]{suidName, SuidFromInt64}
 
 // ParseSuid reads base-32 text, compressed or not, in either case, with or
 // without the prefix "Suid:".
 func ParseSuid(s string) (Suid, error) { return parseSuid([]byte(s)) }
+
+func (*Suid) parse(s string) (Suid, error) { return ParseSuid(s) }
 
 // MustParseSuid is like [ParseSuid], but panics on an error.
 func MustParseSuid(s string) Suid { return must(ParseSuid(s)) }
@@ -125,7 +124,9 @@ func (id Suid) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads the text from a JSON string. It refuses a bare number.
-func (id *Suid) UnmarshalJSON(data []byte) error { return suidJSON.unmarshal(id, data) }
+func (id *Suid) UnmarshalJSON(data []byte) error {
+	return unmarshalJSON(id, data, parseSuid, refuseJSONNumber)
+}
 
 // AppendBinary appends 8 bytes, big-endian, to b.
 func (id Suid) AppendBinary(b []byte) ([]byte, error) { return suidStored.appendBinary(b, id) }

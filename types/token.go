@@ -19,14 +19,13 @@ type Token int64
 
 const tokenName typeName = "Token"
 
-var (
-	tokenStored = integerFormat[Token]{tokenName, TokenFromInt64}
-	tokenJSON   = jsonFormat[Token]{tokenName, parseToken, tokenStored.parseDecimal}
-)
+var tokenStored = integerFormat[Token]{tokenName, TokenFromInt64}
 
 // ParseToken reads a name. It accepts a raw form only for the values that have
 // no name, such as "_HALLO" and ".NET".
 func ParseToken(s string) (Token, error) { return parseToken([]byte(s)) }
+
+func (*Token) parse(s string) (Token, error) { return ParseToken(s) }
 
 // MustParseToken is like [ParseToken], but panics on an error.
 func MustParseToken(s string) Token { return must(ParseToken(s)) }
@@ -95,7 +94,9 @@ func (id Token) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads the text from a JSON string, or the stored integer from a
 // bare number.
-func (id *Token) UnmarshalJSON(data []byte) error { return tokenJSON.unmarshal(id, data) }
+func (id *Token) UnmarshalJSON(data []byte) error {
+	return unmarshalJSON(id, data, parseToken, tokenStored.parseDecimal)
+}
 
 // AppendBinary appends 8 bytes, big-endian, to b.
 func (id Token) AppendBinary(b []byte) ([]byte, error) { return tokenStored.appendBinary(b, id) }

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/enum"
+)
+
+func enumCommand() *cobra.Command {
+	var pkg string
+	cmd := &cobra.Command{
+		Use:   "enum TYPE MEMBER...",
+		Short: "Write a Go enum that is stored as Tokens",
+		Long: `Enum writes the Go type TYPE, with a constant for each MEMBER, to the file
+type_idmint.go in the current directory. It replaces only a file that it wrote.
+
+A member is a capital and then letters, in 12 places; each later capital takes two.
+Its stored value comes from its name, so members can be added and reordered with
+no migration. Renaming one changes its value.`,
+		Example:           `  //go:generate idmint enum Status Open InReview Closed`,
+		Args:              withUsage(cobra.MinimumNArgs(2)),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("package") {
+				pkg = os.Getenv("GOPACKAGE")
+			}
+			if pkg == "" {
+				return usageError(cmd, errors.New("no package: run it from a //go:generate line, or give --package"))
+			}
+			e, err := enum.New(pkg, args[0], args[1:])
+			if err != nil {
+				return err
+			}
+			return e.Write()
+		},
+	}
+	cmd.Flags().StringVar(&pkg, "package", "", "the Go package's `NAME` (default $GOPACKAGE)")
+	return cmd
+}

@@ -1,0 +1,100 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/types"
+)
+
+// vectorsOf returns the cases of any ID type. Those of a typed, masked or enum
+// type follow from its plain type's, since users choose prefixes, masks and members.
+func vectorsOf[T types.AnyID](format *idtype.Description) (vectorFile, error) {
+	if err := format.Check(); err != nil {
+		return vectorFile{}, err
+	}
+	plain, err := readVectors(format.Plain.Vectors)
+	switch {
+	case err != nil:
+		return plain, err
+	case format.Masked:
+		return maskedVectors[T](plain, format.Prefix)
+	case format.Members != nil:
+		return enumVectors(plain, format.Members), nil
+	}
+	typed, err := readVectors("typed.json")
+	return withPrefix(plain, format.Prefix).with(typed, func(row vectorRow) bool {
+		return row.Type == format.Plain.Name && row.Prefix == format.Prefix
+	}), err
+}
+
+// with adds the rows of other that match.
+func (f vectorFile) with(other vectorFile, matches func(vectorRow) bool) vectorFile {
+	only := func(rows []vectorRow) []vectorRow {
+		return slices.DeleteFunc(rows, func(row vectorRow) bool { return !matches(row) })
+	}
+	f.Valid = append(f.Valid, only(other.Valid)...)
+	f.Accepted = append(f.Accepted, only(other.Accepted)...)
+	f.Invalid = append(f.Invalid, only(other.Invalid)...)
+	return f
+}
+
+func refused(input, class, why string) vectorRow {
+	return vectorRow{Input: input, Error: class, Why: why}
+}
+
+func withPrefix(file vectorFile, prefix string) vectorFile {
+	if prefix == "" {
+		return file
+	}
+	example := file.Valid[len(file.Valid)-1].Text
+	for _, rows := range [][]vectorRow{file.Valid, file.Accepted, file.Invalid, file.Times, file.NoTime} {
+		for i, row := range rows {
+			rows[i].Text, rows[i].Input = prefix+"_"+row.Text, prefix+"_"+row.Input
+		}
+	}
+	file.Invalid = append(file.Invalid, refused(example, "syntax", "no prefix"), refused("x"+prefix+"_"+example, "syntax", "another prefix"))
+	return file
+}
+
+// maskedVectors takes the texts from the type, whose secret only it knows. If that
+// is the secret of masked.json, the file's cases apply too.
+func maskedVectors[T types.AnyID](plain vectorFile, prefix string) (vectorFile, error) {
+	textOf := func(stored string) string {
+		id, _ := convert[T](stored) // a failure shows when the suite loads the row
+		return id.String()
+	}
+	file := vectorFile{InvalidIntegers: plain.InvalidIntegers}
+	for _, row := range plain.Valid {
+		text := textOf(row.Int)
+		file.Valid = append(file.Valid, vectorRow{Int: row.Int, Text: text})
+		changed := []byte(text)
+		changed[len(changed)-1] ^= 1
+		file.Invalid = append(file.Invalid,
+			refused(row.Int, "syntax", "the stored integer"),
+			refused(prefix+"_"+row.Int, "syntax", "the stored integer, with the prefix"),
+			refused(string(changed), "syntax", "one character changed"))
+	}
+	published, err := readVectors("masked.json")
+	hasPrefix := func(row vectorRow) bool { return row.Prefix == prefix }
+	applies := slices.ContainsFunc(published.Valid, hasPrefix) &&
+		!slices.ContainsFunc(published.Valid, func(row vectorRow) bool { return hasPrefix(row) && textOf(row.Int) != row.Text })
+	return file.with(published, func(row vectorRow) bool { return applies && hasPrefix(row) }), err
+}
+
+func enumVectors(tokens vectorFile, members []idtype.Member) vectorFile {
+	file := vectorFile{Valid: []vectorRow{{Int: "0"}}, Invalid: tokens.Invalid, InvalidIntegers: tokens.InvalidIntegers}
+	for _, member := range members {
+		stored := strconv.FormatInt(member.Stored, 10)
+		file.Valid = append(file.Valid, vectorRow{Int: stored, Text: member.Name})
+		file.Invalid = append(file.Invalid, refused(stored, "syntax", fmt.Sprint("the stored integer of ", member.Name)))
+	}
+	for _, token := range tokens.Valid {
+		if !slices.ContainsFunc(file.Valid, func(row vectorRow) bool { return row.Int == token.Int }) {
+			file.Invalid = append(file.Invalid, refused(token.Text, "range", "no member"))
+		}
+	}
+	return file
+}

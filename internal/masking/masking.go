@@ -1,0 +1,150 @@
+// Package masking turns a stored Snowflake44 into the 16 bytes that stand for it
+// in public, and back:
+//
+//	key    = HKDF-SHA256(secret, no salt, info = "idmint/mask/v1" 0x00 prefix)
+//	sealed = AES-256(key, 8 zero bytes, then the integer, big-endian)
+//
+// The zero bytes are the check: made-up input passes 1 time in 2^65 for each secret.
+package masking
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/idmint/idmint/internal/layout"
+)
+
+// MinSecretLen is the fewest bytes that a secret may have.
+const MinSecretLen = 32
+
+// Sealed is the binary form of a masked ID.
+type Sealed [aes.BlockSize]byte
+
+// Rotation is the secret for the IDs made at From or later.
+type Rotation struct {
+	From   time.Time
+	Secret []byte
+}
+
+// period is the IDs from first up to the next period's first.
+type period struct {
+	first  int64
+	secret []byte
+}
+
+// Secrets derives the keys of each prefix once. It is safe for concurrent use.
+type Secrets struct {
+	periods []period
+
+	deriving sync.Mutex
+	derived  atomic.Pointer[map[string]Keys] // replaced, never changed, so that readers need no lock
+}
+
+// New checks and copies the secrets. Its errors show none of them.
+func New(secret []byte, rotations []Rotation) (*Secrets, error) {
+	if len(secret) < MinSecretLen {
+		return nil, fmt.Errorf("the secret has %d bytes, and needs at least %d", len(secret), MinSecretLen)
+	}
+	s := &Secrets{periods: []period{{0, slices.Clone(secret)}}}
+	epoch := time.UnixMilli(layout.SnowflakeEpochMilli)
+	end := time.UnixMilli(layout.SnowflakeEpochMilli + layout.SnowflakeMaxMillis + 1)
+	for i, rotation := range rotations {
+		first := (rotation.From.UnixMilli() - layout.SnowflakeEpochMilli) << layout.SnowflakeLowBits
+		switch {
+		case len(rotation.Secret) < MinSecretLen:
+			return nil, fmt.Errorf("the secret of rotation %d has %d bytes, and needs at least %d", i+1, len(rotation.Secret), MinSecretLen)
+		case rotation.From.Before(epoch) || !rotation.From.Before(end):
+			// A From that was left unset would otherwise change every published ID.
+			return nil, fmt.Errorf("rotation %d is from the year %d, and IDs have times from 1900 to 2457", i+1, rotation.From.Year())
+		case i > 0 && first <= s.periods[i].first:
+			return nil, fmt.Errorf("rotation %d must be from a later millisecond than rotation %d", i+1, i)
+		}
+		s.periods = append(s.periods, period{first, slices.Clone(rotation.Secret)})
+	}
+	s.derived.Store(&map[string]Keys{})
+	return s, nil
+}
+
+// Keys returns the keys of one prefix.
+func (s *Secrets) Keys(prefix string) (Keys, error) {
+	if keys, ok := (*s.derived.Load())[prefix]; ok {
+		return keys, nil
+	}
+	s.deriving.Lock()
+	defer s.deriving.Unlock()
+	derived := maps.Clone(*s.derived.Load())
+	if derived[prefix] == nil {
+		for _, p := range s.periods {
+			block, err := deriveCipher(p.secret, prefix)
+			if err != nil {
+				return nil, err
+			}
+			derived[prefix] = append(derived[prefix], key{p.first, block})
+		}
+		s.derived.Store(&derived)
+	}
+	return derived[prefix], nil
+}
+
+func deriveCipher(secret []byte, prefix string) (cipher.Block, error) {
+	const aes256KeyLen = 32
+	derived, err := hkdf.Key(sha256.New, secret, nil, "idmint/mask/v1\x00"+prefix, aes256KeyLen)
+	if err != nil {
+		return nil, err
+	}
+	return aes.NewCipher(derived)
+}
+
+// Keys holds one prefix's key for each period, oldest first.
+type Keys []key
+
+type key struct {
+	first int64
+	block cipher.Block
+}
+
+// A block passed to a cipher escapes to the heap, so blocks are reused.
+var blocks = sync.Pool{New: func() any { return new(Sealed) }}
+
+// Seal masks a stored integer, which must not be negative.
+func (k Keys) Seal(stored int64) Sealed {
+	block := blocks.Get().(*Sealed)
+	binary.BigEndian.PutUint64(block[:8], 0)
+	binary.BigEndian.PutUint64(block[8:], uint64(stored))
+	k[k.periodOf(stored)].block.Encrypt(block[:], block[:])
+	sealed := *block
+	blocks.Put(block)
+	return sealed
+}
+
+// Open is the inverse of [Keys.Seal], and refuses all that Seal would not return.
+func (k Keys) Open(sealed Sealed) (stored int64, ok bool) {
+	block := blocks.Get().(*Sealed)
+	defer blocks.Put(block)
+	for i, key := range slices.Backward(k) {
+		*block = sealed
+		key.block.Decrypt(block[:], block[:])
+		stored = int64(binary.BigEndian.Uint64(block[8:]))
+		if binary.BigEndian.Uint64(block[:8]) == 0 && stored >= 0 && k.periodOf(stored) == i {
+			return stored, true
+		}
+	}
+	return 0, false
+}
+
+func (k Keys) periodOf(stored int64) int {
+	i := len(k) - 1
+	for i > 0 && stored < k[i].first {
+		i--
+	}
+	return i
+}
