@@ -13,12 +13,19 @@ import (
 )
 
 func inspectCommand() *cobra.Command {
-	var stored, asJSON bool
+	var flags kindFlags
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inspect KIND [ID...]",
 		Short: "Show the text, stored value, time and fields of IDs",
 		Long: `Inspect shows the text, the stored value, the time and every field of each ID.
-KIND is snowflake44, token, extended-token, suid or ron.
+KIND is snowflake44, token, extended-token, suid, ron or masked. An ID may have a
+prefix, as in usr_1z4.
+
+A masked ID needs the mask's secrets, from $IDMINT_MASK_SECRET or --secret-file. The
+first line is the first secret. Each later line is a rotation: a time such as
+2027-03-01T00:00:00Z, a space and a secret. Write hex: or base64: before a secret
+that the program decodes.
 
 With no ID it reads standard input, one ID a line. A bad line is reported with its
 number, the rest go on, and the exit status is 1. Put -- before a name that
@@ -26,17 +33,19 @@ starts with a dash.`,
 		Example: `  idmint inspect snowflake44 2100917226765523696
   idmint inspect token HalloWelt Admin
   idmint inspect suid --stored 1091
+  idmint inspect masked usr_29c897emjrhktpzqmm8tn0a9bd
+  idmint inspect masked --prefix usr --stored 2100917226765523696
   idmint inspect ron --json < ids.txt`,
 		Args:              withUsage(cobra.MinimumNArgs(1)),
-		ValidArgsFunction: completeFirst(kind.Names()...),
+		ValidArgsFunction: completeFirst(append(kind.Names(), kind.MaskedName)...),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			k, err := kind.Lookup(args[0])
+			reader, err := flags.reader(cmd, args[0])
 			if err != nil {
 				return err
 			}
 			i := inspection{
-				reader: idReader{kind: k, stored: stored},
-				out:    table.NewWriter(cmd.OutOrStdout(), k.Columns, asJSON),
+				reader: reader,
+				out:    table.NewWriter(cmd.OutOrStdout(), reader.kind.Columns, asJSON),
 				stderr: cmd.ErrOrStderr(),
 			}
 			if len(args) > 1 {
@@ -46,7 +55,7 @@ starts with a dash.`,
 		},
 	}
 	cmd.SetFlagErrorFunc(idFlagError)
-	cmd.Flags().BoolVar(&stored, "stored", false, "read database values in place of text")
+	flags.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	return cmd
 }

@@ -13,13 +13,17 @@ import (
 // spreadsheetDigits is how many digits of a number a spreadsheet keeps.
 const spreadsheetDigits = 15
 
+// storedColumn is where every kind has the stored value.
+const storedColumn = 1
+
 // idReader reads IDs as people paste and save them, and refuses what has two readings.
 type idReader struct {
-	kind   *kind.Kind
-	stored bool
+	kind        *kind.Kind
+	stored      bool
+	prefixGiven bool
 
 	// Counts of the IDs read, for doubts that no single ID can settle.
-	total, numeric, long, roundLooking int
+	total, numeric, long, roundLooking, prefixLooking int
 }
 
 // argument prefers the exact reading, since the shell has already removed quotes.
@@ -78,6 +82,12 @@ func (r *idReader) hint(text string) string {
 
 func (r *idReader) count(text string) {
 	r.total++
+	if _, rest, ok := kind.CutPrefix(text); ok && !r.prefixGiven {
+		whole, _ := r.parse(text)
+		if plain, err := r.parse(rest); err == nil && plain[storedColumn] != whole[storedColumn] {
+			r.prefixLooking++
+		}
+	}
 	if !isDigits(text) {
 		return
 	}
@@ -95,6 +105,8 @@ func (r *idReader) doubt() string {
 	switch {
 	case r.roundLooking*20 > r.long: // chance gives at most 1 in 1,000
 		return fmt.Sprintf("%d of %d IDs have only zeros after their 15th digit, as if a spreadsheet had rounded them", r.roundLooking, r.total)
+	case r.prefixLooking > 0:
+		return fmt.Sprintf("%d of %d IDs were read as plain IDs that hold an underscore; if that ends a prefix, give --prefix", r.prefixLooking, r.total)
 	case r.total > 0 && r.numeric == r.total && !r.stored && r.kind.Format.Storage == dialect.Integer && !r.kind.Format.ReadsNumbers:
 		return "the digits were read as text; if they are database values, add --stored"
 	}

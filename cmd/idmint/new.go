@@ -9,13 +9,17 @@ import (
 	"io"
 	"log/slog"
 	"reflect"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
+	"github.com/idmint/idmint/cmd/idmint/internal/secrets"
 	"github.com/idmint/idmint/suidhttp"
 	"github.com/idmint/idmint/types"
 )
+
+const secretKind = "secret"
 
 type newFlags struct {
 	count   int
@@ -33,13 +37,16 @@ func newCommand() *cobra.Command {
 block store (--db) or from block servers (--server). The store's shard is 0 unless
 --shard gives another.
 
+The KIND secret prints a secret for masked IDs. Pass its bytes to types.NewMask.
+
 Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
 		Example: `  idmint new snowflake44 -n 3
   idmint new ron --stored
+  idmint new secret > mask.secret
   idmint new suid --db ids.db --init
   idmint new suid --server http://127.0.0.1:8080 -n 1000`,
 		Args:              withUsage(cobra.ExactArgs(1)),
-		ValidArgsFunction: completeFirst(kind.Names()...),
+		ValidArgsFunction: completeFirst(append(kind.Names(), secretKind)...),
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.generate(cmd, args[0]) },
 	}
 	cmd.Flags().IntVarP(&flags.count, "count", "n", 1, "print `N` IDs")
@@ -51,9 +58,16 @@ Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
 }
 
 func (f *newFlags) generate(cmd *cobra.Command, name string) error {
+	if strings.EqualFold(name, secretKind) {
+		if err := refuseFlags(cmd, "is not for a secret", "count", "stored", "db", "shard", "init", "server", "token"); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), secrets.New())
+		return err
+	}
 	k, err := kind.Lookup(name)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w, or %s", err, secretKind)
 	}
 	if f.count < 0 {
 		return fmt.Errorf("cannot make %d IDs: -n must not be negative", f.count)

@@ -48,7 +48,7 @@ func TestCompletionNeedsAKnownShell(t *testing.T) {
 func TestCompletionOffersWords(t *testing.T) {
 	const noFiles = ":4" // cobra's directive to the shell
 	for typed, want := range map[string]string{
-		"inspect ":       lines("snowflake44", "token", "extended-token", "suid", "ron", noFiles),
+		"inspect ":       lines("snowflake44", "token", "extended-token", "suid", "ron", "masked", noFiles),
 		"inspect token ": lines(noFiles),
 		"sql ":           lines("postgres", "mysql", "sqlite", noFiles),
 		"range --kind ":  lines("snowflake44", "ron", noFiles),

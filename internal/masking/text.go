@@ -4,12 +4,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // The text is one big-endian number in base 32. Its 26 digits hold 130 bits, so
 // the first is at most 7. encoding/base32 would put the two spare bits last.
 const (
-	Digits  = "0123456789abcdefghjkmnpqrstvwxyz"
+	digits  = "0123456789abcdefghjkmnpqrstvwxyz"
 	TextLen = 26
 
 	digitBits = 5
@@ -25,11 +26,14 @@ var digitValues = func() (values [256]byte) {
 	for c := range values {
 		values[c] = notDigit
 	}
-	for value, c := range []byte(Digits) {
+	for value, c := range []byte(digits) {
 		values[c] = byte(value)
 	}
 	return values
 }()
+
+// IsText reports whether s has the length and the digits of a masked text, after its prefix.
+func IsText(s string) bool { return len(s) == TextLen && strings.Trim(s, digits) == "" && s[0] <= '7' }
 
 // AppendText appends the 26 digits to b.
 func (s Sealed) AppendText(b []byte) []byte {
@@ -37,10 +41,10 @@ func (s Sealed) AppendText(b []byte) []byte {
 	var text [TextLen]byte
 	first, second := high>>1, low
 	for i := halfLen - 1; i > 0; i-- {
-		text[i], text[halfLen+i] = Digits[first%32], Digits[second%32]
+		text[i], text[halfLen+i] = digits[first%32], digits[second%32]
 		first, second = first>>digitBits, second>>digitBits
 	}
-	text[0], text[halfLen] = Digits[first%32], Digits[(high&1<<4|second)%32]
+	text[0], text[halfLen] = digits[first%32], digits[(high&1<<4|second)%32]
 	return append(b, text[:]...)
 }
 

@@ -17,6 +17,7 @@ var allowedImports = map[string][]string{
 	"types":       {"github.com/google/uuid"},
 	"sqlx":        {module + "types"},
 	"jsonx":       {module + "types", "github.com/google/uuid", "github.com/goccy/go-json"},
+	"adapt":       {module + "types"},
 	"suidhttp":    {module + "types"},
 	"conformance": {module + "types", "github.com/google/uuid"},
 	"gormplugin":  {module + "types", module + "sqlx", "github.com/google/uuid", "gorm.io/gorm"},

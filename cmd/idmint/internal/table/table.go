@@ -28,6 +28,9 @@ type Cell struct {
 	quoted bool
 }
 
+// String returns the value as text.
+func (c Cell) String() string { return c.text }
+
 // Text returns a cell that is a string in JSON.
 func Text(s string) Cell { return Cell{text: s, quoted: true} }
 

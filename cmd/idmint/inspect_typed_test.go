@@ -1,0 +1,132 @@
+package main
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/types"
+)
+
+func TestInspectReadsPrefixedIDs(t *testing.T) {
+	for _, test := range []struct{ args, want string }{
+		{"snowflake44 usr_007", `{"text":"usr_7","stored":"7",`},
+		{"snowflake44 --prefix usr --stored 7", `{"text":"usr_7","stored":"7",`},
+		{"suid lnk_123", `{"text":"lnk_123","stored":"1091",`},
+		{"suid --prefix lnk_ lnk_123", `{"text":"lnk_123","stored":"1091",`},
+		{"ron evt_1CQAneD+replica", `{"text":"evt_1CQAneD+replica","stored":"004c68ac-a934-0000-2da9-d30b67940000",`},
+		{"ron --prefix evt evt_1", `{"text":"evt_1","stored":"00400000-0000-0000-0000-000000000000",`},
+	} {
+		wantContains(t, idmint(strings.Fields("inspect --json "+test.args)...).output(t), test.want)
+	}
+	wantContains(t, idmint("inspect", "ron", "evt_1").stderr, "note: 1 of 1 IDs were read as plain IDs that hold an underscore")
+
+	idmint("inspect", "suid", "--prefix", "lnk", "usr_1z4").wantError(t, "argument 1: it does not start with lnk_")
+	idmint("inspect", "suid", "--prefix", "Lnk", "1").wantError(t, `--prefix is 1 to 16 of the letters a to z, not "Lnk"`)
+	idmint("inspect", "suid", "1", "--prefix").wantErrorWith(t, "flag needs an argument: --prefix")
+	idmint("inspect", "token", "--prefix", "lnk", "A").wantError(t, "--prefix is not for tokens")
+	idmint("inspect", "snowflake44", firstMasked).wantErrorWith(t, "looks like a masked ID: run idmint inspect masked")
+}
+
+const (
+	firstMasked   = "usr_29c897emjrhktpzqmm8tn0a9bd"
+	rotatedMasked = "usr_1j10k4v17dekysr1tkyz6gjxky"
+)
+
+var (
+	firstSecret  = hex.EncodeToString([]byte(testids.Secret))
+	rotationLine = "2027-03-01T00:00:00Z " + testids.SecondSecret
+	maskedTable  = lines(
+		"TEXT                            STORED               TIME",
+		firstMasked+"  2100917226765523696  2026-12-25T10:00:00.123Z",
+		rotatedMasked+"  2103888052224000000  2027-03-01T00:00:00.000Z",
+	)
+)
+
+func TestInspectUnmasksAndMasks(t *testing.T) {
+	t.Setenv(secretVariable, "hex:"+firstSecret+"\n"+rotationLine)
+	idmint("inspect", "masked", firstMasked, rotatedMasked).wantOutput(t, maskedTable)
+	pipeInto("2100917226765523696\n2103888052224000000\n", "inspect", "masked", "--prefix", "usr", "--stored").
+		want(t, result{stdout: maskedTable, stderr: "idmint: note: 1 of 2 IDs have only zeros after their 15th digit, as if a spreadsheet had rounded them\n"})
+
+	idmint("inspect", "masked", "--stored", "1").wantError(t, "a stored value does not say whose it is: give --prefix")
+	idmint("inspect", "masked", "ord"+firstMasked[3:]).wantError(t, "argument 1: invalid masked ID: it was made with other secrets, or it has been changed")
+	idmint("inspect", "masked", firstMasked[:20]).wantError(t, "argument 1: invalid masked ID: it must have 26 characters after the prefix")
+	idmint("inspect", "masked", "7").wantErrorWith(t, "if it is a database value, add --stored")
+}
+
+func secretFile(t *testing.T, text string) string {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "mask.secret")
+	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return name
+}
+
+func TestSecretFilesAsPeopleSaveThem(t *testing.T) {
+	t.Setenv(secretVariable, "a variable that the file overrides")
+	for _, text := range []string{
+		"hex:" + firstSecret + "\n" + rotationLine,
+		"\ufeff\r\n  hex: " + strings.ToUpper(firstSecret) + " \r\n\r\n2027-03-01T01:00:00+01:00\t\"" + testids.SecondSecret + "\"\r\n",
+		"base64:" + base64.StdEncoding.EncodeToString([]byte(testids.Secret)) + "\n2027-03-01T00:00:00Z text:" + testids.SecondSecret + "\n",
+	} {
+		idmint("inspect", "masked", "--secret-file", secretFile(t, text), firstMasked, rotatedMasked).wantOutput(t, maskedTable)
+	}
+}
+
+func TestSecretErrorsNameTheCauseAndShowNoSecret(t *testing.T) {
+	const secret = "HUSHHUSHHUSHHUSHHUSHHUSHHUSHHUSHHUSH"
+	for text, want := range map[string]string{
+		"":                                 "the secret has 0 bytes, and needs at least 32",
+		"HUSH":                             "the secret has 4 bytes",
+		firstSecret:                        "line 1: the secret looks encoded",
+		secret + "HUSHHUS=":                "line 1: the secret looks encoded",
+		"MASK_SECRET=" + secret:            "line 1: it looks like a comment or NAME=VALUE",
+		"hex:" + secret:                    "line 1: the secret is not valid hex",
+		secret + "\x01\xfe":                "line 1: the secret is not printable ASCII",
+		secret + "\n" + secret:             "line 2: each line after the first secret is a rotation",
+		secret + "\n2027-03-01T00:00:00Z":  "the secret of rotation 1 has 0 bytes",
+		strings.Repeat(secret, 1000):       "line 1: the most is 1000 lines of 4096 bytes",
+		secret + strings.Repeat("\n", 1e4): "line 1001: the most is 1000 lines",
+	} {
+		got := idmint("inspect", "masked", "--secret-file", secretFile(t, text), firstMasked)
+		got.wantErrorWith(t, "--secret-file: "+want)
+		if strings.Contains(got.stderr, "HUSH") || strings.Contains(got.stderr, firstSecret[:8]) {
+			t.Errorf("the error shows the secret: %s", got.stderr)
+		}
+	}
+	t.Setenv(secretVariable, "")
+	idmint("inspect", "masked", firstMasked).wantError(t, "no secret: set IDMINT_MASK_SECRET, or give --secret-file")
+	t.Setenv(secretVariable, secret)
+	for _, args := range [][]string{{"--secret-file", secret}, {"--secret", secret}, {secret}, {"--prefix", "usr", secret}, {"--prefix", "usr", "--stored", secret}} {
+		if got := idmint(append([]string{"inspect", "masked"}, args...)...); got.status != 1 || strings.Contains(got.stderr, "HUSH") {
+			t.Errorf("a secret among the arguments gave %+v", got)
+		}
+	}
+}
+
+type account struct{}
+
+var accountMask *types.Mask
+
+func (account) IDPrefix() string    { return "acc" }
+func (account) IDMask() *types.Mask { return accountMask }
+
+func TestANewSecretWorksInAProgramAndInInspect(t *testing.T) {
+	printed := idmint("new", "secret").output(t)
+	if printed == idmint("new", "secret").output(t) {
+		t.Error("two secrets are equal")
+	}
+	var err error
+	if accountMask, err = types.NewMask([]byte(strings.TrimSpace(printed))); err != nil {
+		t.Fatal(err)
+	}
+	got := idmint("inspect", "masked", "--json", "--secret-file", secretFile(t, printed), types.Masked[account](42).String())
+	wantContains(t, got.output(t), `"stored":"42"`)
+	idmint("new", "secret", "--stored").wantError(t, "--stored is not for a secret")
+}
