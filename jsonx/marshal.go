@@ -3,7 +3,10 @@ package jsonx
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"reflect"
+	"runtime"
+	"strings"
 
 	gojson "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
@@ -18,36 +21,47 @@ var twinOptions = jsonv2.JoinOptions(gojson.DefaultOptionsV1(), jsontext.AllowIn
 
 // Marshal returns the JSON of v, with the same bytes as encoding/json. An
 // invalid ID is an error that wraps types.ErrRange.
-func Marshal(v any) ([]byte, error) {
-	if t := twin.Of(reflect.TypeOf(v)); t != nil && t != reflect.TypeOf(v) {
-		if data, err := jsonv2.Marshal(viewAs(t, reflect.ValueOf(v)), twinOptions); err == nil {
-			return data, nil
-		}
-	}
-	return marshalGeneral(v)
-}
-
-// viewAs returns a pointer to v's data that has the type of v's twin.
-func viewAs(twin reflect.Type, v reflect.Value) any {
-	if v.Kind() == reflect.Pointer {
-		return reflect.NewAt(twin.Elem(), v.UnsafePointer()).Interface()
-	}
-	addressable := reflect.New(v.Type())
-	addressable.Elem().Set(v)
-	return reflect.NewAt(twin, addressable.UnsafePointer()).Interface()
-}
-
-// marshalGeneral leaves v to encoding/json if it has a nil map key, which goccy's
-// v1 writes as a bare null, or panics on as it sorts the keys.
-func marshalGeneral(v any) (data []byte, err error) {
+func Marshal(v any) (data []byte, err error) {
+	returned := false
 	defer func() {
-		if recover() != nil {
-			data, err = json.Marshal(v) // a panic in one of v's own methods comes again
+		// goccy panics on a few rare values, such as a map with a nil key.
+		if !returned && isGoccyPanicking() && recover() != nil {
+			data, err = json.Marshal(v)
 		}
 	}()
-	data, err = gojson.Marshal(v)
-	if bytes.Contains(data, []byte("null:")) && !gojson.Valid(data) {
+	data, err = marshal(v)
+	returned = true
+	return data, err
+}
+
+func marshal(v any) ([]byte, error) {
+	if view, ok := twin.Of(reflect.TypeOf(v)).View(v); ok {
+		data, err := jsonv2.Marshal(view, twinOptions)
+		if err == nil {
+			return data, nil
+		}
+		// A method that failed is not called again. Its error is returned bare, as
+		// goccy's wrapper could name a twin.
+		if refusal := new(gojson.MarshalerError); errors.As(err, &refusal) {
+			return nil, refusal.Err
+		}
+	}
+	data, err := gojson.Marshal(v)
+	if bytes.Contains(data, []byte("null:")) && !gojson.Valid(data) { // v1 wrote a nil map key
 		return json.Marshal(v)
 	}
 	return data, err
+}
+
+// isGoccyPanicking tells a deferred function whether the panic began in goccy,
+// and not in one of the value's own methods.
+func isGoccyPanicking() bool {
+	const skip = 3 // Callers, this function and the deferred one
+	callers := make([]uintptr, 16)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(skip, callers)])
+	for {
+		if frame, _ := frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+			return strings.HasPrefix(frame.Function, "github.com/goccy/go-json/")
+		}
+	}
 }

@@ -155,3 +155,39 @@ func TestMarshalNilMapKeyInEveryOrder(t *testing.T) {
 		wantSameBytes(t, map[*types.Suid]string{nil: "a", &one: "b", &other: "c"})
 	}
 }
+
+type marshalerFunc func() ([]byte, error)
+
+type calling struct{ marshal marshalerFunc }
+
+func (c calling) MarshalJSON() ([]byte, error) { return c.marshal() }
+
+func TestFailingMethodIsCalledOnce(t *testing.T) {
+	for name, fail := range map[string]marshalerFunc{
+		"error":         func() ([]byte, error) { return nil, errBroken },
+		"bad output":    func() ([]byte, error) { return []byte("{"), nil },
+		"panic":         func() ([]byte, error) { panic(errBroken) },
+		"runtime error": func() ([]byte, error) { return new(calling).MarshalJSON() },
+	} {
+		calls := 0
+		method := calling{func() ([]byte, error) { calls++; return fail() }}
+		for _, v := range []any{
+			method, map[string]calling{"a": method}, map[string]any{"a": method, "id": types.Suid(1)}, map[int][]any{1: {method}},
+			struct {
+				ID   types.Suid
+				Data any
+			}{1, &method},
+		} {
+			calls = 0
+			var err error
+			panicked := func() (value any) {
+				defer func() { value = recover() }()
+				_, err = jsonx.Marshal(v)
+				return nil
+			}()
+			if wantPanic := name == "panic" || name == "runtime error"; calls != 1 || wantPanic != (panicked != nil) || wantPanic != (err == nil) {
+				t.Errorf("%s in a %T: %d calls, the error %v and the panic %v", name, v, calls, err, panicked)
+			}
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package jsonx
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"reflect"
 	"strings"
@@ -44,10 +46,11 @@ func (e *PathError) Error() string {
 // Unwrap returns Err, so that errors.Is finds types.ErrSyntax or types.ErrRange.
 func (e *PathError) Unwrap() error { return e.Err }
 
-// decoding holds one set of options in the forms that goccy's v1 and v2 take.
+// decoding holds one set of options, in the forms that the three decoders take.
 type decoding struct {
-	general gojson.DecodeOptionFunc
-	plain   jsonv2.Options
+	disallowUnknownFields bool
+	v1                    gojson.DecodeOptionFunc
+	v2                    jsonv2.Options
 }
 
 var (
@@ -67,10 +70,12 @@ func newDecoding(disallowUnknownFields bool) *decoding {
 	_ = model.DecodeWithOption(new(any), func(o *gojson.DecodeOption) { settings = *o }) // null always decodes
 
 	return &decoding{
-		general: func(o *gojson.DecodeOption) { o.Flags |= settings.Flags },
-		plain: jsonv2.JoinOptions(
+		disallowUnknownFields: disallowUnknownFields,
+		v1:                    func(o *gojson.DecodeOption) { o.Flags |= settings.Flags },
+		v2: jsonv2.JoinOptions(
 			gojson.DefaultOptionsV1(),
 			gojson.ReportErrorsWithLegacySemantics(false), // saves a pass over the input
+			gojson.StringifyWithLegacySemantics(false),    // refuses "NaN" and "+7"
 			jsonv2.RejectUnknownMembers(disallowUnknownFields),
 		),
 	}
@@ -79,20 +84,40 @@ func newDecoding(disallowUnknownFields bool) *decoding {
 // unmarshal reads data into v. If data is the last value read from a stream, the
 // path of an error starts at the root of that stream.
 func (d *decoding) unmarshal(data []byte, v any, stream *jsontext.Decoder) error {
-	// v2 is stricter in places, so only v1 decides that a document is in error.
-	if twin.Of(reflect.TypeOf(v)) != nil && jsonv2.Unmarshal(data, v, d.plain) == nil {
-		return nil
-	}
-	err := gojson.UnmarshalWithOption(data, v, d.general)
+	err := d.decode(data, v)
 	if err == nil {
 		return nil
 	}
 	path, found, err := locate.Fault(locate.Failure{
-		Data: data, Target: v, Options: d.plain, Stream: stream,
+		Data: data, Target: v, Options: d.v2, Stream: stream,
 		Err: err, Nested: errors.As(err, new(*PathError)),
 	})
 	if found {
 		return &PathError{path, err}
 	}
 	return err
+}
+
+// decode uses the fastest decoder that reads data as encoding/json does.
+func (d *decoding) decode(data []byte, v any) error {
+	traits := twin.Of(reflect.TypeOf(v)).Traits(v)
+
+	// v2 is stricter in places, so only the others decide that a document is in error.
+	if traits&(twin.Irregular|twin.Dynamic|twin.Unmarshaler) == 0 && jsonv2.Unmarshal(data, v, d.v2) == nil {
+		return nil
+	}
+
+	// v1 takes "NaN" and "+7" for a number that is tagged ",string", keeps a byte
+	// slice on null, and drops some pointers that interfaces hold. But encoding/json
+	// misreads an ID that is tagged ",string".
+	v1Differs := traits&(twin.Quoted|twin.Chained) != 0 || traits&twin.Bytes != 0 && bytes.Contains(data, []byte("null"))
+	if !v1Differs || traits&twin.QuotedID != 0 || !gojson.Valid(data) {
+		return gojson.UnmarshalWithOption(data, v, d.v1)
+	}
+	standard := json.NewDecoder(bytes.NewReader(data))
+	standard.UseNumber()
+	if d.disallowUnknownFields {
+		standard.DisallowUnknownFields()
+	}
+	return standard.Decode(v)
 }

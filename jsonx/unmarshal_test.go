@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"net/http/httptest"
 	"reflect"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
@@ -143,6 +145,102 @@ func TestNestingLimit(t *testing.T) {
 			err, streamErr := jsonx.Unmarshal([]byte(data), v), jsonx.NewDecoder(strings.NewReader(data)).Decode(v)
 			if (err == nil) != ok || (streamErr == nil) != ok {
 				t.Errorf("%T at depth %d: %.100v, and %.100v from a stream", v, depth, err, streamErr)
+			}
+		}
+	}
+}
+
+// targetsOf returns targets that read {"v":…} into *value: a plain struct, one that
+// is not plain, and one that holds the value behind an interface.
+func targetsOf[T any](value *T) []any {
+	return []any{
+		&struct{ V *T }{value},
+		&struct {
+			V     *T
+			Other map[string]any
+		}{V: value},
+		&struct{ V any }{value},
+	}
+}
+
+func TestNullClearsAByteSlice(t *testing.T) {
+	var value struct {
+		Plain []byte
+		Named blob
+		Many  [1][]byte
+	}
+	for _, target := range targetsOf(&value) {
+		value.Plain, value.Named, value.Many[0] = []byte("x"), []byte("x"), []byte("x")
+		check(t, jsonx.Unmarshal([]byte(`{"v":{"plain":null,"named":null,"many":[null]}}`), target))
+		if value.Plain != nil || value.Named != nil || value.Many[0] != nil {
+			t.Errorf("%T: got %+v", target, value)
+		}
+	}
+}
+
+func TestStringTagTakesOnlyNumbers(t *testing.T) {
+	var value struct {
+		Float   float64  `json:",string"`
+		Pointer *float32 `json:",string"`
+		Named   level    `json:",string"`
+	}
+	for _, target := range targetsOf(&value) {
+		for _, name := range []string{"float", "pointer", "named"} {
+			for text, ok := range map[string]bool{"7": true, "NaN": false, "Inf": false, "+7": false, ".5": false, `\u002b7`: false} {
+				err := jsonx.Unmarshal([]byte(`{"v":{"`+name+`":"`+text+`"}}`), target)
+				if ok != (err == nil) || !ok && !strings.HasPrefix(err.Error(), "v."+name+": ") {
+					t.Errorf("%T: %s of %q gave %v", target, name, text, err)
+				}
+			}
+		}
+	}
+}
+
+// holds reports whether any string or byte slice that v leads to has the text.
+func holds(v reflect.Value, text string) bool {
+	switch v.Kind() {
+	case reflect.String:
+		return strings.Contains(v.String(), text)
+	case reflect.Pointer, reflect.Interface:
+		return v.Type() != reflect.TypeFor[reflect.Type]() && holds(v.Elem(), text)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if holds(v.Field(i), text) {
+				return true
+			}
+		}
+	case reflect.Slice:
+		if v.Type().Elem().Kind() == reflect.Uint8 {
+			return bytes.Contains(v.Slice(0, v.Cap()).Bytes(), []byte(text))
+		}
+		for i := range v.Len() {
+			if holds(v.Index(i), text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestErrorKeepsNoOtherPartOfTheBody(t *testing.T) {
+	const password = "hunter2"
+	type login struct {
+		Password string
+		ID       types.Suid
+		Nested   viaJSONX
+		At       time.Time
+		Count    int
+		Other    any
+	}
+	for _, fault := range []string{`"id":"?"`, `"nested":{"name":"hunter2","id":"?"}`, `"at":"noon"`, `"count":"1"`, `"count":}`} {
+		body := `{"password":"` + password + `",` + fault + `,"other":"` + password + `"}`
+		for _, err := range []error{
+			jsonx.Unmarshal([]byte(body), new(login)),
+			jsonx.NewDecoder(strings.NewReader(body)).Decode(new(login)),
+			jsonx.ReadRequest(httptest.NewRecorder(), post(strings.NewReader(body)), new(login)),
+		} {
+			if err == nil || holds(reflect.ValueOf(err), password) {
+				t.Errorf("%s gave %#v", fault, err)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// Failure is a call of goccy's v1 Unmarshal that returned an error.
+// Failure is an error from goccy's v1 or encoding/json, and the call that returned it.
 type Failure struct {
 	Data    []byte
 	Target  any
@@ -37,22 +37,19 @@ func Fault(f Failure) (path string, found bool, cause error) {
 		return "", false, cmp.Or(json.Unmarshal(f.Data, new(json.RawMessage)), f.Err)
 	}
 	var end int64
-	var mismatch *gojson.UnmarshalTypeError
+	mismatch := mismatchIn(f.Err)
 	switch {
-	case errors.As(f.Err, &mismatch) && isBadTarget(f.Data, mismatch):
-		return "", false, fmt.Errorf("%w: %w", ErrBadTarget, standardMismatch(mismatch))
+	case !f.Nested && isBadTarget(f.Data, mismatch, f.Err):
+		return "", false, fmt.Errorf("%w: %w", ErrBadTarget, withStandardType(f.Err))
 	case f.Nested || isBadID(f.Err):
 		end, cause = f.findRefusal()
 	default:
 		end, cause = f.findOther(mismatch)
 	}
-	switch {
-	case cause != nil:
-		return joinPaths(pathOfLastRead(f.Stream), pathAt(f.Data, end)), true, cause
-	case mismatch != nil && errors.Is(mismatch, f.Err): // nothing wraps it
-		return "", false, standardMismatch(mismatch)
+	if cause == nil {
+		return "", false, withStandardType(f.Err)
 	}
-	return "", false, f.Err
+	return joinPaths(pathOfLastRead(f.Stream), pathAt(f.Data, end)), true, cause
 }
 
 func isBadID(err error) bool { return errors.As(err, new(*types.Error)) }
@@ -77,12 +74,14 @@ func (f Failure) findRefusal() (end int64, cause error) {
 
 // findOther finds a wrong type, an unknown field, or a scalar such as a time that
 // its unmarshaler refuses. mismatch is nil unless the failure is a wrong type.
-func (f Failure) findOther(mismatch *gojson.UnmarshalTypeError) (end int64, cause error) {
-	again := f.watch(f.Options, func(call methodCall) (stop bool) {
+func (f Failure) findOther(mismatch *json.UnmarshalTypeError) (end int64, cause error) {
+	badlyQuoted := strings.HasPrefix(f.Err.Error(), "json: invalid use of ,string")
+	options := jsonv2.JoinOptions(f.Options, gojson.StringifyWithLegacySemantics(!badlyQuoted))
+	again := f.watch(options, func(call methodCall) (stop bool) {
 		switch {
 		case mismatch != nil && mismatch.Type == reflect.TypeOf(call.target).Elem():
 			if call.isWrongKind() || call.run() != nil {
-				end, cause = call.end, wrongTypeError{standardMismatch(mismatch)}
+				end, cause = call.end, wrongTypeError{mismatch}
 			}
 		case call.isScalar():
 			if refusal := call.run(); refusal != nil && refusal.Error() == f.Err.Error() {
@@ -96,7 +95,9 @@ func (f Failure) findOther(mismatch *gojson.UnmarshalTypeError) (end int64, caus
 	case cause != nil || !errors.As(again, &fault):
 		return end, cause
 	case mismatch != nil && mismatch.Type == fault.GoType:
-		return fault.ByteOffset + 1, wrongTypeError{standardMismatch(mismatch)}
+		return fault.ByteOffset + 1, wrongTypeError{mismatch}
+	case badlyQuoted && fault.GoType != nil && strings.HasSuffix(f.Err.Error(), fault.GoType.String()):
+		return fault.ByteOffset + 1, f.Err
 	case errors.Is(fault, jsonv2.ErrUnknownName) && strings.HasPrefix(f.Err.Error(), "json: unknown field"):
 		return fault.ByteOffset + 1, errors.New("unknown field")
 	}

@@ -17,31 +17,47 @@ import (
 // ErrBadTarget marks a mismatch that is the fault of the Go type.
 var ErrBadTarget = errors.New("jsonx: no JSON fits the target")
 
-// isBadTarget reports whether a mismatch is the fault of the Go type, whatever the value.
-func isBadTarget(data []byte, mismatch *gojson.UnmarshalTypeError) bool {
-	t := mismatch.Type
-	switch {
-	case t == nil:
-		return false
-	case mismatch.Err != nil && strings.Contains(mismatch.Err.Error(), "embedded pointer to unexported"):
+// mismatchIn returns the wrong type that err reports, or nil.
+func mismatchIn(err error) (mismatch *json.UnmarshalTypeError) {
+	if own := new(gojson.UnmarshalTypeError); errors.As(err, &own) {
+		err = withStandardType(own)
+	}
+	errors.As(err, &mismatch)
+	return mismatch
+}
+
+func withStandardType(err error) error {
+	if e, ok := err.(*gojson.UnmarshalTypeError); ok { //nolint:errorlint // an error that a method has wrapped is the method's own
+		return &json.UnmarshalTypeError{Value: e.Value, Type: e.Type, Offset: e.Offset, Struct: e.Struct, Field: e.Field}
+	}
+	return err
+}
+
+// isBadTarget reports whether err is the fault of the Go type, whatever the value.
+func isBadTarget(data []byte, mismatch *json.UnmarshalTypeError, err error) bool {
+	if own := new(gojson.UnmarshalTypeError); errors.As(err, &own) && own.Err != nil {
+		err = own.Err
+	}
+	if strings.HasPrefix(strings.TrimPrefix(err.Error(), "json: "), "cannot set embedded pointer to unexported") {
 		return true
 	}
-	switch t.Kind() {
+	if mismatch == nil || mismatch.Type == nil {
+		return false
+	}
+	switch t := mismatch.Type; t.Kind() {
 	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
 		return true
 	case reflect.Interface:
 		return t.NumMethod() > 0
-	case reflect.Struct, reflect.Array, reflect.Pointer, reflect.Bool: // none can be a map's key
+	case reflect.Map: // how encoding/json reports a key type that it cannot read
+		return mismatch.Value == "object"
+	case reflect.Struct, reflect.Array, reflect.Pointer, reflect.Bool: // how goccy does
 		// The name must match too: an error from inside a method has offsets of its own.
 		name := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
 		return mismatch.Value == "string" && name != "" &&
 			endsName(data, mismatch.Offset) && bytes.HasSuffix(data[:mismatch.Offset], []byte(name+`"`))
 	}
 	return false
-}
-
-func standardMismatch(err *gojson.UnmarshalTypeError) *json.UnmarshalTypeError {
-	return &json.UnmarshalTypeError{Value: err.Value, Type: err.Type, Offset: err.Offset, Struct: err.Struct, Field: err.Field}
 }
 
 // wrongTypeError words a mismatch in JSON's terms, for a client that knows no Go names.

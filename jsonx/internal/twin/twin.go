@@ -1,116 +1,162 @@
-// Package twin builds the types of jsonx's fast path.
+// Package twin tells jsonx which values can take its fast path, goccy/go-json's
+// v2, and prepares them for it.
 //
-// A plain type is made only of IDs, times, strings, numbers and booleans, in
-// structs, slices, arrays and pointers. It has no interfaces, JSON methods,
-// recursion or unusual tags, so goccy's faster v2 gives it the same meaning as
-// encoding/json does.
-//
-// The twin of a plain type has the same memory layout, and in place of each ID a
-// type that has AppendText and no MarshalJSON, which goccy encodes without allocating.
+// The twin of a type has the same memory layout, and in place of each ID a type
+// that has AppendText and no MarshalJSON, which goccy encodes without allocating.
 package twin
 
 import (
-	"encoding/json"
 	"reflect"
-	"regexp"
-	"slices"
 	"sync"
-	"time"
-
-	"github.com/idmint/idmint/internal/idtype"
 )
 
-var (
-	twins    sync.Map // from reflect.Type to the result of Of
-	plainTag = regexp.MustCompile(`^(\w[\w-]*)?(,omitempty|,omitzero)*$`)
+// Twin is what jsonx needs to know of one Go type.
+type Twin struct {
+	original, twin reflect.Type
+	traits         Traits
+}
+
+// Traits are the parts of a type, at any depth, that JSON libraries treat differently.
+type Traits uint8
+
+// The traits.
+const (
+	Irregular   Traits = 1 << iota // a tag, map key or method that v2 treats unlike encoding/json
+	Dynamic                        // an interface, whose content the type does not show
+	Unmarshaler                    // an UnmarshalJSON method that may call jsonx or keep its input
+	Bytes                          // a byte slice
+	Quoted                         // a number, string or boolean that is tagged ",string"
+	QuotedID                       // an ID that is tagged ",string"
+	Chained                        // of a target only: an interface in a filled slice, or one that holds a **T or *any
 )
 
-// Of returns the twin of t, or nil if t is not plain.
-func Of(t reflect.Type) reflect.Type {
+var twins sync.Map // from reflect.Type to *Twin
+
+// Of returns the twin of t.
+func Of(t reflect.Type) *Twin {
 	if t == nil {
-		return nil
+		return new(Twin)
 	}
 	cached, ok := twins.Load(t)
 	if !ok {
-		cached, _ = twins.LoadOrStore(t, build(t, nil))
+		b := builder{built: map[reflect.Type]reflect.Type{}}
+		twin := b.build(t)
+		cached, _ = twins.LoadOrStore(t, &Twin{t, twin, b.traits})
 	}
-	twin, _ := cached.(reflect.Type)
-	return twin
+	return cached.(*Twin)
 }
 
-func build(t reflect.Type, enclosing []reflect.Type) reflect.Type {
-	if id := idtype.Of(t); id != nil {
-		return id.Twin
+// Traits returns the traits of the target v, which has the original type. They
+// include those of the pointers in its interfaces, which a decoder fills.
+func (t *Twin) Traits(v any) Traits {
+	if t.traits&Dynamic == 0 {
+		return t.traits
 	}
-	if t == reflect.TypeFor[time.Time]() {
-		return t
+	return heldTraits(reflect.ValueOf(v), map[reflect.Value]bool{})
+}
+
+func heldTraits(v reflect.Value, seen map[reflect.Value]bool) Traits {
+	if !v.IsValid() {
+		return 0
 	}
-	if t == reflect.TypeFor[json.Number]() || hasJSONMethods(t) || slices.Contains(enclosing, t) {
-		return nil
+	traits := Of(v.Type()).traits
+	if traits&Dynamic == 0 || seen[v] {
+		return traits
 	}
-	enclosing = append(enclosing, t)
-	switch t.Kind() {
-	case reflect.Bool, reflect.String, reflect.Float32, reflect.Float64,
-		reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
-		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		return t
-	case reflect.Struct:
-		return buildStruct(t, enclosing)
+	seen[v] = true
+	switch v.Kind() {
 	case reflect.Pointer:
-		if t.Name() != "" { // a named pointer type hides its target's methods
-			return nil
+		traits |= heldTraits(v.Elem(), seen)
+	case reflect.Interface:
+		held := v.Elem()
+		traits |= heldTraits(held, seen)
+		if held.Kind() == reflect.Pointer && (held.Elem().Kind() == reflect.Pointer || held.Elem().Kind() == reflect.Interface) {
+			traits |= Chained
 		}
-		return buildContainer(t, enclosing, reflect.PointerTo)
-	case reflect.Slice:
-		return buildContainer(t, enclosing, reflect.SliceOf)
-	case reflect.Array:
-		return buildContainer(t, enclosing, func(elem reflect.Type) reflect.Type { return reflect.ArrayOf(t.Len(), elem) })
-	}
-	return nil
-}
-
-func buildContainer(t reflect.Type, enclosing []reflect.Type, containerOf func(reflect.Type) reflect.Type) reflect.Type {
-	switch elem := build(t.Elem(), enclosing); elem {
-	case nil:
-		return nil
-	case t.Elem():
-		return t
-	default:
-		return containerOf(elem)
-	}
-}
-
-func buildStruct(t reflect.Type, enclosing []reflect.Type) reflect.Type {
-	fields := make([]reflect.StructField, t.NumField())
-	for i := range fields {
-		field := t.Field(i)
-		if tag := field.Tag.Get("json"); field.IsExported() && tag != "-" {
-			field.Type = build(field.Type, enclosing)
-			if field.Type == nil || !plainTag.MatchString(tag) {
-				return nil
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if isVisible(v.Type().Field(i)) {
+				traits |= heldTraits(v.Field(i), seen)
 			}
 		}
-		if field.Anonymous && !canEmbed(field) {
-			return nil
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			traits |= heldTraits(v.Index(i), seen) | Chained
 		}
-		fields[i] = field
 	}
-	return reflect.StructOf(fields)
+	return traits
 }
 
-// canEmbed reports whether reflect.StructOf is sure to accept an embedded field.
-// It may panic on a type with methods, so this accepts only a struct's twin.
-func canEmbed(field reflect.StructField) bool {
-	return field.IsExported() && field.Type.Kind() == reflect.Struct && field.Type.Name() == ""
+// An envelope is a map[string]any, or a struct with fields of type any, around
+// the data of a response. View copies it, so these limits bound that cost.
+const (
+	maxEnvelopeDepth = 3
+	maxEnvelopeLen   = 16
+)
+
+var envelopeMap = reflect.TypeFor[map[string]any]()
+
+// View returns v, which has the original type, with twins in place of its IDs.
+// It reports false if v2 might not write that as encoding/json writes v.
+func (t *Twin) View(v any) (view any, ok bool) { return t.view(v, maxEnvelopeDepth) }
+
+func (t *Twin) view(v any, depth int) (view any, ok bool) {
+	value := reflect.ValueOf(v)
+	switch {
+	case t.traits&Irregular != 0:
+		return nil, false
+	case t.traits&Dynamic == 0 && t.twin == t.original:
+		return v, true
+	case t.traits&Dynamic == 0 && value.Kind() == reflect.Pointer:
+		return reflect.NewAt(t.twin.Elem(), value.UnsafePointer()).Interface(), true
+	case t.traits&Dynamic != 0 && (depth == 0 || marshalsItself(t.original)):
+		return nil, false
+	case t.original.ConvertibleTo(envelopeMap):
+		return viewMap(value.Convert(envelopeMap).Interface().(map[string]any), depth-1)
+	}
+	copied := reflect.New(t.original)
+	copied.Elem().Set(value)
+	if t.traits&Dynamic != 0 && !viewFields(copied.Elem(), depth-1) {
+		return nil, false
+	}
+	return reflect.NewAt(t.twin, copied.UnsafePointer()).Elem().Interface(), true
 }
 
-// hasJSONMethods looks for methods by name, as the signatures vary between JSON packages.
-// The names are constants so that the linker can still drop unused methods.
-func hasJSONMethods(t reflect.Type) bool {
-	p := reflect.PointerTo(t)
-	found := func(_ reflect.Method, ok bool) bool { return ok }
-	return found(p.MethodByName("MarshalJSON")) || found(p.MethodByName("UnmarshalJSON")) ||
-		found(p.MethodByName("MarshalJSONTo")) || found(p.MethodByName("UnmarshalJSONFrom")) ||
-		found(p.MethodByName("MarshalText")) || found(p.MethodByName("UnmarshalText")) ||
-		found(p.MethodByName("AppendText")) || found(p.MethodByName("IsZero"))
+func viewMap(m map[string]any, depth int) (view any, ok bool) {
+	if len(m) == 0 || len(m) > maxEnvelopeLen {
+		return nil, false
+	}
+	views := make(map[string]any, len(m))
+	for key, v := range m {
+		if views[key], ok = Of(reflect.TypeOf(v)).view(v, depth); !ok {
+			return nil, false
+		}
+	}
+	return views, true
+}
+
+// viewFields replaces what a struct's fields of type any hold. It reports false
+// if the value is no struct, or has an interface anywhere else.
+func viewFields(v reflect.Value, depth int) bool {
+	if v.Kind() != reflect.Struct {
+		return false
+	}
+	for i := range v.NumField() {
+		field := v.Field(i)
+		if !isVisible(v.Type().Field(i)) || Of(field.Type()).traits&Dynamic == 0 {
+			continue
+		}
+		if !field.CanSet() {
+			return false
+		}
+		held, isAny := field.Addr().Interface().(*any)
+		if !isAny {
+			return false
+		}
+		var ok bool
+		if *held, ok = Of(reflect.TypeOf(*held)).view(*held, depth); !ok {
+			return false
+		}
+	}
+	return true
 }
