@@ -5,6 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
@@ -29,6 +33,41 @@ func TestPlainTypesDoNotAllocateForEachID(t *testing.T) {
 	})
 	if allocs > 200 {
 		t.Errorf("3,000 IDs took %v allocations to write and read", allocs)
+	}
+}
+
+type (
+	customer struct {
+		ID     testids.UserID
+		Orders []purchase
+	}
+	purchase struct {
+		gormplugin.Model[types.Snowflake44]
+		PublicID testids.OrderID
+		Link     testids.LinkID
+		Event    testids.EventID
+		Status   testids.Status
+		Removed  gorm.DeletedAt
+		Customer *customer
+	}
+)
+
+func TestRealModelsDoNotAllocateForEachID(t *testing.T) {
+	rows := make([]purchase, 1000)
+	for i := range rows {
+		rows[i] = purchase{PublicID: stored, Link: 1091, Status: testids.StatusOpen}
+	}
+	type named map[string]any
+	for _, v := range []any{rows, &customer{Orders: rows}, named{"page": map[string]any{"data": rows, "next": nil}}, struct{ Data any }{rows}} {
+		wantSameBytes(t, v)
+		if allocs := testing.AllocsPerRun(5, func() { _, _ = jsonx.Marshal(v) }); allocs > 200 {
+			t.Errorf("a %T of 5,000 IDs took %v allocations to write", v, allocs)
+		}
+	}
+	data, err := jsonx.Marshal(rows)
+	check(t, err)
+	if allocs := testing.AllocsPerRun(5, func() { check(t, jsonx.Unmarshal(data, &rows)) }); allocs > 200 {
+		t.Errorf("5,000 IDs took %v allocations to read", allocs)
 	}
 }
 

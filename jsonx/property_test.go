@@ -19,6 +19,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
@@ -53,7 +54,8 @@ func typesOf(values ...any) (all []reflect.Type) {
 }
 
 var (
-	idTypes = typesOf(types.Snowflake44(0), types.Suid(0), types.Token(0), types.ExtendedToken(0), types.RONUUID{})
+	idTypes = typesOf(types.Snowflake44(0), types.Suid(0), types.Token(0), types.ExtendedToken(0), types.RONUUID{},
+		testids.UserID(0), testids.LinkID(0), testids.EventID{}, testids.OrderID(0), testids.BareID(0), testids.Status(0))
 
 	basicTypes = typesOf("", false, 0, int8(0), uint16(0), uint64(0), 0.0, float32(0), level(0), label(""), []byte{}, blob{}, [2]byte{},
 		time.Time{}, time.Second, gorm.DeletedAt{})
@@ -148,7 +150,11 @@ func (g generator) fill(v reflect.Value, depth int) {
 	}
 	switch t := v.Type(); {
 	case idtype.Of(t) != nil:
-		_ = json.Unmarshal([]byte(quote(idtype.Of(t).Schema.Example)), v.Addr().Interface())
+		plain := reflect.New(idtype.Of(t).Plain.Type)
+		_ = json.Unmarshal([]byte(quote(idtype.Of(plain.Type().Elem()).Schema.Example)), plain.Interface())
+		if v.Set(plain.Elem().Convert(t)); len(idtype.Of(t).Members) > 0 {
+			v.SetInt(pick(g, idtype.Of(t).Members...).Stored)
+		}
 	case v.CanInt():
 		v.SetInt(g.Int64N(100))
 	case v.CanUint():

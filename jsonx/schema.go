@@ -1,6 +1,9 @@
 package jsonx
 
 import (
+	"math"
+	"reflect"
+
 	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
@@ -14,13 +17,23 @@ type Schema struct {
 	MinLength   int      `json:"minLength"`
 	MaxLength   int      `json:"maxLength"`
 	Examples    []string `json:"examples"`
+	Enum        []string `json:"enum,omitempty"` // an enum's members
 }
 
 // SchemaOf returns the schema of the text that T writes. Every valid ID matches
 // it. It does not replace the parser, which also reads other spellings, and
 // refuses text of the right shape that is out of range.
-func SchemaOf[T types.ID]() Schema {
+//
+// An enum's schema lists its members. It leaves out the zero value, which means unset.
+func SchemaOf[T types.AnyID]() Schema {
 	d := idtype.For[T]()
+	if d == nil { // a type of the user's that has an ID's methods
+		return Schema{Title: reflect.TypeFor[T]().Name(), Type: "string", MaxLength: math.MaxInt32, Examples: []string{}}
+	}
+	var members []string
+	for _, member := range d.Members {
+		members = append(members, member.Name)
+	}
 	return Schema{
 		Title:       d.Name,
 		Description: d.Schema.Description,
@@ -29,5 +42,6 @@ func SchemaOf[T types.ID]() Schema {
 		MinLength:   d.Schema.MinLength,
 		MaxLength:   d.Schema.MaxLength,
 		Examples:    []string{d.Schema.Example},
+		Enum:        members,
 	}
 }

@@ -6,11 +6,13 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"os/exec"
+	"reflect"
 	"regexp"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
@@ -21,30 +23,46 @@ func TestSchemas(t *testing.T) {
 	t.Run("Token", testSchema[types.Token])
 	t.Run("ExtendedToken", testSchema[types.ExtendedToken])
 	t.Run("RONUUID", testSchema[types.RONUUID])
+
+	t.Run("typed Snowflake44", testTypedSchema[testids.UserID, types.Snowflake44])
+	t.Run("typed Suid", testTypedSchema[testids.LinkID, types.Suid])
+	t.Run("typed RONUUID", testTypedSchema[testids.EventID, types.RONUUID])
+	t.Run("masked", testTypedSchema[testids.OrderID, types.Snowflake44])
+	t.Run("enum", func(t *testing.T) {
+		testFits[testids.Status](t, map[string]bool{"Open": true, "InReview": true, "Closed": true, "Opened": false, "": false})
+	})
 }
 
-// randomTexts returns the texts of valid IDs of every length.
-func randomTexts[T types.ID]() []string {
+func testTypedSchema[T, Plain types.AnyID](t *testing.T) {
+	fits := map[string]bool{}
+	for _, id := range randomIDs[Plain]() {
+		fits[id.String()] = false
+		fits[reflect.ValueOf(id).Convert(reflect.TypeFor[T]()).Interface().(T).String()] = true
+	}
+	testFits[T](t, fits)
+}
+
+// randomIDs returns valid IDs with texts of every length.
+func randomIDs[T types.AnyID]() []T {
 	random := rand.New(rand.NewPCG(1, 2))
-	var texts []string
-	for len(texts) < 5000 {
+	var ids []T
+	for len(ids) < 5000 {
 		var id T
 		data, _ := id.AppendBinary(nil)
 		for at := 0; at < len(data); at += 8 {
 			binary.BigEndian.PutUint64(data[at:], random.Uint64()>>random.IntN(64)<<random.IntN(12))
 		}
 		if any(&id).(encoding.BinaryUnmarshaler).UnmarshalBinary(data) == nil {
-			texts = append(texts, id.String())
+			ids = append(ids, id)
 		}
 	}
-	return texts
+	return ids
 }
 
 func testSchema[T types.ID](t *testing.T) {
-	schema, all := jsonx.SchemaOf[T](), loadVectors[T](t)
-	fits := map[string]bool{}
-	for _, text := range append(randomTexts[T](), schema.Examples...) {
-		fits[text] = true
+	all, fits := loadVectors[T](t), map[string]bool{}
+	for _, id := range randomIDs[T]() {
+		fits[id.String()] = true
 	}
 	for _, v := range all.Valid {
 		fits[v.Text] = true
@@ -54,8 +72,14 @@ func testSchema[T types.ID](t *testing.T) {
 			fits[v.Input] = false
 		}
 	}
-	check(t, jsonx.Unmarshal([]byte(quote(schema.Examples[0])), new(T)))
+	check(t, jsonx.Unmarshal([]byte(quote(jsonx.SchemaOf[T]().Examples[0])), new(T)))
+	testFits[T](t, fits)
+}
 
+// testFits checks which texts match the schema, in Go and in JavaScript.
+func testFits[T types.AnyID](t *testing.T, fits map[string]bool) {
+	schema := jsonx.SchemaOf[T]()
+	fits[schema.Examples[0]] = true
 	pattern := regexp.MustCompile(schema.Pattern)
 	for text, want := range fits {
 		length := utf8.RuneCountInString(text)

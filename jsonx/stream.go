@@ -11,8 +11,6 @@ import (
 
 	gojson "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
-
-	"github.com/idmint/idmint/internal/excerpt"
 )
 
 // Encoder writes a stream of JSON values, one a line.
@@ -179,7 +177,7 @@ func decodeArray[T any](d *Decoder, yield func(T, error) bool) error {
 	case err != nil || first == nil:
 		return err
 	case first != json.Delim('['):
-		return fmt.Errorf("jsonx: expected an array, found %q", excerpt.Of(fmt.Sprint(first)))
+		return errors.New("jsonx: the next value is not an array")
 	}
 	for d.More() {
 		var element T

@@ -28,7 +28,7 @@ type PathError struct {
 	// Path leads to the value or map key, as in `items[3].ownerId` or
 	// `scores["1z!"]`. It spells names as the document does, cut short with "..."
 	// after 64 bytes, and is empty for the document as a whole. It ends at a
-	// value that has its own UnmarshalJSON method.
+	// value that has its own UnmarshalJSON method, and before a masked key that is refused.
 	Path string
 
 	// Err is the cause. For a bad ID it is, or wraps, a *types.Error with the input

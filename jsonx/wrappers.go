@@ -4,25 +4,32 @@ import (
 	"database/sql"
 	"encoding"
 	"encoding/json"
+	"fmt"
+	"reflect"
 	"strconv"
 
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/internal/excerpt"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/jsonx/internal/locate"
 	"github.com/idmint/idmint/types"
 )
 
 // Number is an ID that is written as its stored integer, with no quotes, for
-// .NET and Java peers. JavaScript rounds such numbers above 2^53.
+// .NET and Java peers. JavaScript rounds such numbers above 2^53. A typed ID has no
+// prefix in this form. A masked ID has no such form, and gives an error.
 //
 // It is for payloads only: GORM takes a struct for a model, not for a key.
-type Number[T types.IntegerID] struct {
+type Number[T types.AnyIntegerID] struct {
 	ID T
 }
 
 // MarshalJSON returns the stored integer.
 func (n Number[T]) MarshalJSON() ([]byte, error) {
+	if err := checkNumber[T](); err != nil {
+		return nil, err
+	}
 	if !n.ID.IsValid() {
 		_, err := n.ID.Value()
 		return nil, err
@@ -33,21 +40,50 @@ func (n Number[T]) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads the stored integer exactly, and leaves n alone for null.
 // It refuses a string, in which digits could also be the ID's text.
 func (n *Number[T]) UnmarshalJSON(data []byte) error {
-	switch {
+	switch err := checkNumber[T](); {
+	case err != nil:
+		return fmt.Errorf("%w: %w", locate.ErrBadTarget, err)
 	case string(data) == "null":
 		return nil
 	case len(data) > 0 && data[0] == '"':
 		return syntaxError[T](data, "it must be a bare JSON integer, with no quotes")
 	}
-	return any(&n.ID).(sql.Scanner).Scan(data)
+	var id T
+	if err := any(&id).(sql.Scanner).Scan(data); err != nil {
+		return err
+	}
+	if len(idtype.For[T]().Members) > 0 { // Scan takes any Token, and JSON only a member
+		if _, err := types.Parse[T](id.String()); err != nil {
+			return err
+		}
+	}
+	n.ID = id
+	return nil
+}
+
+func checkNumber[T types.AnyIntegerID]() error {
+	if d := idtype.For[T](); d != nil && d.Masked {
+		return fmt.Errorf("jsonx: a Number would show the integer that %s hides: use the ID itself", d.Name)
+	}
+	return checkType[T]()
+}
+
+// checkType refuses a type that has an ID's methods but not its description, since
+// it might wrap a masked ID.
+func checkType[T types.AnyID]() error {
+	if idtype.For[T]() == nil {
+		return fmt.Errorf("jsonx: %v is not one of idmint's ID types", reflect.TypeFor[T]())
+	}
+	return nil
 }
 
 // GUID is a Snowflake44 or RONUUID that is written in dashed hex, for peers that
-// hold it in a Guid or UUID. It can be a map key.
+// hold it in a Guid or UUID. It can be a map key. A typed ID has no prefix in this
+// form. A masked ID has no UUID method, so its GUID does not compile.
 //
 // It is for payloads only: GORM takes a struct for a model, not for a key.
 type GUID[T interface {
-	types.ID
+	types.AnyID
 	UUID() uuid.UUID
 }] struct {
 	ID T
@@ -64,11 +100,15 @@ func (g GUID[T]) MarshalText() ([]byte, error) {
 
 // UnmarshalText reads dashed hex, in either case, and no other form.
 func (g *GUID[T]) UnmarshalText(text []byte) error {
+	if err := checkType[T](); err != nil {
+		return fmt.Errorf("%w: %w", locate.ErrBadTarget, err)
+	}
 	const dashedLen = 36
 	if len(text) != dashedLen || uuid.Validate(string(text)) != nil {
 		return syntaxError[T](text, "it must be a GUID: hex digits in dashed groups of 8, 4, 4, 4 and 12")
 	}
-	return any(&g.ID).(encoding.TextUnmarshaler).UnmarshalText(text)
+	plain := reflect.ValueOf(&g.ID).Convert(reflect.PointerTo(idtype.For[T]().Plain.Type))
+	return plain.Interface().(encoding.TextUnmarshaler).UnmarshalText(text)
 }
 
 // UnmarshalJSON reads dashed hex from a JSON string, and leaves g alone for null.
@@ -84,6 +124,10 @@ func (g *GUID[T]) UnmarshalJSON(data []byte) error {
 }
 
 // syntaxError refuses an input that is not in a wrapper's form.
-func syntaxError[T types.ID](input []byte, reason string) error {
-	return &types.Error{Type: idtype.For[T]().Name, Input: excerpt.Of(input), Reason: reason, Err: types.ErrSyntax}
+func syntaxError[T types.AnyID](input []byte, reason string) error {
+	name := reflect.TypeFor[T]().Name()
+	if d := idtype.For[T](); d != nil {
+		name = d.Name
+	}
+	return &types.Error{Type: name, Input: excerpt.Of(input), Reason: reason, Err: types.ErrSyntax}
 }

@@ -36,70 +36,92 @@ func Fault(f Failure) (path string, found bool, cause error) {
 	case *gojson.SyntaxError:
 		return "", false, cmp.Or(json.Unmarshal(f.Data, new(json.RawMessage)), f.Err)
 	}
-	var end int64
+	var at fault
 	mismatch := mismatchIn(f.Err)
 	switch {
 	case !f.Nested && isBadTarget(f.Data, mismatch, f.Err):
 		return "", false, fmt.Errorf("%w: %w", ErrBadTarget, withStandardType(f.Err))
 	case f.Nested || isBadID(f.Err):
-		end, cause = f.findRefusal()
+		at = f.findRefusal()
 	default:
-		end, cause = f.findOther(mismatch)
+		at = f.findOther(mismatch)
 	}
-	if cause == nil {
+	if at.cause == nil {
 		return "", false, withStandardType(f.Err)
 	}
-	return joinPaths(pathOfLastRead(f.Stream), pathAt(f.Data, end)), true, cause
+	return joinPaths(pathOfLastRead(f.Stream, false), pathAt(f.Data, at.end, at.hideName)), true, at.cause
+}
+
+// fault is an error, and the end of the value or name that causes it.
+type fault struct {
+	cause    error
+	end      int64
+	hideName bool // the path ends before this name
+}
+
+// faultAt reports that a call's unmarshaler returned err. A refused key of a masked
+// type may be the stored integer, which no error shows.
+func faultAt(call methodCall, err error) fault {
+	id := call.idType()
+	if id != nil && id.Check() != nil {
+		err = fmt.Errorf("%w: %w", ErrBadTarget, err)
+	}
+	return fault{err, call.end, call.isMaskedName()}
 }
 
 func isBadID(err error) bool { return errors.As(err, new(*types.Error)) }
 
-// findRefusal returns the end of the first value that its unmarshaler refuses, and the error.
+// findRefusal finds the first value that its unmarshaler refuses.
 //
 // Running a nested unmarshaler again would double the work at each level. So a
 // value that is over half of the document is not run, and is taken to be at fault
 // if no other is. The work then doubles only where the size halves.
-func (f Failure) findRefusal() (end int64, cause error) {
+func (f Failure) findRefusal() (at fault) {
 	_ = f.watch(gojson.DefaultOptionsV1(), func(call methodCall) (stop bool) {
 		if f.Nested && len(call.value) > len(f.Data)/2 {
-			end, cause = call.end, f.Err
+			at = faultAt(call, f.Err)
 		} else if err := call.run(); err != nil && (f.Nested || isBadID(err)) {
-			end, cause = call.end, err
+			at = faultAt(call, err)
 			return true
 		}
 		return false
 	})
-	return end, cause
+	return at
 }
 
 // findOther finds a wrong type, an unknown field, or a scalar such as a time that
 // its unmarshaler refuses. mismatch is nil unless the failure is a wrong type.
-func (f Failure) findOther(mismatch *json.UnmarshalTypeError) (end int64, cause error) {
+func (f Failure) findOther(mismatch *json.UnmarshalTypeError) (at fault) {
 	badlyQuoted := strings.HasPrefix(f.Err.Error(), "json: invalid use of ,string")
 	options := jsonv2.JoinOptions(f.Options, gojson.StringifyWithLegacySemantics(!badlyQuoted))
 	again := f.watch(options, func(call methodCall) (stop bool) {
 		switch {
+		case call.isMaskedName(): // no path may lead through a refused one
+			if refusal := call.run(); refusal != nil {
+				at = faultAt(call, refusal)
+			}
 		case mismatch != nil && mismatch.Type == reflect.TypeOf(call.target).Elem():
 			if call.isWrongKind() || call.run() != nil {
-				end, cause = call.end, wrongTypeError{mismatch}
+				at = faultAt(call, wrongTypeError{mismatch})
 			}
 		case call.isScalar():
 			if refusal := call.run(); refusal != nil && refusal.Error() == f.Err.Error() {
-				end, cause = call.end, f.Err
+				at = faultAt(call, f.Err)
 			}
 		}
-		return cause != nil
+		return at.cause != nil
 	})
-	var fault *jsonv2.SemanticError
+	var met *jsonv2.SemanticError
 	switch {
-	case cause != nil || !errors.As(again, &fault):
-		return end, cause
-	case mismatch != nil && mismatch.Type == fault.GoType:
-		return fault.ByteOffset + 1, wrongTypeError{mismatch}
-	case badlyQuoted && fault.GoType != nil && strings.HasSuffix(f.Err.Error(), fault.GoType.String()):
-		return fault.ByteOffset + 1, f.Err
-	case errors.Is(fault, jsonv2.ErrUnknownName) && strings.HasPrefix(f.Err.Error(), "json: unknown field"):
-		return fault.ByteOffset + 1, errors.New("unknown field")
+	case at.cause != nil || !errors.As(again, &met):
+		return at
+	case mismatch != nil && mismatch.Type == met.GoType:
+		at.cause = wrongTypeError{mismatch}
+	case badlyQuoted && met.GoType != nil && strings.HasSuffix(f.Err.Error(), met.GoType.String()):
+		at.cause = f.Err
+	case errors.Is(met, jsonv2.ErrUnknownName) && strings.HasPrefix(f.Err.Error(), "json: unknown field"):
+		at.cause = errors.New("unknown field")
 	}
-	return 0, nil
+	at.end = met.ByteOffset + 1
+	return at
 }

@@ -5,9 +5,12 @@ import (
 	"encoding"
 	"encoding/json"
 	"errors"
+	"reflect"
 
 	"github.com/goccy/go-json/jsontext"
 	jsonv2 "github.com/goccy/go-json/v2"
+
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // methodCall is a value or name that is about to go to an unmarshaler.
@@ -19,6 +22,10 @@ type methodCall struct {
 }
 
 func (c methodCall) isScalar() bool { return c.value.Kind() != '{' && c.value.Kind() != '[' }
+
+func (c methodCall) idType() *idtype.Description { return idtype.Of(reflect.TypeOf(c.target).Elem()) }
+
+func (c methodCall) isMaskedName() bool { return c.isName && c.idType() != nil && c.idType().Masked }
 
 // isWrongKind reports whether the target reads only text, and the value is none.
 func (c methodCall) isWrongKind() bool {
