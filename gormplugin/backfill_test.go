@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/uuid"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -91,17 +94,21 @@ func TestBackfillFillsEveryGeneratedType(t *testing.T) {
 	uuidTime := func(id uuid.UUID) time.Time { return time.Unix(id.Time().UnixTime()) }
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		t.Parallel()
-		db, plugin := openForBackfill(t, database, gorm.Config{}, gormplugin.WithSuidShard(1), gormplugin.WithUUIDv7())
-		backfillType(t, db, plugin, types.Snowflake44.Time)
-		backfillType(t, db, plugin, snowflakeTime)
-		backfillType[types.Suid](t, db, plugin, nil)
-		backfillType(t, db, plugin, ronTime)
-		backfillType(t, db, plugin, uuidTime)
+		backfillType(t, database, types.Snowflake44.Time)
+		backfillType(t, database, snowflakeTime)
+		backfillType[types.Suid](t, database, nil)
+		backfillType(t, database, ronTime)
+		backfillType(t, database, uuidTime)
+		backfillType(t, database, testids.UserID.Time)
+		backfillType[testids.LinkID](t, database, nil)
+		backfillType(t, database, func(id testids.EventID) time.Time { return ronTime(id.Untyped()) })
+		backfillType(t, database, testids.OrderID.Time)
 	})
 }
 
-func backfillType[P comparable](t *testing.T, db *gorm.DB, plugin *gormplugin.Plugin, timeOf func(P) time.Time) {
-	t.Run(fmt.Sprintf("%T", *new(P)), func(t *testing.T) {
+func backfillType[P comparable](t *testing.T, database testdb.Database, timeOf func(P) time.Time) {
+	t.Run(path.Base(fmt.Sprintf("%T", *new(P))), func(t *testing.T) {
+		db, plugin := openForBackfill(t, database, gorm.Config{}, gormplugin.WithSuidShard(1), gormplugin.WithUUIDv7())
 		model := &oldRow[int64, P]{}
 		check(t, db.Migrator().DropTable(model))
 		check(t, db.AutoMigrate(model))
@@ -238,22 +245,55 @@ func TestBackfillBesideTheApplication(t *testing.T) {
 		t.Parallel()
 		db, plugin := openForBackfill(t, database, gorm.Config{}, gormplugin.WithSnowflakeLease())
 		check(t, db.AutoMigrate(&oldSnowflakeRow{}))
+		insertOldRows(t, db, "old_rows", 1000, atOneInstant)
 
-		// The application has 2,000 IDs in the millisecond of 2,000 old rows, and commits them a moment later.
-		now := time.Now().Truncate(time.Millisecond)
+		var created int64
+		wantBackfill(t, plugin, db, &oldSnowflakeRow{}, 1005, gormplugin.WithBackfillProgress(func(filled, _ int64) {
+			if filled <= 1000 { // a new version and an old one each insert a row
+				created++
+				check(t, db.Session(&gorm.Session{SkipHooks: true}).Create(&oldSnowflakeRow{ID: 2000 + created}).Error)
+				check(t, db.Exec("INSERT INTO old_rows (id, created_at) VALUES (?, ?)", 3000+created, time.Now()).Error)
+			}
+		}))
+		equal(t, "rows", len(distinctPublicIDs[types.Snowflake44](t, db, "old_rows")), 1010)
+	})
+}
+
+// Without the wait, about 17 of the 3,000 IDs would repeat one of the application's.
+func TestBackfillWaitsForIDsThatAreNotYetCommitted(t *testing.T) {
+	const n = 3000
+	synctest.Test(t, func(t *testing.T) {
+		db, plugin := openForBackfill(t, testdb.New(t, testdb.SQLite), gorm.Config{})
+		check(t, db.AutoMigrate(&oldSnowflakeRow{}))
+		now := time.Now()
 		first, err := types.MinSnowflake44(now)
 		check(t, err)
-		insertOldRows(t, db, "old_rows", 2000, func(i int) map[string]any { return map[string]any{"id": i + 1, "created_at": now} })
-		insertOldRows(t, db, "old_rows", 2000, func(i int) map[string]any { return map[string]any{"id": 5000 + i, "public_id": int64(first) + int64(i)} })
+		insertOldRows(t, db, "old_rows", n, func(i int) map[string]any { return map[string]any{"id": i + 1, "created_at": now} })
+		time.AfterFunc(500*time.Millisecond, func() {
+			insertOldRows(t, db, "old_rows", n, func(i int) map[string]any { return map[string]any{"id": n + 1 + i, "public_id": int64(first) + int64(i)} })
+		})
 
-		next := int64(10_000)
-		wantBackfill(t, plugin, db, &oldSnowflakeRow{}, 2000, gormplugin.WithBackfillProgress(func(int64, int64) {
-			next++
-			check(t, db.Session(&gorm.Session{SkipHooks: true}).Create(&oldSnowflakeRow{ID: next}).Error)
-		}))
-		equal(t, "rows", len(distinctPublicIDs[types.Snowflake44](t, db, "old_rows")), 4010)
-		equal(t, "IDs of that millisecond", count(t, db.Table("old_rows").Where("id < 10000 AND public_id BETWEEN ? AND ?", first, first+1<<19-1)), 4000)
+		wantBackfill(t, plugin, db, &oldSnowflakeRow{}, n)
+		ids := distinctPublicIDs[types.Snowflake44](t, db, "old_rows")
+		equal(t, "rows", len(ids), 2*n)
+		for id := range ids {
+			equal(t, "the ID's time", id.Time(), now.UTC())
+		}
 	})
+}
+
+func TestBackfillKeepsAMaskedIDsIntegerOutOfErrorsAndLogs(t *testing.T) {
+	t.Parallel()
+	log := newSQLLog()
+	db, plugin := openForBackfill(t, testdb.New(t, testdb.Postgres), gorm.Config{Logger: log})
+	check(t, db.Exec("CREATE TABLE old_rows (id bigint PRIMARY KEY, public_id integer, created_at timestamptz, updated_at timestamptz)").Error)
+	insertOldRows(t, db, "old_rows", 1, atOneInstant)
+	_, err := plugin.Backfill(db, &oldRow[int64, testids.OrderID]{}, "PublicID")
+	wantErrorText(t, err, "(masked)")
+	equal(t, "updates logged", len(log.starting("UPDATE")), 0)
+
+	_, err = plugin.Backfill(db, &oldRow[int64, testids.NoMaskID]{}, "PublicID")
+	wantErrorText(t, err, "mask")
 }
 
 func TestBackfillGivesANewIDWhereCreatedAtWillNotDo(t *testing.T) {
