@@ -182,4 +182,4 @@ func (s suite[K]) testMaps(t *testing.T) {
 // refusesNullKey is false only where the column is GORM's choice, and SQLite's.
 func (s suite[K]) refusesNullKey() bool { return !isUUID[K]() || s.database.Engine != testdb.SQLite }
 
-func isUUID[K gormplugin.Key]() bool { return reflect.TypeFor[K]() == reflect.TypeFor[uuid.UUID]() }
+func isUUID[K gormplugin.AnyKey]() bool { return reflect.TypeFor[K]() == reflect.TypeFor[uuid.UUID]() }

@@ -10,7 +10,7 @@ import (
 // It panics on such a name in a many-to-many relation, so those models are
 // aliases of structs that have no name.
 
-type user[K gormplugin.Key] = struct {
+type user[K gormplugin.AnyKey] = struct {
 	UsersTable
 	ID    K
 	Name  string  `gorm:"size:40"`
@@ -30,30 +30,30 @@ type user[K gormplugin.Key] = struct {
 	Teams    []team[K]    `gorm:"many2many:memberships;joinForeignKey:UserID;joinReferences:TeamID"`
 }
 
-type company[K gormplugin.Key] struct {
+type company[K gormplugin.AnyKey] struct {
 	ID   K
 	Name string `gorm:"size:40"`
 }
 
-type profile[K gormplugin.Key] struct {
+type profile[K gormplugin.AnyKey] struct {
 	ID     K
 	Name   string `gorm:"size:40"`
 	UserID K
 }
 
 // settings shares its owner's key.
-type settings[K gormplugin.Key] struct {
+type settings[K gormplugin.AnyKey] struct {
 	UserID K `gorm:"primaryKey"`
 	Theme  string
 }
 
-type pet[K gormplugin.Key] struct {
+type pet[K gormplugin.AnyKey] struct {
 	ID     K
 	Name   string `gorm:"size:40"`
 	UserID sql.Null[K]
 }
 
-type toy[K gormplugin.Key] struct {
+type toy[K gormplugin.AnyKey] struct {
 	ID        K
 	Name      string `gorm:"size:40"`
 	OwnerID   K
@@ -61,43 +61,43 @@ type toy[K gormplugin.Key] struct {
 }
 
 // tag has a column that the database fills, so GORM inserts it with RETURNING.
-type tag[K gormplugin.Key] = struct {
+type tag[K gormplugin.AnyKey] = struct {
 	TagsTable
 	ID     K
 	Name   string `gorm:"size:40;unique"`
 	Weight int    `gorm:"default:null"`
 }
 
-type team[K gormplugin.Key] = struct {
+type team[K gormplugin.AnyKey] = struct {
 	TeamsTable
 	ID   K
 	Name string `gorm:"size:40"`
 }
 
-type membership[K gormplugin.Key] struct {
+type membership[K gormplugin.AnyKey] struct {
 	UserID K      `gorm:"primaryKey"`
 	TeamID K      `gorm:"primaryKey"`
 	Role   string `gorm:"size:40;default:member"`
 }
 
-type folder[K gormplugin.Key] struct {
+type folder[K gormplugin.AnyKey] struct {
 	ID       K
 	Name     string `gorm:"size:40"`
 	ParentID *K
 	Children []*folder[K] `gorm:"foreignKey:ParentID"`
 }
 
-type article[K gormplugin.Key] struct {
+type article[K gormplugin.AnyKey] struct {
 	gormplugin.Model[K]
 	Name string `gorm:"size:40"`
 }
 
-type pointerKeyed[K gormplugin.Key] struct {
+type pointerKeyed[K gormplugin.AnyKey] struct {
 	ID   *K
 	Name string `gorm:"size:40"`
 }
 
-type seat[K gormplugin.Key] struct {
+type seat[K gormplugin.AnyKey] struct {
 	RoomID K   `gorm:"primaryKey"`
 	Number int `gorm:"primaryKey;autoIncrement:false"`
 }

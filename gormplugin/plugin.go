@@ -34,7 +34,11 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// Key is the constraint for the types of primary key that the plugin knows.
+// AnyKey is the constraint for every type of primary key that the plugin knows: a
+// plain, typed, masked or enum ID, or a [uuid.UUID].
+type AnyKey interface{ ~int64 | ~[16]byte }
+
+// Key is the constraint for the plain types of primary key. Most code wants [AnyKey].
 type Key interface {
 	types.Snowflake44 | types.Token | types.ExtendedToken | types.Suid | types.RONUUID | uuid.UUID
 }
@@ -42,7 +46,7 @@ type Key interface {
 // Model is a base model to embed in place of [gorm.Model]: a key, timestamps and
 // soft delete. DeletedAt has no index, because SQLite would prefer that index to
 // the key's and sort the whole table for each page.
-type Model[T Key] struct {
+type Model[T AnyKey] struct {
 	ID        T              `gorm:"primaryKey" json:"id"`
 	CreatedAt time.Time      `json:"createdAt"`
 	UpdatedAt time.Time      `json:"updatedAt"`

@@ -14,7 +14,7 @@ import (
 )
 
 // hooked runs a test's own BeforeCreate.
-type hooked[K gormplugin.Key] struct {
+type hooked[K gormplugin.AnyKey] struct {
 	ID   K
 	Name string
 	hook func(*hooked[K], *gorm.DB) error
