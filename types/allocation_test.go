@@ -58,7 +58,10 @@ func TestCodecAllocations(t *testing.T) {
 	checkAllocations(t, types.Parse[testids.LinkID], "lnk_1z4")
 	checkAllocations(t, types.Parse[testids.EventID], "evt_1CQAneD+replica", "evt_"+dashedHex)
 	checkAllocations(t, types.Parse[CustomerID], "cus_2100917226765523696")
-	checkAllocations(t, types.Parse[maskedID], "usr_29c897emjrhktpzqmm8tn0a9bd", "usr_38ykdkqdmz9vdwhbnjhqde9snq")
+
+	buffer := make([]byte, 0, 64)
+	wantAllocations(t, "a masked Parse", 0, func() { _, _ = types.Parse[maskedID](hiddenText) })
+	wantAllocations(t, "a masked AppendText", 0, func() { _, _ = maskedID(hidden).AppendText(buffer) })
 }
 
 func TestScanAllocations(t *testing.T) {

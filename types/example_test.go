@@ -163,3 +163,45 @@ func ExampleRONClock_Observe() {
 	fmt.Println(clock.Next())
 	// Output: 4/0000000008+alice <nil>
 }
+
+type Author struct{ ID AuthorID }
+
+type AuthorID = types.Snowflake44Of[Author]
+
+func (Author) IDPrefix() string { return "aut" }
+
+func ExampleSnowflake44Of() {
+	// A conversion makes a typed ID from any generator's plain one.
+	fresh := AuthorID(types.NewSnowflake44())
+	fmt.Println(fresh.IsZero())
+
+	id, err := types.Parse[AuthorID]("aut_2100917226765523696")
+	fmt.Println(id, id.Time().Year(), err)
+
+	_, err = types.Parse[AuthorID]("ord_2100917226765523696")
+	fmt.Println(err)
+	// Output:
+	// false
+	// aut_2100917226765523696 2026 <nil>
+	// invalid Snowflake44Of[Author] "ord_2100917226765523696": it must start with "aut_"
+}
+
+type Invoice struct{ ID types.Masked[Invoice] }
+
+var invoiceMask *types.Mask
+
+func (Invoice) IDPrefix() string    { return "inv" }
+func (Invoice) IDMask() *types.Mask { return invoiceMask }
+
+func ExampleMasked() {
+	var err error
+	if invoiceMask, err = types.NewMask([]byte("use the output of idmint new secret")); err != nil {
+		log.Fatal(err)
+	}
+	id := types.Masked[Invoice](2100917226765523696)
+	fmt.Println(id, id+1)
+	fmt.Println(types.MustParse[types.Masked[Invoice]](id.String()).Value())
+	// Output:
+	// inv_69xc071wpg7kamqbdjg8wjmj8r inv_2zwhdsnjcmz1dq0tj79npxd6pm
+	// 2100917226765523696 <nil>
+}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/masking"
 )
 
@@ -49,18 +50,18 @@ func NewMask(secret []byte, rotations ...Rotation) (*Mask, error) {
 }
 
 // maskOf returns E's prefix and keys.
-func maskOf[E MaskedEntity]() (prefix string, _ masking.Keys, err error) {
-	if prefix, err = prefixOf[E](); err != nil {
-		return "", nil, err
+func maskOf[E MaskedEntity]() (string, masking.Keys, error) {
+	if entity, ok := zeroEntity[E](); ok {
+		if prefix, mask := entity.IDPrefix(), entity.IDMask(); mask != nil && mask.keys != nil && idtype.IsPrefix(prefix) {
+			keys, err := mask.keys(prefix)
+			return prefix, keys, err
+		}
 	}
-	if prefix == "" {
+	switch prefix, err := prefixOf[E](); {
+	case err != nil:
+		return "", nil, err
+	case prefix == "":
 		return "", nil, fmt.Errorf("types: the IDPrefix of %v is empty, and a masked ID needs one", reflect.TypeFor[E]())
 	}
-	entity, _ := zeroEntity[E]()
-	mask := entity.IDMask()
-	if mask == nil || mask.keys == nil {
-		return "", nil, fmt.Errorf("types: %v has no mask: its IDMask must return one from NewMask", reflect.TypeFor[E]())
-	}
-	keys, err := mask.keys(prefix)
-	return prefix, keys, err
+	return "", nil, fmt.Errorf("types: %v has no mask: its IDMask must return one from NewMask", reflect.TypeFor[E]())
 }

@@ -22,8 +22,6 @@ import (
 // Masking is no permission check: whoever has a text can pass it on.
 type Masked[E MaskedEntity] int64
 
-const maxMaskedLen = maxPrefixedLen + masking.TextLen
-
 func parseMasked[E MaskedEntity](text []byte) (Masked[E], error) {
 	prefix, keys, err := maskOf[E]()
 	if err != nil {
@@ -41,21 +39,7 @@ func parseMasked[E MaskedEntity](text []byte) (Masked[E], error) {
 
 func (*Masked[E]) parse(s string) (Masked[E], error) { return parseMasked[E]([]byte(s)) }
 
-// seal returns the prefix and the binary form.
-func (id Masked[E]) seal() (prefix string, sealed masking.Sealed, err error) {
-	prefix, keys, err := maskOf[E]()
-	if err = cmp.Or(id.check(), err); err != nil {
-		return "", sealed, err
-	}
-	return prefix, keys.Seal(int64(id)), nil
-}
-
-func (id Masked[E]) check() error {
-	if !id.IsValid() {
-		return hiddenError[Masked[E]]("it is negative", ErrRange)
-	}
-	return nil
-}
+func (Masked[E]) negativeError() error { return hiddenError[Masked[E]]("it is negative", ErrRange) }
 
 // Untyped returns the stored ID, whose text is not masked.
 func (id Masked[E]) Untyped() Snowflake44 { return Snowflake44(id) }
@@ -76,7 +60,7 @@ func (id Masked[E]) Compare(other Masked[E]) int { return cmp.Compare(id, other)
 // String returns the masked text. If there is none, it returns the type's name
 // and "(invalid)" or "(no mask)".
 func (id Masked[E]) String() string {
-	switch text, err := id.AppendText(make([]byte, 0, maxMaskedLen)); {
+	switch text, err := id.MarshalText(); {
 	case err == nil:
 		return string(text)
 	case id.IsValid():
@@ -98,17 +82,18 @@ func (id Masked[E]) LogValue() slog.Value { return slog.StringValue(id.String())
 
 // AppendText appends the masked text to b.
 func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
-	prefix, sealed, err := id.seal()
+	if !id.IsValid() {
+		return b, id.negativeError()
+	}
+	prefix, keys, err := maskOf[E]()
 	if err != nil {
 		return b, err
 	}
-	return sealed.AppendText(append(append(b, prefix...), '_')), nil
+	return keys.AppendText(appendPrefix(b, prefix, masking.TextLen), int64(id)), nil
 }
 
 // MarshalText returns the masked text.
-func (id Masked[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxMaskedLen))
-}
+func (id Masked[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
 
 // UnmarshalText reads the masked text, and no other spelling.
 func (id *Masked[E]) UnmarshalText(text []byte) error { return decodeInto(id, parseMasked[E], text) }
@@ -118,7 +103,7 @@ func (id *Masked[E]) UnmarshalParam(param string) error { return unmarshalParam(
 
 // MarshalJSON returns the masked text as a JSON string.
 func (id Masked[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxMaskedLen)))
+	return closeQuote(id.AppendText(openQuote(maxPrefixedLen + masking.TextLen)))
 }
 
 // UnmarshalJSON reads the masked text from a JSON string.
@@ -128,11 +113,14 @@ func (id *Masked[E]) UnmarshalJSON(data []byte) error {
 
 // AppendBinary appends the 16 masked bytes to b.
 func (id Masked[E]) AppendBinary(b []byte) ([]byte, error) {
-	_, sealed, err := id.seal()
+	if !id.IsValid() {
+		return b, id.negativeError()
+	}
+	_, keys, err := maskOf[E]()
 	if err != nil {
 		return b, err
 	}
-	return append(b, sealed[:]...), nil
+	return keys.AppendBinary(b, int64(id)), nil
 }
 
 // MarshalBinary returns the 16 masked bytes.
@@ -157,8 +145,8 @@ func (id *Masked[E]) UnmarshalBinary(data []byte) error {
 
 // Value returns the int64 that a database stores. It needs no mask.
 func (id Masked[E]) Value() (driver.Value, error) {
-	if err := id.check(); err != nil {
-		return nil, err
+	if !id.IsValid() {
+		return nil, id.negativeError()
 	}
 	return int64(id), nil
 }

@@ -59,17 +59,15 @@ func (id RONUUIDOf[E]) AppendText(b []byte) ([]byte, error) {
 	if !id.IsValid() {
 		return id.Untyped().AppendText(b) // returns the error, and appends nothing
 	}
-	b, err := appendPrefix[E](b)
+	prefix, err := prefixOf[E]()
 	if err != nil {
 		return b, err
 	}
-	return id.Untyped().AppendText(b)
+	return id.Untyped().AppendText(appendPrefix(b, prefix, maxRONLen))
 }
 
 // MarshalText returns the text.
-func (id RONUUIDOf[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxPrefixedLen+maxRONLen))
-}
+func (id RONUUIDOf[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
 
 // UnmarshalText reads the prefix, and then what [ParseRONUUID] reads.
 func (id *RONUUIDOf[E]) UnmarshalText(text []byte) error {

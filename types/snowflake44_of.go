@@ -63,17 +63,15 @@ func (id Snowflake44Of[E]) AppendText(b []byte) ([]byte, error) {
 	if !id.IsValid() {
 		return id.Untyped().AppendText(b) // returns the error, and appends nothing
 	}
-	b, err := appendPrefix[E](b)
+	prefix, err := prefixOf[E]()
 	if err != nil {
 		return b, err
 	}
-	return id.Untyped().AppendText(b)
+	return id.Untyped().AppendText(appendPrefix(b, prefix, maxDecimalLen))
 }
 
 // MarshalText returns the text.
-func (id Snowflake44Of[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxPrefixedLen+maxDecimalLen))
-}
+func (id Snowflake44Of[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
 
 // UnmarshalText reads the prefix, and then what [ParseSnowflake44] reads.
 func (id *Snowflake44Of[E]) UnmarshalText(text []byte) error {

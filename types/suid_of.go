@@ -50,17 +50,15 @@ func (id SuidOf[E]) AppendText(b []byte) ([]byte, error) {
 	if !id.IsValid() {
 		return id.Untyped().AppendText(b) // returns the error, and appends nothing
 	}
-	b, err := appendPrefix[E](b)
+	prefix, err := prefixOf[E]()
 	if err != nil {
 		return b, err
 	}
-	return id.Untyped().AppendText(b)
+	return id.Untyped().AppendText(appendPrefix(b, prefix, maxSuidLen))
 }
 
 // MarshalText returns the text.
-func (id SuidOf[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxPrefixedLen+maxSuidLen))
-}
+func (id SuidOf[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
 
 // UnmarshalText reads the prefix, and then what [ParseSuid] reads.
 func (id *SuidOf[E]) UnmarshalText(text []byte) error { return decodeInto(id, parseSuidOf[E], text) }

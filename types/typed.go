@@ -30,11 +30,13 @@ const maxPrefixedLen = idtype.MaxPrefixLen + len("_")
 // zeroEntity returns a value on which E's methods can be called. There is none
 // if E is an interface.
 func zeroEntity[E Entity]() (entity E, ok bool) {
-	t := reflect.TypeFor[E]()
-	if t.Kind() == reflect.Pointer {
+	switch t := reflect.TypeFor[E](); t.Kind() {
+	case reflect.Pointer:
 		return reflect.New(t.Elem()).Interface().(E), true
+	case reflect.Interface:
+		return entity, false
 	}
-	return entity, t.Kind() != reflect.Interface
+	return entity, true
 }
 
 func prefixOf[E Entity]() (string, error) {
@@ -56,12 +58,19 @@ func isPlain[E Entity]() bool {
 	return prefix == "" && err == nil
 }
 
-func appendPrefix[E Entity](b []byte) ([]byte, error) {
-	prefix, err := prefixOf[E]()
-	if prefix == "" {
-		return b, err
+// appendPrefix appends a prefix and its underscore. If b is nil, it allocates
+// room for the rest of the text too.
+func appendPrefix(b []byte, prefix string, restLen int) []byte {
+	if b == nil {
+		b = make([]byte, 0, len(prefix)+1+restLen)
 	}
-	return append(append(b, prefix...), '_'), nil
+	if prefix == "" {
+		return b
+	}
+	for i := range len(prefix) { // for a few bytes, faster than a call of memmove
+		b = append(b, prefix[i])
+	}
+	return append(b, '_')
 }
 
 // cutPrefix returns the plain type's text in the text of T, whose entity is E.

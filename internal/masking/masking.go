@@ -112,21 +112,18 @@ type key struct {
 	block cipher.Block
 }
 
+// AppendBinary appends the 16 bytes for a stored integer, which must not be negative.
+func (k Keys) AppendBinary(b []byte, stored int64) []byte {
+	b = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, 0), uint64(stored))
+	block := b[len(b)-len(Sealed{}):]
+	k[k.periodOf(stored)].block.Encrypt(block, block)
+	return b
+}
+
 // A block passed to a cipher escapes to the heap, so blocks are reused.
 var blocks = sync.Pool{New: func() any { return new(Sealed) }}
 
-// Seal masks a stored integer, which must not be negative.
-func (k Keys) Seal(stored int64) Sealed {
-	block := blocks.Get().(*Sealed)
-	binary.BigEndian.PutUint64(block[:8], 0)
-	binary.BigEndian.PutUint64(block[8:], uint64(stored))
-	k[k.periodOf(stored)].block.Encrypt(block[:], block[:])
-	sealed := *block
-	blocks.Put(block)
-	return sealed
-}
-
-// Open is the inverse of [Keys.Seal], and refuses all that Seal would not return.
+// Open is the inverse of [Keys.AppendBinary], and refuses all that it would not write.
 func (k Keys) Open(sealed Sealed) (stored int64, ok bool) {
 	block := blocks.Get().(*Sealed)
 	defer blocks.Put(block)

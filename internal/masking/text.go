@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -35,17 +36,34 @@ var digitValues = func() (values [256]byte) {
 // IsText reports whether s has the length and the digits of a masked text, after its prefix.
 func IsText(s string) bool { return len(s) == TextLen && strings.Trim(s, digits) == "" && s[0] <= '7' }
 
-// AppendText appends the 26 digits to b.
-func (s Sealed) AppendText(b []byte) []byte {
-	high, low := binary.BigEndian.Uint64(s[:8]), binary.BigEndian.Uint64(s[8:])
-	var text [TextLen]byte
-	first, second := high>>1, low
-	for i := halfLen - 1; i > 0; i-- {
-		text[i], text[halfLen+i] = digits[first%32], digits[second%32]
-		first, second = first>>digitBits, second>>digitBits
+// digitPairs holds the two digits of every 10-bit number.
+var digitPairs = func() (pairs [1024][2]byte) {
+	for n := range pairs {
+		pairs[n] = [2]byte{digits[n>>digitBits], digits[n%32]}
 	}
-	text[0], text[halfLen] = digits[first%32], digits[(high&1<<4|second)%32]
-	return append(b, text[:]...)
+	return pairs
+}()
+
+// AppendText appends the 26 digits for a stored integer, which must not be negative.
+func (k Keys) AppendText(b []byte, stored int64) []byte {
+	// The binary form is made in the place of the text, which then covers it.
+	start := len(b)
+	b = k.AppendBinary(slices.Grow(b, TextLen), stored)[:start+TextLen]
+	text := (*[TextLen]byte)(b[start:])
+	high, low := binary.BigEndian.Uint64(text[:8]), binary.BigEndian.Uint64(text[8:])
+	putTenDigits((*[10]byte)(text[:]), high>>16)
+	putTenDigits((*[10]byte)(text[6:]), high<<14|low>>50)
+	putTenDigits((*[10]byte)(text[16:]), low)
+	return b
+}
+
+// putTenDigits writes the low 50 bits of n.
+func putTenDigits(text *[10]byte, n uint64) {
+	*(*[2]byte)(text[0:]) = digitPairs[n>>40%1024]
+	*(*[2]byte)(text[2:]) = digitPairs[n>>30%1024]
+	*(*[2]byte)(text[4:]) = digitPairs[n>>20%1024]
+	*(*[2]byte)(text[6:]) = digitPairs[n>>10%1024]
+	*(*[2]byte)(text[8:]) = digitPairs[n%1024]
 }
 
 // OpenText returns the stored integer that 26 digits stand for. Its error is a

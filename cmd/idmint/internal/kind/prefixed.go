@@ -81,7 +81,7 @@ func Masked(secrets *masking.Secrets, wanted string) *Kind {
 		if err != nil {
 			return nil, err
 		}
-		id, text := types.Snowflake44(stored), keys.Seal(stored).AppendText([]byte(prefix+"_"))
+		id, text := types.Snowflake44(stored), keys.AppendText([]byte(prefix+"_"), stored)
 		return table.Row{table.Text(string(text)), table.Text(Stored(id)), table.Time(id.Time())}, nil
 	}
 	masked := *Snowflake44
