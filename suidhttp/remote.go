@@ -26,6 +26,8 @@ type server struct {
 	url  url.URL
 	name string // the URL without password or query, for messages
 
+	timedOut bool // the last request did; only the request under way uses it
+
 	// The client's lock guards the rest.
 	busy     bool
 	askedAt  time.Time
@@ -78,6 +80,14 @@ func (s *server) request(ctx context.Context, client *http.Client, token string,
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
+
+	// HTTP/2 keeps a connection on which a request timed out. Close retires it even
+	// if it is not idle, or is behind a wrapped transport, but only after this request.
+	if s.timedOut {
+		client.CloseIdleConnections()
+		request.Close = true
+	}
+	defer func() { s.timedOut = ctx.Err() != nil }()
 
 	response, err := client.Do(request)
 	if err != nil {
