@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/idmint/idmint/sqlx"
 )
@@ -20,6 +21,9 @@ const (
 
 	// Reservations take one connection at a time. The rest serve health checks.
 	serverConnections = 4
+
+	// After a failover, open connections still reach the old primary.
+	connectionLifetime = 10 * time.Second
 )
 
 var (
@@ -66,6 +70,7 @@ func openURL(scheme, dsn string) (*sql.DB, sqlx.Dialect, error) {
 		return nil, "", fmt.Errorf("the DSN is not valid: %w", err)
 	}
 	db.SetMaxOpenConns(serverConnections)
+	db.SetConnMaxLifetime(connectionLifetime)
 	return db, dialect, nil
 }
 
