@@ -2,16 +2,14 @@
 # only the real MySQL shows.
 
 start_mysql() {
-	local prefix=$1 port
-	[[ -x $prefix/bin/mysqld ]] || micromamba create -y -q -p "$prefix" -c conda-forge 'mysql-server=9.6'
-
-	for port in {33307..33399}; do
+	local mysqld=$1 port
+	for port in {13307..13399}; do
 		(: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null || break
 	done
 	mysql_dir=$(mktemp -d)
 	local options=(--no-defaults --user="$(id -un)" --datadir="$mysql_dir/data" --log-error="$mysql_dir/log.err")
-	"$prefix/bin/mysqld" "${options[@]}" --initialize-insecure
-	"$prefix/bin/mysqld" "${options[@]}" --mysqlx=OFF --bind-address=127.0.0.1 --port="$port" --socket="$mysql_dir/socket" &
+	"$mysqld" "${options[@]}" --initialize-insecure
+	"$mysqld" "${options[@]}" --mysqlx=OFF --bind-address=127.0.0.1 --port="$port" --socket="$mysql_dir/socket" &
 	mysql_pid=$!
 
 	for _ in {1..600}; do
