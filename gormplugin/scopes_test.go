@@ -9,9 +9,11 @@ import (
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -147,4 +149,165 @@ func TestScopesInTheGenericAPI(t *testing.T) {
 
 	check(t, err)
 	equalSlices(t, page, []Order{{2}, {3}})
+}
+
+type Task struct {
+	ID   types.Snowflake44
+	Prio int
+}
+
+// sixTasks has the keys 1 to 6.
+func sixTasks(t *testing.T, database testdb.Database) *gorm.DB {
+	t.Helper()
+	db := migrated(t, database, &Task{})
+	check(t, db.Create(&[]Task{{1, 1}, {2, 2}, {3, 1}, {4, 2}, {5, 1}, {6, 3}}).Error)
+	return db
+}
+
+func wantTasks(t *testing.T, query *gorm.DB, want ...types.Snowflake44) {
+	t.Helper()
+	var ids []types.Snowflake44
+	check(t, query.Model(&Task{}).Pluck("id", &ids).Error)
+	equalSlices(t, ids, want)
+}
+
+func TestUpdateAndDeleteChangeOnlyThePage(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := sixTasks(t, database)
+		check(t, db.Model(&Task{}).Scopes(gormplugin.PageBefore(types.Snowflake44(0), 2)).Update("prio", 9).Error)
+		wantTasks(t, db.Where("prio = 9").Order("id"), 5, 6)
+		check(t, db.Scopes(gormplugin.PageAfter(types.Snowflake44(0), 2)).Delete(&Task{}).Error)
+		wantTasks(t, db.Order("id"), 3, 4, 5, 6)
+
+		_, err := gorm.G[Task](db).Scopes(func(stmt *gorm.Statement) { gormplugin.PageAfter(types.Snowflake44(3), 2)(stmt.DB) }).Delete(t.Context())
+		check(t, err)
+		wantTasks(t, db.Order("id"), 3, 6)
+	})
+}
+
+func TestNoOrEscapesAScope(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Task{})
+		check(t, db.Create(&[]Task{{Prio: 1}, {Prio: 2}, {Prio: 1}}).Error)
+		old := gormplugin.CreatedBetween(time.Time{}, time.Now().Add(-time.Hour))
+		for name, query := range map[string]*gorm.DB{
+			"a line break":  db.Where("prio = 1\n\tOR prio = 2").Scopes(old),
+			"no spaces":     db.Where("(prio = 1)OR(prio = 2)").Scopes(old),
+			"a later scope": db.Scopes(old, func(db *gorm.DB) *gorm.DB { return db.Or("prio = 1") }),
+			"a later call":  old(db).Or("prio = 1"),
+			"in a group":    db.Where(old(db.Where("prio = 1\nOR prio = 2"))),
+		} {
+			deleted := query.Delete(&Task{})
+			check(t, deleted.Error)
+			equal(t, "rows deleted with "+name, deleted.RowsAffected, 0)
+		}
+	})
+}
+
+func TestPagesOfACompositeKeyMissNoRow(t *testing.T) {
+	type Bill struct {
+		Tenant types.Token `gorm:"primaryKey"`
+		ID     types.Suid  `gorm:"primaryKey"`
+	}
+	acme, bolt := types.MustParseToken("Acme"), types.MustParseToken("Bolt")
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Bill{})
+		check(t, db.Create(&[]Bill{{acme, 4}, {acme, 8}, {bolt, 8}, {bolt, 12}}).Error)
+		var first, second, ofOne []Bill
+		check(t, db.Scopes(gormplugin.PageAfter(types.Suid(0), 2)).Find(&first).Error)
+		check(t, db.Scopes(gormplugin.PageAfter(first[len(first)-1].ID, 2)).Find(&second).Error)
+		equal(t, "rows in the first page", len(first), 3)
+		equalSlices(t, second, []Bill{{bolt, 12}})
+
+		locked := db.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate, Options: clause.LockingOptionsSkipLocked})
+		check(t, locked.Where("tenant = ?", bolt).Scopes(gormplugin.PageAfter(types.Suid(0), 1)).Find(&ofOne).Error)
+		equalSlices(t, ofOne, []Bill{{bolt, 8}})
+	})
+}
+
+func TestFinishersOfAPage(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := sixTasks(t, database)
+		after, before := gormplugin.PageAfter(types.Snowflake44(1), 2), gormplugin.PageBefore(types.Snowflake44(6), 2)
+		equal(t, "rows after the cursor", count(t, db.Model(&Task{}).Scopes(after)), 5)
+		equal(t, "priorities before the cursor", count(t, db.Model(&Task{}).Distinct("prio").Scopes(before)), 2)
+
+		var first, last, created Task
+		check(t, db.Scopes(after).First(&first).Error)
+		check(t, db.Scopes(before).Last(&last).Error)
+		equalSlices(t, []Task{first, last}, []Task{{2, 2}, {5, 1}})
+		check(t, db.Where(Task{Prio: 7}).Scopes(after).FirstOrInit(&created).Error)
+		equal(t, "the condition's value", created.Prio, 7)
+
+		ignore := func(*gorm.DB, int) error { return nil }
+		equal(t, "rows in batches of the page's size", db.Scopes(after).FindInBatches(&[]Task{}, 2, ignore).RowsAffected, 5)
+		wantErrorText(t, db.Scopes(after).FindInBatches(&[]Task{}, 1, ignore).Error, "pages of its own")
+		wantErrorText(t, db.Scopes(before).FindInBatches(&[]Task{}, 2, ignore).Error, "pages of its own")
+		wantErrorText(t, db.Scopes(after).Last(&Task{}).Error, "first row of the page")
+		joined := db.Model(&Task{}).Clauses(clause.From{Tables: []clause.Table{{Name: "tasks", Alias: "other"}}})
+		wantErrorText(t, joined.Scopes(after).Update("prio", 0).Error, "FROM clause")
+	})
+}
+
+func TestFaultyScopeInASubqueryStopsTheStatement(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := sixTasks(t, database)
+		for _, faulty := range []func(*gorm.DB) *gorm.DB{gormplugin.PageAfter(types.Suid(1), 2), gormplugin.PageAfter(types.Snowflake44(1), 0)} {
+			kept := db.Table("(?) AS kept", db.Model(&Task{}).Scopes(faulty)).Select("id")
+			if db.Where("id NOT IN (?)", kept).Delete(&Task{}).Error == nil {
+				t.Error("a delete ran with a faulty scope in its subquery")
+			}
+		}
+		wantTasks(t, db.Order("id"), 1, 2, 3, 4, 5, 6)
+	})
+}
+
+func TestCreatedBetweenLeavesOutKeysWithNoTime(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithUUIDGenerator(uuid.NewV7))
+		wantOnlyNewRow(t, db, "snowflakes", types.Snowflake44(42))
+		wantOnlyNewRow(t, db, "masked", testids.OrderID(42))
+		wantOnlyNewRow(t, db, "events", types.MustParseRONUUID("3Com"))
+		wantOnlyNewRow(t, db, "typed_events", testids.EventID(types.MustParseRONUUID("3Com")))
+		wantOnlyNewRow(t, db, "uuids", uuid.MustParse("01000000-0000-4000-8000-000000000000"))
+
+		random := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithUUIDGenerator(uuid.NewRandom))
+		wantErrorText(t, random.Scopes(gormplugin.CreatedBetween(noon, noon)).Find(&[]chore[uuid.UUID]{}).Error, "version 7")
+	})
+}
+
+func wantOnlyNewRow[K gormplugin.AnyKey](t *testing.T, db *gorm.DB, table string, timeless K) {
+	t.Helper()
+	db = db.Table(table).Session(&gorm.Session{})
+	check(t, db.AutoMigrate(&chore[K]{}))
+	rows := []chore[K]{{ID: timeless}, {}}
+	check(t, db.Create(&rows).Error)
+	var found []chore[K]
+	check(t, db.Scopes(gormplugin.CreatedBetween(time.Time{}, noon.AddDate(200, 0, 0))).Find(&found).Error)
+	equalSlices(t, found, rows[1:])
+}
+
+func TestPagesOfAnEnum(t *testing.T) {
+	type Stage struct{ ID testids.Status }
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Stage{})
+		check(t, db.Create(&[]Stage{{testids.StatusInReview}, {testids.StatusOpen}, {testids.StatusClosed}}).Error)
+		var page []Stage
+		check(t, db.Scopes(gormplugin.PageAfter(testids.Status(0), 2)).Find(&page).Error)
+		equalSlices(t, page, []Stage{{testids.StatusOpen}, {testids.StatusClosed}}) // in the order of the stored integers
+	})
+}
+
+func TestPagesRefuseACursorOfAnotherEntity(t *testing.T) {
+	db := migrated(t, testdb.New(t, testdb.SQLite))
+	for cursor, page := range map[string]func(*gorm.DB) *gorm.DB{
+		"testids.Team]":     gormplugin.PageAfter(testids.TeamID(1), 2),
+		"types.Masked[":     gormplugin.PageBefore(types.Masked[testids.User](1), 2),
+		"types.Snowflake44": gormplugin.PageAfter(types.Snowflake44(1), 2),
+		"int64":             gormplugin.PageAfter(int64(1), 2),
+	} {
+		err := db.Scopes(page).Find(&[]chore[testids.UserID]{}).Error
+		wantErrorText(t, err, "the cursor is a")
+		wantErrorText(t, err, cursor)
+	}
 }

@@ -1,0 +1,139 @@
+package scope
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+const (
+	selectClause = "SELECT"
+	fromClause   = "FROM"
+	orderClause  = "ORDER BY"
+	limitClause  = "LIMIT"
+)
+
+// Page keeps the first rows in the order of the key.
+type Page struct {
+	Size       int
+	Descending bool
+
+	refusal error // why the statement cannot be paged
+}
+
+var errBatches = errors.New("FindInBatches makes pages of its own: use Find in a loop")
+
+// addTo sets the statement's limit. It returns a copy of the page, as many
+// statements may share one.
+func (p Page) addTo(stmt *gorm.Statement) *Page {
+	limit, _ := stmt.Clauses[limitClause].Expression.(clause.Limit)
+	switch {
+	case p.Size < 1: // GORM reads a negative limit as none
+		p.refusal = fmt.Errorf("the size of a page must be at least 1, not %d", p.Size)
+	case finisherOf(stmt) == findInBatches && *limit.Limit != p.Size:
+		p.refusal = errBatches
+	}
+	stmt.AddClause(clause.Limit{Limit: &p.Size})
+	return &p
+}
+
+// checked returns a copy of the page, with a refusal if the finished statement
+// would give wrong rows.
+func (p Page) checked(stmt *gorm.Statement) *Page {
+	from, _ := stmt.Clauses[fromClause].Expression.(clause.From)
+	switch finisher := finisherOf(stmt); {
+	case finisher == last && !p.Descending:
+		p.refusal = errors.New("Last would give the first row of the page: use Find, or PageBefore") //nolint:staticcheck // Last is a method's name
+	case finisher == findInBatches && p.Descending:
+		p.refusal = errBatches
+	case finisher == write && len(from.Tables)+len(from.Joins) > 0:
+		p.refusal = cmp.Or(p.refusal, errors.New("it cannot limit an update or delete that has a FROM clause: use a subquery"))
+	}
+	return &p
+}
+
+// limit orders the statement. If LIMIT cannot do the rest, it returns a condition
+// that does: most databases have no LIMIT in UPDATE or DELETE, and under a composite
+// key it could part two rows with one ID, of which the next page would skip the second.
+func (p Page) limit(stmt *gorm.Statement, where clause.Where) []clause.Expression {
+	if finisherOf(stmt) == count {
+		delete(stmt.Clauses, orderClause) // PostgreSQL refuses it beside an aggregate
+		return nil
+	}
+	order := clause.OrderBy{Columns: []clause.OrderByColumn{{Column: clause.PrimaryColumn, Desc: p.Descending, Reorder: true}}}
+	stmt.Clauses[orderClause] = clause.Clause{Name: orderClause, Expression: order}
+	_, grouped := stmt.Clauses["GROUP BY"]
+	mayShareIDs := len(stmt.Schema.PrimaryFields) > 1 && !grouped && !stmt.Distinct
+	if !mayShareIDs && slices.Contains(stmt.BuildClauses, limitClause) {
+		return nil
+	}
+	limit, ok := stmt.Clauses[limitClause].Expression.(clause.Limit)
+	if delete(stmt.Clauses, limitClause); !ok { // an earlier run of the statement deleted it
+		limit.Limit = &p.Size
+	}
+	from, _ := stmt.Clauses[fromClause].Expression.(clause.From)
+	var locking clause.Expression = gorm.Expr("")
+	if c, ok := stmt.Clauses["FOR"].Expression.(clause.Locking); ok {
+		locking = dialectClause{c} // SKIP LOCKED must apply before the limit
+	}
+	// MySQL allows LIMIT, and the table that is being changed, only in a derived table.
+	return []clause.Expression{gorm.Expr("? IN (SELECT * FROM (SELECT ? ? ? ? ? ?) AS page)",
+		clause.PrimaryColumn, clause.PrimaryColumn, from, where, order, dialectClause{limit}, locking)}
+}
+
+// dialectClause writes a clause as the statement's dialector does.
+type dialectClause struct{ clause clause.Interface }
+
+// Build implements clause.Expression.
+func (d dialectClause) Build(builder clause.Builder) {
+	c := clause.Clause{Name: d.clause.Name()}
+	d.clause.MergeClause(&c)
+	if build, ok := builder.(*gorm.Statement).ClauseBuilders[d.clause.Name()]; ok {
+		build(c, builder)
+	} else {
+		c.Build(builder)
+	}
+}
+
+// finisher is the GORM method that runs a statement, where that matters to a page.
+type finisher int
+
+const (
+	find  finisher = iota
+	write          // Update or Delete
+	count
+	last
+	findInBatches
+)
+
+// finisherOf goes by what each method leaves in the statement, as GORM does not record it.
+func finisherOf(stmt *gorm.Statement) finisher {
+	if len(stmt.BuildClauses) > 0 && !slices.Contains(stmt.BuildClauses, selectClause) {
+		return write
+	}
+	selected, _ := stmt.Clauses[selectClause].Expression.(clause.Expr)
+	if len(stmt.Selects) > 0 {
+		selected.SQL = cmp.Or(selected.SQL, stmt.Selects[0])
+	}
+	if _, ok := stmt.Dest.(*int64); ok && strings.HasPrefix(strings.ToLower(strings.TrimSpace(selected.SQL)), "count(") {
+		return count
+	}
+	order, _ := stmt.Clauses[orderClause].Expression.(clause.OrderBy)
+	limit, _ := stmt.Clauses[limitClause].Expression.(clause.Limit)
+	switch {
+	case stmt.RaiseErrorOnNotFound && slices.Contains(order.Columns, clause.OrderByColumn{Column: clause.PrimaryColumn, Desc: true}):
+		return last
+	case !stmt.RaiseErrorOnNotFound && limit.Limit != nil && isSlice(stmt.Dest) &&
+		slices.Contains(order.Columns, clause.OrderByColumn{Column: clause.PrimaryColumn}):
+		return findInBatches
+	}
+	return find
+}
+
+func isSlice(dest any) bool { return reflect.Indirect(reflect.ValueOf(dest)).Kind() == reflect.Slice }
