@@ -8,6 +8,7 @@ import (
 
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -54,4 +55,30 @@ func testColumnCollision[K uint | types.RONUUID](t *testing.T, database testdb.D
 	older := []published[K]{{ID: victim.ID, Note: "saved"}}
 	check(t, db.Save(&older).Error)
 	equal(t, "saved rows", count(t, db.Table("published").Where("id = ? AND note = 'saved'", victim.ID)), 1)
+}
+
+func TestUpdateAllKeepsAStoredID(t *testing.T) {
+	type Reader struct {
+		ID       types.Snowflake44
+		PublicID *testids.EventID `gorm:"uniqueIndex" idmint:"auto"`
+		Email    string           `gorm:"size:40;uniqueIndex"`
+		Note     string
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, stored := migrated(t, database, &Reader{}), []Reader{{Email: "a"}, {Email: "b"}, {Email: "c"}}
+		check(t, db.Create(&stored).Error)
+		check(t, db.Model(&Reader{ID: stored[2].ID}).Update("public_id", nil).Error)
+
+		given := testids.EventID(types.NewRONUUID())
+		twins := []Reader{{Email: "a", Note: "kept"}, {Email: "b", Note: "given", PublicID: &given}, {Email: "c", Note: "filled"}}
+		check(t, db.Clauses(clause.OnConflict{Columns: byEmail, UpdateAll: true}).Create(&twins).Error)
+		saved := []Reader{{ID: stored[0].ID, Email: "a", Note: "kept"}}
+		check(t, db.Save(&saved).Error)
+
+		equalSlices(t, []testids.EventID{*twins[0].PublicID, *saved[0].PublicID, *twins[1].PublicID},
+			[]testids.EventID{*stored[0].PublicID, *stored[0].PublicID, given})
+		for _, r := range twins {
+			equal(t, "rows like "+r.Note, count(t, db.Table("readers").Where("id = ? AND public_id = ? AND note = ?", r.ID, r.PublicID, r.Note)), 1)
+		}
+	})
 }

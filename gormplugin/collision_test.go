@@ -102,3 +102,26 @@ func (s suite[K]) testAssociationCollisions(t *testing.T, config gorm.Config) {
 		})
 	}
 }
+
+func TestCollisionUnderOrReplace(t *testing.T) {
+	database, orReplace := testdb.New(t, testdb.SQLite), clause.Insert{Modifier: "OR REPLACE"}
+	db := membersWith(t, database, uniqueEmails)
+	wantErrorIs(t, collidingWithAlice(t, database).Clauses(orReplace).Create(&Member{Note: "intruder"}).Error, gorm.ErrDuplicatedKey)
+	equal(t, "intact rows", count(t, db.Table("members").Where("login = 'alice'")), 1)
+
+	members := []Member{{Email: "a@x", Note: "by email"}, {ID: 2, Email: "c@x", Note: "by key"}}
+	check(t, db.Clauses(orReplace).Create(&members).Error)
+	wantNoteAt(t, db, members...)
+}
+
+func TestCollisionAmongReturnedRows(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, skip := membersWith(t, database), clause.Expression(doNothing)
+		if database.Dialect == "mysql" {
+			skip = clause.Insert{Modifier: "IGNORE"}
+		}
+		members := []Member{{ID: 9}, {}}
+		wantErrorIs(t, collidingWithAlice(t, database).Clauses(skip, clause.Returning{}).Create(&members).Error, gorm.ErrDuplicatedKey)
+		equal(t, "rows", count(t, db.Table("members")), 2)
+	})
+}

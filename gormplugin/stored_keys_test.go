@@ -90,7 +90,7 @@ func TestUpsertOnAnExpressionIndex(t *testing.T) {
 
 			unnamed := Member{Email: "B@x"}
 			check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&unnamed).Error)
-			equal(t, "the key, when neither the clause nor the model has the expression", unnamed.ID, 0)
+			equal(t, "the key, when neither the clause nor the model has the expression", unnamed.ID, 2)
 		})
 	}
 }

@@ -16,6 +16,7 @@ type Dialect struct {
 
 	Columns      map[Storage]string // the column type for each way to store an ID
 	NullableKeys bool               // a primary key accepts NULL unless it is declared NOT NULL
+	LooseTypes   bool               // a column of any declared type holds any value
 	Upserts      Upserts
 
 	quoteMark            string
@@ -28,6 +29,7 @@ type Upserts struct {
 	ChecksKeyFirst bool   // it checks the primary key before the other indexes
 	SentValue      string // the inserted row's value of the column ?
 	LatestRead     string // ends a SELECT that must see rows newer than the transaction's snapshot
+	NewIDRead      string // ends the first SELECT for new IDs, which must not lock
 
 	// Abort is set if the clause has no WHERE. It raises an error that IsAbort knows if
 	// its first ? is true, and otherwise equals its second.
@@ -38,7 +40,7 @@ type Upserts struct {
 	// and @constraint. Its columns have the names that MySQL's SHOW gives them.
 	IndexesQuery    string   // the parts of each unique index but the key, in the order of checking
 	ConstraintQuery string   // the parts of one constraint
-	ColumnsQuery    string   // the columns and their types, if a type may round a value
+	ColumnsQuery    string   // the columns, and their types if a type may round a value
 	CastNames       []string // pairs of a type's name in the catalog and its name in CAST
 }
 

@@ -15,14 +15,23 @@ var MySQL = &Dialect{
 		ChecksKeyFirst: true,
 		SentValue:      "VALUES(?)",
 		LatestRead:     "FOR UPDATE",
+		// A plain read takes the transaction's snapshot. Under innodb_snapshot_isolation,
+		// MariaDB then refuses to write any row that changed since, so there it reads nothing.
+		NewIDRead: "/*M!100618 AND FALSE */",
 		// The count of rows cannot tell a skipped row from an updated one. An overflow
 		// stops the statement in every sql_mode.
 		Abort:        "IF(EXP(1000 * (?)), ?, NULL)",
-		IsAbort:      func(err error) bool { return strings.Contains(err.Error(), "out of range in 'exp(") },
+		IsAbort:      isMySQLAbort,
 		IndexesQuery: "SHOW INDEX FROM @table WHERE Non_unique = 0 AND Key_name <> 'PRIMARY'",
 		ColumnsQuery: "SHOW COLUMNS FROM @table",
 		CastNames:    []string{"timestamp", "datetime"},
 	},
 
 	quoteMark: "`",
+}
+
+// isMySQLAbort looks for the number of ER_DATA_OUT_OF_RANGE, and for the function
+// that overflowed. The rest of the message is in the language of lc_messages.
+func isMySQLAbort(err error) bool {
+	return strings.Contains(err.Error(), "Error 1690") && strings.Contains(err.Error(), "exp(")
 }

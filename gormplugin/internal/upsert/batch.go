@@ -1,6 +1,7 @@
 package upsert
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,11 @@ type batch struct {
 func isKey(field *schema.Field) bool { return field.PrimaryKey }
 
 func (b batch) targetsNewID() bool { return slices.ContainsFunc(b.fresh, b.targets) }
+
+// replacesIDs reports whether UpdateAll would write a new ID over a stored one.
+func (b batch) replacesIDs() bool {
+	return b.UpdateAll && slices.ContainsFunc(b.fresh, func(field *schema.Field) bool { return !field.PrimaryKey })
+}
 
 func (b batch) hasOnlyKeyIDs() bool { return len(b.adopted) == len(b.schema.PrimaryFields) }
 
@@ -73,6 +79,9 @@ func (b batch) insert(db *gorm.DB) {
 	if guarded {
 		stmt.AddClause(b.guarded(b.freshIndexes()))
 	}
+	if b.replacesIDs() {
+		defer keepStoredIDs{b.fresh}.addTo(stmt)()
+	}
 	if !b.canReturnKeys(db) {
 		b.gormInsert(db)
 	} else if b.insertReturningKeys(db) {
@@ -95,7 +104,8 @@ func collisionError(stmt *gorm.Statement) error {
 // skipped row, GORM would write each result into the wrong struct.
 func (b batch) canReturnKeys(db *gorm.DB) bool {
 	_, wholeRows := returningOf(db.Statement)
-	maySkip := !b.hasClause || b.DoNothing || b.insertIgnore || len(b.Where.Exprs) > 0 && len(b.rows) > 1
+	guarded, _ := db.Statement.Clauses[conflictClause].Expression.(clause.OnConflict)
+	maySkip := !b.hasClause || guarded.DoNothing || b.insertIgnore || len(b.Where.Exprs) > 0 && len(b.rows) > 1
 	keysCannotChange := b.targetsOnlyKey() && b.hasOnlyKeyIDs()
 	return !db.DryRun && !wholeRows && !maySkip && !keysCannotChange && supportsReturning(db.Statement) &&
 		!slices.ContainsFunc(b.rows, func(r rows.Row) bool { return r.IsMap() || !r.IsWritable() }) &&
@@ -130,18 +140,17 @@ func (b batch) insertReturningKeys(db *gorm.DB) (returned bool) {
 func (b batch) adoptStoredKeys(db *gorm.DB) error {
 	stmt := db.Statement
 	sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
-	if len(sent.Values) != len(b.rows) || b.keysAreCertain(db) {
-		return nil
-	}
 	s := search{batch: b, stmt: stmt, sent: sent, stored: make([]storedIDs, len(b.rows))}
-	if b.skipsCollisions() {
-		if s.by(plainRead, b.freshIndexes()...); s.err == nil && int64(len(b.rows)-len(s.missing())) > db.RowsAffected {
-			return collisionError(stmt)
-		}
-		clear(s.stored)
+	// GORM upserts the loaded associations of every model that it saves, so spare those a search.
+	meetsOnlyKey := b.targetsOnlyKey() || b.isAssociation() && s.hasOnlyKeyIndex()
+	if s.err == nil && (len(sent.Values) != len(b.rows) || b.keysAreCertain(db, meetsOnlyKey)) {
+		return nil
 	}
 	if err := s.run(); err != nil {
 		return fmt.Errorf("gormplugin: reading back the keys of an upsert into %s: %w", stmt.Table, err)
+	}
+	if b.skipsCollisions() && s.holdingNewIDs() > db.RowsAffected {
+		return collisionError(stmt)
 	}
 	_, wholeRows := returningOf(stmt)
 	for i, r := range b.rows {
@@ -162,18 +171,23 @@ func (b batch) adoptStoredKeys(db *gorm.DB) error {
 	return nil
 }
 
-func keyFingerprint(stmt *gorm.Statement, r rows.Row) string {
-	key := make([]any, len(stmt.Schema.PrimaryFields))
-	for i, field := range stmt.Schema.PrimaryFields {
-		if value := r.Get(stmt.Context, field); value.IsValid() {
-			key[i] = value.Interface()
+// valuesOf returns what a row holds in the fields.
+func valuesOf(ctx context.Context, r rows.Row, fields []*schema.Field) []any {
+	values := make([]any, len(fields))
+	for i, field := range fields {
+		if value := r.Get(ctx, field); value.IsValid() {
+			values[i] = value.Interface()
 		}
 	}
-	return fingerprint(key)
+	return values
+}
+
+func keyFingerprint(stmt *gorm.Statement, r rows.Row) string {
+	return fingerprint(valuesOf(stmt.Context, r, stmt.Schema.PrimaryFields))
 }
 
 // keysAreCertain reports whether the structs are known to be right without a query.
-func (b batch) keysAreCertain(db *gorm.DB) bool {
+func (b batch) keysAreCertain(db *gorm.DB, meetsOnlyKey bool) bool {
 	returns, _ := returningOf(db.Statement)
 	switch {
 	case !b.updates() && !returns && db.RowsAffected == int64(len(b.rows)):
@@ -182,10 +196,6 @@ func (b batch) keysAreCertain(db *gorm.DB) bool {
 		return false
 	case !slices.ContainsFunc(b.sentIDs, func(field *schema.Field) bool { return !rows.IsForeignKey(b.schema, field) }):
 		return true // the key belongs to other rows, as in a join table
-	case b.targetsOnlyKey():
-		return !returns || len(b.Where.Exprs) == 0
 	}
-	// GORM upserts the loaded associations of every model that it saves.
-	_, isAssociation := db.Statement.Settings.Load("gorm:saved_association_map")
-	return isAssociation && len(b.declared) == 0
+	return meetsOnlyKey && (!returns || len(b.Where.Exprs) == 0)
 }

@@ -25,13 +25,16 @@ type conflict struct {
 	schema       *schema.Schema
 	hasClause    bool
 	insertIgnore bool     // INSERT IGNORE, or INSERT OR IGNORE
+	replaces     bool     // INSERT OR REPLACE
 	target       []string // the columns of the only index that it covers; nil if not known
 }
 
 func conflictOf(stmt *gorm.Statement) (c conflict, isUpsert bool) {
 	c.OnConflict, c.hasClause = stmt.Clauses[conflictClause].Expression.(clause.OnConflict)
 	insert, _ := stmt.Clauses[insertClause].Expression.(clause.Insert)
-	if c.insertIgnore = strings.Contains(strings.ToUpper(insert.Modifier), "IGNORE"); !c.hasClause && !c.insertIgnore {
+	modifier := strings.ToUpper(insert.Modifier)
+	c.insertIgnore, c.replaces = strings.Contains(modifier, "IGNORE"), strings.Contains(modifier, "REPLACE")
+	if !c.hasClause && !c.insertIgnore && !c.replaces {
 		return c, false
 	}
 	c.Upserts, c.schema = &dialect.OfGORM(stmt.Name()).Upserts, stmt.Schema
@@ -84,6 +87,36 @@ func (c conflict) guarded(indexes []index) clause.OnConflict {
 		guarded.Where.Exprs = []clause.Expression{gorm.Expr("NOT (?)", collides)}
 	}
 	return guarded
+}
+
+// keepStoredIDs makes UpdateAll write these fields only where they are NULL. GORM
+// expands UpdateAll just before it builds the statement, so this is a clause that
+// is built first, and writes no SQL.
+type keepStoredIDs struct{ fields []*schema.Field }
+
+func (k keepStoredIDs) addTo(stmt *gorm.Statement) (remove func()) {
+	const name = "idmint:keep"
+	order := stmt.BuildClauses
+	stmt.BuildClauses = slices.Insert(slices.Clone(order), max(slices.Index(order, conflictClause), 0), name)
+	stmt.Clauses[name] = clause.Clause{Expression: k}
+	return func() {
+		stmt.BuildClauses = order
+		delete(stmt.Clauses, name)
+	}
+}
+
+// Build implements clause.Expression.
+func (k keepStoredIDs) Build(builder clause.Builder) {
+	stmt := builder.(*gorm.Statement)
+	expanded, _ := stmt.Clauses[conflictClause].Expression.(clause.OnConflict)
+	expanded.DoUpdates = slices.Clone(expanded.DoUpdates)
+	for i, set := range expanded.DoUpdates {
+		if field := stmt.Schema.FieldsByDBName[set.Column.Name]; slices.Contains(k.fields, field) && !field.PrimaryKey {
+			stored := clause.Column{Table: clause.CurrentTable, Name: field.DBName}
+			expanded.DoUpdates[i].Value = gorm.Expr("COALESCE(?, "+dialect.OfGORM(stmt.Name()).Upserts.SentValue+")", stored, set.Column)
+		}
+	}
+	stmt.AddClause(expanded)
 }
 
 // dropConflictClause turns an upsert into a plain insert.

@@ -70,16 +70,17 @@ func (m *Model) isUnique(field *schema.Field) bool {
 
 // catalogRow is a row from any of the dialect's catalog queries.
 type catalogRow struct {
-	Index     string `gorm:"column:Key_name"`
-	Column    string `gorm:"column:Column_name"`
-	Predicate string
-	Field     string
-	Type      string
+	Index      string `gorm:"column:Key_name"`
+	Column     string `gorm:"column:Column_name"`
+	Expression string // of a part that is no column
+	Predicate  string // of a partial index
+	Definition string // a CREATE INDEX statement, in place of the three above
+
+	Field, Type string // of a column
 }
 
 // catalog asks the database about the table, since migrations written in SQL add
-// indexes and choose types that no model declares. It caches nothing: it is asked
-// only while a row is missing.
+// indexes and choose types that no model declares. It is asked only while a row is missing.
 func (s *search) catalog(query string) (found []catalogRow) {
 	table, named := rows.TableName(s.stmt)
 	if query == "" || !named || s.isOver() {
@@ -95,7 +96,12 @@ func (s *search) catalog(query string) (found []catalogRow) {
 	return found
 }
 
-// catalogIndexes returns the indexes on plain columns that a catalog query lists.
+var (
+	indexDefinition = regexp.MustCompile(`(?is)^[^(]*\((.*?)\)\s*(?:WHERE\b(.*))?$`)
+	sortOrder       = regexp.MustCompile(`(?i)\s+(?:ASC|DESC)\s*(,|$)`)
+)
+
+// catalogIndexes returns the indexes that a catalog query lists, if they can be searched.
 func (s *search) catalogIndexes(query string) (indexes []index) {
 	parts := s.catalog(query)
 	for i, part := range parts {
@@ -103,19 +109,59 @@ func (s *search) catalogIndexes(query string) (indexes []index) {
 			indexes = append(indexes, index{})
 		}
 		unique := &indexes[len(indexes)-1]
-		if unique.columns = append(unique.columns, part.Column); part.Predicate != "" {
+		if match := indexDefinition.FindStringSubmatch(part.Definition); match != nil {
+			part = catalogRow{Expression: sortOrder.ReplaceAllString(match[1], "$1"), Predicate: match[2]} // one row value
+		}
+		// MySQL adds backslashes to the quotes in an expression, which is then not SQL.
+		if part.Column != "" || part.Expression == "" || strings.Contains(part.Expression, `\'`) {
+			unique.columns = append(unique.columns, part.Column)
+		} else if !slices.Contains(unique.expressions, part.Expression) {
+			unique.expressions = append(unique.expressions, part.Expression)
+		}
+		if part.Predicate != "" {
 			unique.where = []clause.Expression{gorm.Expr("?", clause.Column{Name: part.Predicate, Raw: true})}
+		}
+		if part.Column == "" || part.Predicate != "" {
+			s.tableColumns() // it may mention a column that the model lacks
 		}
 	}
 	return slices.DeleteFunc(indexes, func(unique index) bool { return slices.Contains(unique.columns, "") })
 }
 
+// hasOnlyKeyIndex reports whether the key is the table's only unique index. It asks
+// the catalog once for each table.
+func (s *search) hasOnlyKeyIndex() bool {
+	if len(s.declared) > 0 {
+		return false
+	}
+	table, _ := rows.TableName(s.stmt)
+	keyOnly, known := s.keyOnly.Load(table)
+	if !known {
+		if keyOnly = len(s.catalog(s.IndexesQuery)) == 0; s.err == nil {
+			s.keyOnly.Store(table, keyOnly)
+		}
+	}
+	return keyOnly.(bool)
+}
+
+func (s *search) tableColumns() []catalogRow {
+	if s.columns == nil {
+		s.columns = s.catalog(s.ColumnsQuery)
+	}
+	return s.columns
+}
+
 var sqlWord = regexp.MustCompile(`[\pL_][\pL\d_$]*`)
 
-// columnsIn returns the model's columns that an expression mentions.
-func columnsIn(expression string, model *schema.Schema) []string {
-	words := sqlWord.FindAllString(expression, -1)
-	return slices.DeleteFunc(slices.Clone(model.DBNames), func(name string) bool { return !containsFold(words, name) })
+// columnsIn returns the columns that an expression mentions.
+func (s *search) columnsIn(expression string) []string {
+	names, words := slices.Clone(s.schema.DBNames), sqlWord.FindAllString(expression, -1)
+	for _, column := range s.columns {
+		if !containsFold(names, column.Field) {
+			names = append(names, column.Field)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !containsFold(words, name) })
 }
 
 func containsFold(names []string, name string) bool {

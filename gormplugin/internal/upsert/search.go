@@ -21,11 +21,12 @@ import (
 // search finds the stored row for each row that an INSERT sent.
 type search struct {
 	batch
-	stmt   *gorm.Statement
-	sent   clause.Values
-	stored []storedIDs       // parallel to sent.Values; nil until found
-	casts  map[string]string // by column, the types to round the sent values to
-	err    error             // ends the search
+	stmt    *gorm.Statement
+	sent    clause.Values
+	stored  []storedIDs       // parallel to sent.Values; nil until found
+	columns []catalogRow      // of the table; nil until read
+	casts   map[string]string // by column, the types to round the sent values to
+	err     error             // ends the search
 }
 
 // storedIDs has a pointer for each adopted field, which is nil for NULL.
@@ -42,7 +43,7 @@ func (s *search) run() error {
 	s.byEachIndex()
 	// The table may have rounded what it was sent, such as a time to a date.
 	s.casts = make(map[string]string)
-	for _, column := range s.catalog(s.ColumnsQuery) {
+	for _, column := range s.tableColumns() {
 		if roundingType.MatchString(column.Type) {
 			s.casts[strings.ToLower(column.Field)] = strings.NewReplacer(s.CastNames...).Replace(column.Type)
 		}
@@ -75,13 +76,29 @@ func (s *search) byEachIndex() {
 			s.byOwnIDs()
 		}
 	}
+	if s.NewIDRead != plainRead { // which may have read nothing
+		s.by(s.LatestRead, s.freshIndexes()...)
+	}
 }
 
 func (s *search) byOwnIDs() {
 	// A locking read of a new ID that is absent would lock the end of the table.
-	if s.by(plainRead, s.freshIndexes()...); !slices.ContainsFunc(s.fresh, isKey) {
+	if s.by(s.NewIDRead, s.freshIndexes()...); !slices.ContainsFunc(s.fresh, isKey) {
 		s.by(s.LatestRead, index{columns: s.schema.PrimaryFieldDBNames})
 	}
+}
+
+// holdingNewIDs counts the stored rows that have one of the new IDs sent for them.
+func (s *search) holdingNewIDs() (count int64) {
+	for i, stored := range s.stored {
+		if stored != nil && slices.ContainsFunc(s.fresh, func(field *schema.Field) bool {
+			id := stored[slices.Index(s.adopted, field)].Interface()
+			return fingerprint([]any{id}) == fingerprint(s.sentValues(i, []string{field.DBName}))
+		}) {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *search) missing() (missing []int) {
@@ -116,11 +133,11 @@ func (s *search) within(unique index, candidates []int) []int {
 		inputs = append(inputs, unique.columns)
 	}
 	for _, expression := range unique.expressions {
-		inputs = append(inputs, columnsIn(expression, s.schema))
+		inputs = append(inputs, s.columnsIn(expression))
 	}
 	where, holds := clause.AndConditions{Exprs: unique.where}, make(map[string]bool)
 	if len(where.Exprs) > 0 {
-		inputs = append(inputs, columnsIn(s.build(where).SQL.String(), s.schema))
+		inputs = append(inputs, s.columnsIn(s.build(where).SQL.String()))
 	}
 	return slices.DeleteFunc(candidates, func(i int) bool {
 		unsent := slices.ContainsFunc(inputs, func(columns []string) bool { return len(s.sentValues(i, columns)) == 0 })
@@ -188,7 +205,7 @@ func (s *search) selectRows(unique index, chunk []int, read string) clause.Expre
 		}
 		for _, expression := range unique.expressions {
 			raw := clause.Column{Name: expression, Raw: true}
-			equal = append(equal, gorm.Expr("(?) = (SELECT ? FROM ?)", raw, raw, s.sentRow(i, columnsIn(expression, s.schema))))
+			equal = append(equal, gorm.Expr("(?) = (SELECT ? FROM ?)", raw, raw, s.sentRow(i, s.columnsIn(expression))))
 		}
 		tuples = append(tuples, clause.And(equal...))
 	}

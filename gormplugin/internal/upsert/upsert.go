@@ -25,6 +25,7 @@ type Model struct {
 
 	parse    sync.Once // ParseIndexes writes to the schema, which goroutines share
 	declared []index
+	keyOnly  sync.Map // by table name, whether the catalog had no unique index but the key
 }
 
 // NewIDs is the IDs that the plugin made for one statement.
@@ -64,41 +65,41 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
 		return
 	}
 	model.parse.Do(func() { model.declared = declaredIndexes(stmt.Schema) })
-	u.insertAtomically(u.split(u.groupByNewIDs(made)))
-}
-
-// insertAtomically begins a transaction if there is none, and an error could come
-// after some rows are stored.
-func (u *upsert) insertAtomically(batches []batch) {
-	db, pool := u.db, u.db.Statement.ConnPool
-	_, inTransaction := pool.(gorm.TxCommitter)
-	failsLate := len(batches) > 1 || len(batches[0].fresh) > 0 && len(u.all) > 1 && u.skipsCollisions()
-	if !failsLate || inTransaction || db.DryRun {
+	groups := u.groupByNewIDs(made)
+	batches, referred := u.split(groups), u.referredRows()
+	if db.DryRun {
 		u.insertAll(batches)
 		return
 	}
-	defer func() { db.Statement.ConnPool = pool }()
-	err := db.Session(&gorm.Session{NewDB: true}).Transaction(func(tx *gorm.DB) error {
-		db.Statement.ConnPool = tx.Statement.ConnPool
+	checksFirst := u.replaces || len(groups) > len(batches) && u.target == nil // no result would show a collision
+	insert := func() {
+		if !checksFirst || db.AddError(u.checkUnused(groups)) == nil {
+			u.insertChecked(batches, referred)
+		}
+	}
+	// One statement is atomic, unless the plugin's error can follow a row that it stored.
+	if len(batches) > 1 || checksFirst || len(u.all) > 1 && len(batches[0].fresh) > 0 && u.skipsCollisions() {
+		atomically(db, insert)
+	} else {
+		insert()
+	}
+}
+
+// insertChecked gives the structs their IDs again if a batch or a check fails.
+func (u *upsert) insertChecked(batches []batch, referred []referredRow) {
+	if len(batches) == 1 && len(referred) == 0 {
 		u.insertAll(batches)
-		return db.Error
-	})
-	if db.Error == nil {
-		_ = db.AddError(err)
+		return
+	}
+	restore := rows.Save(u.db.Statement.Context, u.all, u.adopted)
+	if u.insertAll(batches); u.db.Error != nil || u.db.AddError(u.checkReferred(referred)) != nil {
+		restore()
 	}
 }
 
 // insertAll runs the last batch on the caller's statement, which GORM logs.
 func (u *upsert) insertAll(batches []batch) {
 	db, last := u.db, len(batches)-1
-	if last > 0 {
-		restore := rows.Save(db.Statement.Context, u.all, u.adopted)
-		defer func() {
-			if db.Error != nil { // the earlier batches are rolled back
-				restore()
-			}
-		}()
-	}
 	var affected int64
 	for _, b := range batches[:last] {
 		started, part := time.Now(), db.Session(&gorm.Session{Initialized: true})
@@ -151,7 +152,7 @@ func (u *upsert) split(groups []batch) (batches []batch) {
 	_, wholeRows := returningOf(u.db.Statement)
 	replacesSlice := wholeRows && !u.updates() && supportsReturning(u.db.Statement) // with the inserted rows
 	// If the target has no new ID in it, the database itself refuses a collision.
-	failsOnCollision := u.target != nil && !slices.ContainsFunc(groups, batch.targetsNewID)
+	failsOnCollision := u.target != nil && !slices.ContainsFunc(groups, batch.targetsNewID) && !slices.ContainsFunc(groups, batch.replacesIDs)
 	if len(groups) > 1 && (u.db.DryRun || failsOnCollision || replacesSlice) {
 		return []batch{{u, u.all, nil}}
 	}

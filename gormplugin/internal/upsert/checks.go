@@ -1,0 +1,114 @@
+package upsert
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+)
+
+// checkUnused looks for collisions before the insert.
+func (u *upsert) checkUnused(groups []batch) error {
+	for _, group := range groups {
+		for _, unique := range group.freshIndexes() {
+			if found, err := u.isAnyStored(group.rows, unique, plainRead); err != nil {
+				return err
+			} else if found {
+				return collisionError(u.db.Statement)
+			}
+		}
+	}
+	return nil
+}
+
+// referredRow is a row whose key GORM will copy into other rows after the upsert.
+type referredRow struct {
+	rows.Row
+	sentKey string // its fingerprint
+}
+
+// isAssociation reports whether GORM made the statement, to save another model's
+// association. That model's statement can have the setting too, but not the option.
+func (u *upsert) isAssociation() bool {
+	_, saving := u.db.Statement.Settings.Load("gorm:saved_association_map")
+	return saving && u.db.DisableNestedTransaction
+}
+
+func (u *upsert) referredRows() (referred []referredRow) {
+	stmt, relations := u.db.Statement, &u.schema.Relationships
+	if u.targetsOnlyKey() || !slices.ContainsFunc(u.sentIDs, isKey) {
+		return nil // no key of the plugin's can change
+	}
+	columns, restricted := stmt.SelectAndOmitColumns(true, false)
+	children := slices.DeleteFunc(slices.Concat(relations.HasOne, relations.HasMany, relations.Many2Many), func(relation *schema.Relationship) bool {
+		selected, named := columns[relation.Name]
+		return named && !selected || !named && restricted
+	})
+	isAssociation := u.isAssociation()
+	for _, r := range u.all {
+		if isAssociation || !r.IsMap() && slices.ContainsFunc(children, func(relation *schema.Relationship) bool {
+			held := r.Get(stmt.Context, relation.Field)
+			return held.IsValid() && !held.IsZero() && (relation.Type == schema.HasOne || held.Len() > 0)
+		}) {
+			referred = append(referred, referredRow{r, keyFingerprint(stmt, r)})
+		}
+	}
+	return referred
+}
+
+// checkReferred refuses to let other rows refer to a row that was not found, or to a
+// soft-deleted row that the upsert met by chance.
+func (u *upsert) checkReferred(referred []referredRow) error {
+	stmt := u.db.Statement
+	var moved []rows.Row
+	for _, r := range referred {
+		if keyFingerprint(stmt, r.Row) == r.sentKey {
+			continue
+		}
+		if slices.ContainsFunc(u.sentIDs, func(field *schema.Field) bool { return field.PrimaryKey && r.IsEmpty(stmt.Context, field) }) {
+			return fmt.Errorf("gormplugin: an upsert into %s met a row that the plugin cannot find, and associations would get the key zero: "+
+				"load that row first, or save the associations afterwards: %w", stmt.Table, gorm.ErrDuplicatedKey)
+		}
+		moved = append(moved, r.Row)
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	query := &gorm.Statement{DB: u.db, Context: stmt.Context, Schema: u.schema, Table: stmt.Table, Clauses: map[string]clause.Clause{}}
+	for _, c := range u.schema.QueryClauses {
+		query.AddClause(c)
+	}
+	visible, softDeletes := query.Clauses["WHERE"].Expression.(clause.Where)
+	if !softDeletes {
+		return nil
+	}
+	deleted := index{columns: u.schema.PrimaryFieldDBNames, where: []clause.Expression{gorm.Expr("(?) IS NOT TRUE", clause.And(visible.Exprs...))}}
+	found, err := u.isAnyStored(moved, deleted, u.LatestRead)
+	if found {
+		return fmt.Errorf("gormplugin: an upsert into %s met a soft-deleted row, and no query would load its associations: "+
+			"restore that row, or leave deleted rows out of the unique index: %w", stmt.Table, gorm.ErrDuplicatedKey)
+	}
+	return err
+}
+
+// isAnyStored reports whether an index on IDs has the values that any of the rows holds.
+func (u *upsert) isAnyStored(candidates []rows.Row, unique index, read string) (bool, error) {
+	s := search{batch: batch{upsert: u}, stmt: u.db.Statement, stored: make([]storedIDs, len(candidates))}
+	for _, field := range u.adopted {
+		s.sent.Columns = append(s.sent.Columns, clause.Column{Name: field.DBName})
+	}
+	for _, r := range candidates {
+		s.sent.Values = append(s.sent.Values, valuesOf(s.stmt.Context, r, u.adopted))
+	}
+	for chunk := range slices.Chunk(s.missing(), chunkSize) {
+		s.match(unique, chunk, read)
+	}
+	if s.err != nil {
+		return false, fmt.Errorf("gormplugin: checking an upsert into %s: %w", s.stmt.Table, s.err)
+	}
+	return len(s.missing()) < len(candidates), nil
+}
