@@ -1,0 +1,131 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"regexp"
+	"strings"
+
+	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
+	"github.com/idmint/idmint/cmd/idmintvet/internal/sqltext"
+)
+
+// argument is a value that a query compares with a column, or stores in it.
+type argument struct {
+	value  ast.Expr
+	column sqltext.Column // a table of "" is one that the source does not show
+	model  *source.Model  // that the column may belong to, or nil
+
+	onlyText bool // it stands in a map[string]string, where an ID does not compile
+}
+
+// queryFunction matches what takes SQL in database/sql, pgx, sqlx, bun and their like.
+var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue`)
+
+// arguments returns those of a call's arguments whose column the source shows.
+func (p pass) arguments(call source.Call) (found []argument) {
+	if call.Package() != source.GORMPackage {
+		if sql, values := call.Variadic(); queryFunction.MatchString(call.Func.Name()) {
+			for _, a := range p.inSQL(sql, values) {
+				if len(a.column.Tables) > 0 {
+					found = append(found, a)
+				}
+			}
+		}
+		return found
+	}
+
+	switch condition, n := call.Condition(), len(call.Args); {
+	case len(condition) == 1:
+		found = p.byColumn(p.entries(condition[0])...)
+	case len(condition) == 2 && p.isColumn(condition[0]):
+		found = p.byColumn(entry{key: condition[0], value: condition[1]})
+	case len(condition) > 1:
+		found = p.inSQL(condition[0], condition[1:])
+	case call.IsGORM("Update", "UpdateColumn") && n >= 2:
+		found = p.byColumn(entry{key: call.Args[n-2], value: call.Args[n-1]})
+	case call.IsGORM("Updates", "UpdateColumns", "Create") && n == 1:
+		found = p.byColumn(p.entries(call.Args[0])...)
+	case call.IsGORM("Raw", "Exec", "Joins", "InnerJoins"):
+		found = p.inSQL(call.Variadic())
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	subject := p.SubjectOf(call)
+	for i := range found {
+		switch a := &found[i]; {
+		case a.column.Qualified, call.IsGORM("Raw", "Exec"):
+		case subject.HasTable:
+			// The rows may be scanned into any struct, whose fields say nothing of the table's columns.
+			a.column.Tables = append(a.column.Tables, subject.Table)
+		default:
+			a.model = subject.Model
+		}
+	}
+	return found
+}
+
+// isColumn reports whether GORM takes a condition with one value for a column's name.
+func (p pass) isColumn(query ast.Expr) bool {
+	text, ok := p.Constant(query)
+	return ok && text != "" && !strings.ContainsAny(strings.TrimSpace(text), "?@ ")
+}
+
+// entry is a value under a name: of a column, or of a parameter.
+type entry struct {
+	key, value ast.Expr
+	onlyText   bool
+}
+
+// entries returns those of e, if it is a map literal.
+func (p pass) entries(e ast.Expr) (entries []entry) {
+	literal, isLiteral := e.(*ast.CompositeLit)
+	if m, isMap := p.typeOf(e).Underlying().(*types.Map); isLiteral && isMap {
+		for _, element := range literal.Elts {
+			pair := element.(*ast.KeyValueExpr)
+			entries = append(entries, entry{pair.Key, pair.Value, !types.IsInterface(m.Elem())})
+		}
+	}
+	return entries
+}
+
+func (p pass) byColumn(entries ...entry) (found []argument) {
+	for _, e := range entries {
+		if name, ok := p.Constant(e.key); ok {
+			found = append(found, argument{value: e.value, column: sqltext.ColumnNamed(name), onlyText: e.onlyText})
+		}
+	}
+	return found
+}
+
+func (p pass) inSQL(query ast.Expr, values []ast.Expr) (found []argument) {
+	if query == nil || len(values) == 0 {
+		return nil
+	}
+	sql, _ := p.Constant(p.Value(query))
+	for _, parameter := range sqltext.Parameters(sql) {
+		if 0 <= parameter.Index && parameter.Index < len(values) {
+			found = append(found, argument{value: values[parameter.Index], column: parameter.Column})
+		} else if e, ok := p.entryNamed(parameter.Name, values); ok {
+			found = append(found, argument{value: e.value, column: parameter.Column, onlyText: e.onlyText})
+		}
+	}
+	return found
+}
+
+// entryNamed finds the value of @name in sql.Named or a map.
+func (p pass) entryNamed(name string, values []ast.Expr) (_ entry, ok bool) {
+	for _, value := range values {
+		entries := p.entries(value)
+		if call, ok := p.CallOf(value); ok && call.Func.FullName() == "database/sql.Named" {
+			entries = []entry{{key: call.Args[0], value: call.Args[1]}}
+		}
+		for _, e := range entries {
+			if key, ok := p.Constant(e.key); ok && key == name {
+				return e, true
+			}
+		}
+	}
+	return entry{}, false
+}

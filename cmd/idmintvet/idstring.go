@@ -1,0 +1,119 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
+)
+
+var idString = newCheck("idstring", `report an ID's text given to GORM as a condition, or to a query for an ID column
+
+GORM runs a string condition as SQL, so Delete(&link, id.String()) deletes every
+row for the Suid 1e5. A column holds an ID's stored form, so the text 123 finds
+the row of the Suid 3v. A column is known to hold IDs from a model's field, or
+from another query in the package that passes it an ID.`, checkIDStrings)
+
+func checkIDStrings(p pass) {
+	var arguments []argument
+	for call := range p.Calls() {
+		if condition := call.Condition(); len(condition) == 1 {
+			p.checkTextCondition(call, condition[0])
+		}
+		arguments = append(arguments, p.arguments(call)...)
+	}
+	for _, a := range arguments {
+		if text, ok := p.textIn(a.value); ok && p.holdsIDs(a, text.id, arguments) {
+			text.inPlace = text.inPlace && !a.onlyText
+			p.report(a.value, text.passID(), "%s is text, but the column %s holds an ID's stored form, so it can mean another ID or none: pass %s itself",
+				types.ExprString(text.call), a.column.Name, types.ExprString(text.id))
+		}
+	}
+}
+
+func (p pass) checkTextCondition(call source.Call, condition ast.Expr) {
+	text, ok := p.textIn(condition)
+	if !ok {
+		return
+	}
+	shown, id := types.ExprString(text.call), types.ExprString(text.id)
+	var key source.Field
+	var hasKey bool
+	if model := p.SubjectOf(call).Model; model != nil {
+		key, hasKey = model.Key()
+	}
+	isList := !source.IsString(p.typeOf(condition))
+	switch {
+	case hasKey && source.IsString(source.NotNull(key.Type())):
+		// The key holds the text. GORM takes digits, and any list, for keys.
+		if known := source.IDOf(source.Indirect(p.typeOf(text.id))); !isList && (known == nil || !p.TextIsInteger(known)) {
+			p.report(condition, nil, `GORM runs the string %s as SQL, which can match every row: write "%s = ?" before it`, shown, key.Column)
+		}
+	case !isList:
+		p.report(condition, text.passID(), "GORM runs the string %s as SQL, or reads its digits as the stored integer, so it can match another row or every row: pass %s itself", shown, id)
+	case hasKey:
+		p.report(condition, nil, "%s is text, but the key holds an ID's stored form, so it can mean another ID or none: pass a slice of the IDs themselves", shown)
+	}
+}
+
+// idText is an expression that gives an ID's text.
+type idText struct {
+	call    *ast.CallExpr
+	id      ast.Expr
+	inPlace bool // the call is itself the argument, so replacing it changes nothing else
+}
+
+// textIn finds id.String() or fmt.Sprint(id) as the value of e, or as an element of it.
+func (p pass) textIn(e ast.Expr) (_ idText, ok bool) {
+	for _, candidate := range append([]ast.Expr{e}, p.Elements(e)...) {
+		call, ok := p.CallOf(p.Value(candidate))
+		var id ast.Expr
+		switch {
+		case ok && call.Func.Name() == "String":
+			id = call.Receiver()
+		case ok && call.Func.FullName() == "fmt.Sprint" && len(call.Args) == 1:
+			id = call.Args[0]
+		}
+		if id != nil && source.IsID(source.Indirect(p.typeOf(id))) {
+			return idText{call.CallExpr, id, call.CallExpr == e}, true
+		}
+	}
+	return idText{}, false
+}
+
+func (t idText) passID() []analysis.SuggestedFix {
+	if !t.inPlace {
+		return nil
+	}
+	edits := []analysis.TextEdit{edit(t.id.End(), t.call.End(), "")}
+	if t.call.Pos() < t.id.Pos() {
+		edits = append(edits, edit(t.call.Pos(), t.id.Pos(), ""))
+	}
+	return fix("Pass the ID itself", edits...)
+}
+
+// holdsIDs reports whether a's column is known to hold IDs. It is not if the name
+// could also mean a column of text, which may well hold an ID's text.
+func (p pass) holdsIDs(a argument, id ast.Expr, others []argument) bool {
+	anyTable := a.model == nil && len(a.column.Tables) == 0
+	var columns []types.Type
+	for _, model := range append([]*source.Model{a.model}, p.Models()...) {
+		if model != nil && (anyTable || model == a.model || model.Table != "" && slices.Contains(a.column.Tables, model.Table)) {
+			if f, ok := model.Field(a.column.Name); ok {
+				columns = append(columns, source.NotNull(f.Type()))
+			}
+		}
+	}
+	for _, other := range others {
+		if t := source.NotNull(p.typeOf(other.value)); other.column.Name == a.column.Name && source.IsID(t) &&
+			len(other.column.Tables) == 1 && other.column.Tables[0] != "" && slices.Equal(other.column.Tables, a.column.Tables) {
+			columns = append(columns, t)
+		}
+	}
+	return !slices.ContainsFunc(columns, source.IsString) && slices.ContainsFunc(columns, func(t types.Type) bool {
+		return source.IsID(t) && (!anyTable || types.Identical(t, source.Indirect(p.typeOf(id))))
+	})
+}

@@ -1,0 +1,130 @@
+// Package source tells the checks what a package's source says about IDs: which
+// types are IDs, which structs are models, and what a call of GORM refers to.
+package source
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"reflect"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/inspect"
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// Analyzer gives each package its [Source], and reports nothing.
+var Analyzer = &analysis.Analyzer{
+	Name:       "idsource",
+	Doc:        "find ID types and GORM models",
+	Requires:   []*analysis.Analyzer{inspect.Analyzer},
+	FactTypes:  []analysis.Fact{new(declaration)},
+	ResultType: reflect.TypeFor[*Source](),
+	Run:        run,
+}
+
+// Source is one package. It is safe for concurrent use.
+type Source struct {
+	Root inspector.Cursor
+
+	// Models returns the models that the package declares or hands to GORM, and
+	// the tagged ones of the packages that it imports.
+	Models func() []*Model
+
+	pkg          *types.Package
+	info         *types.Info
+	declarations map[types.Object]declaration
+	assignments  func() map[*types.Var]*assignments
+}
+
+// declaration is what other packages cannot learn from a declaration's type.
+type declaration struct {
+	IsConstant  bool    // an IDPrefix or TableName method returns a constant
+	Returns     string  // that constant
+	DefinedOver string  // the ID type in "type T ID"
+	Members     []int64 // of an enum, whose constants an indirect importer does not see
+}
+
+func (*declaration) AFact() {}
+
+func run(pass *analysis.Pass) (any, error) {
+	s := &Source{
+		Root:         pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root(),
+		pkg:          pass.Pkg,
+		info:         pass.TypesInfo,
+		declarations: map[types.Object]declaration{},
+	}
+	s.Models, s.assignments = sync.OnceValue(s.findModels), sync.OnceValue(s.findAssignments)
+
+	for _, imported := range pass.AllObjectFacts() {
+		s.declarations[imported.Object] = *imported.Fact.(*declaration)
+	}
+	declare := func(name *ast.Ident, d declaration) {
+		s.declarations[s.info.Defs[name]] = d
+		pass.ExportObjectFact(s.info.Defs[name], &d)
+	}
+	for method := range Nodes[*ast.FuncDecl](s.Root) {
+		if name := method.Name.Name; method.Recv != nil && (name == "IDPrefix" || name == "TableName") {
+			if text, ok := s.Constant(SoleResult(method)); ok {
+				declare(method.Name, declaration{Returns: text, IsConstant: true})
+			}
+		}
+	}
+	for spec := range Nodes[*ast.TypeSpec](s.Root) {
+		if spec.Assign.IsValid() {
+			continue
+		}
+		declared, over := s.info.Defs[spec.Name].Type(), s.info.TypeOf(spec.Type)
+		switch id := IDOf(declared); {
+		case id != nil && id.Enum:
+			declare(spec.Name, declaration{Members: s.constantsOf(declared)})
+		case id == nil && IDOf(over) != nil:
+			declare(spec.Name, declaration{DefinedOver: types.TypeString(over, (*types.Package).Name)})
+		case id == nil && s.DefinedOver(over) != "":
+			declare(spec.Name, declaration{DefinedOver: s.DefinedOver(over)})
+		}
+	}
+	return s, nil
+}
+
+func (s *Source) constantsOf(t types.Type) (values []int64) {
+	for _, name := range s.pkg.Scope().Names() {
+		if c, ok := s.pkg.Scope().Lookup(name).(*types.Const); ok && types.Identical(c.Type(), t) {
+			value, _ := constant.Int64Val(c.Val())
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// DefinedOver returns the name of the ID type in t's declaration, if that has the
+// form "type T ID", and otherwise "".
+func (s *Source) DefinedOver(t types.Type) string {
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok {
+		return ""
+	}
+	return s.declarations[named.Obj()].DefinedOver
+}
+
+// constantResult returns what t's IDPrefix or TableName method always returns.
+func (s *Source) constantResult(t types.Type, name string) (_ string, ok bool) {
+	method := Method(t, name)
+	if method == nil {
+		return "", false
+	}
+	d := s.declarations[method.Origin()]
+	return d.Returns, d.IsConstant
+}
+
+// SoleResult returns x if the function's whole body is "return x", and otherwise nil.
+func SoleResult(function *ast.FuncDecl) ast.Expr {
+	if function.Body == nil || len(function.Body.List) != 1 {
+		return nil
+	}
+	if statement, ok := function.Body.List[0].(*ast.ReturnStmt); ok && len(statement.Results) == 1 {
+		return statement.Results[0]
+	}
+	return nil
+}

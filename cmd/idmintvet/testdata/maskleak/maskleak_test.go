@@ -1,0 +1,5 @@
+package maskleak
+
+import "testing"
+
+func _(t *testing.T, s session) { t.Errorf("%v", s) }
