@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/internal/gormfield"
 )
 
 // AdvanceSuidsPast moves the block store of [WithSuidShard] past the largest
@@ -15,6 +16,9 @@ import (
 // elsewhere, such as auto-increment: the first Suids are small numbers too.
 // Calling it again does no harm.
 func (p *Plugin) AdvanceSuidsPast(db *gorm.DB, models ...any) error {
+	if err := checkDB(db); err != nil {
+		return err
+	}
 	_, held := rows.HeldConnection(db.Statement)
 	switch {
 	case db.DryRun:
@@ -44,7 +48,7 @@ func (p *Plugin) advancePast(db *gorm.DB, model any) error {
 	found := false
 	for _, name := range stmt.Schema.DBNames {
 		field := stmt.Schema.FieldsByDBName[name]
-		if id := describe(field); id != nil && id.Counted && (field.PrimaryKey || field.Tag.Get(tagKey) == tagAuto) {
+		if id := describe(field); id != nil && id.Counted && (field.PrimaryKey || field.Tag.Get(gormfield.TagKey) == gormfield.TagAuto) {
 			found = true
 			if err := p.suidStore.AdvancePastColumn(db.Statement.Context, table, name); err != nil {
 				return err

@@ -74,7 +74,8 @@ func (p *Plugin) newBackfill(db *gorm.DB, model any, name string) (*backfill.Job
 	job.Generate = func(stmt *gorm.Statement, n int) (reflect.Value, error) {
 		return p.generatorFor(job.ID).generate(stmt, job.ID, n)
 	}
-	return job, errors.Join(p.planFor(parsed.Schema).err, job.ID.Check())
+	_, err = p.planFor(parsed.Schema)
+	return job, errors.Join(err, job.ID.Check())
 }
 
 func checkBackfill(model *schema.Schema, field *schema.Field) error {

@@ -270,7 +270,9 @@ func TestBackfillWaitsForIDsThatAreNotYetCommitted(t *testing.T) {
 		check(t, err)
 		insertOldRows(t, db, "old_rows", n, func(i int) map[string]any { return map[string]any{"id": i + 1, "created_at": now} })
 		time.AfterFunc(500*time.Millisecond, func() {
-			insertOldRows(t, db, "old_rows", n, func(i int) map[string]any { return map[string]any{"id": n + 1 + i, "public_id": int64(first) + int64(i)} })
+			insertOldRows(t, db, "old_rows", n, func(i int) map[string]any {
+				return map[string]any{"id": n + 1 + i, "public_id": int64(first) + int64(i)}
+			})
 		})
 
 		wantBackfill(t, plugin, db, &oldSnowflakeRow{}, n)

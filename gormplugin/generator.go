@@ -36,7 +36,7 @@ func (c *config) generatorFor(id *idtype.Description) *generator {
 			return errors.New("a UUID needs a generator: pass WithUUIDv7 to gormplugin.New")
 		}
 		for i := 0; i < ids.Len() && err == nil; i++ {
-			err = id.New(ids.Index(i))
+			err = id.Plain.New(ids.Index(i))
 		}
 		return err
 	}}
@@ -77,13 +77,19 @@ func (g *generator) generate(stmt *gorm.Statement, id *idtype.Description, n int
 	return ids, g.source(stmt, ids)
 }
 
-func newID[T Key](p *Plugin, db *gorm.DB) (none T, _ error) {
+func newID[T AnyKey](p *Plugin, db *gorm.DB) (none T, _ error) {
+	if err := checkDB(db); err != nil {
+		return none, err
+	}
 	id := describeType(reflect.TypeFor[T]())
+	if id == nil || id.Chosen {
+		return none, fmt.Errorf("gormplugin: a %T is not a generated ID", none)
+	}
+	if err := id.Check(); err != nil {
+		return none, fmt.Errorf("gormplugin: %w", err)
+	}
 	g := p.generatorFor(id)
-	switch {
-	case db == nil || db.Statement == nil:
-		return none, fmt.Errorf("gormplugin: a new ID needs the database or transaction: %w", gorm.ErrInvalidDB)
-	case db.DryRun && g.reserves:
+	if db.DryRun && g.reserves {
 		return none, fmt.Errorf("gormplugin: %s cannot reserve IDs: %w", g.option, gorm.ErrDryRunModeUnsupported)
 	}
 	ids, err := g.generate(db.Statement, id, 1)

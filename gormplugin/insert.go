@@ -12,6 +12,8 @@ import (
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/gormplugin/internal/upsert"
+	"github.com/idmint/idmint/gormplugin/internal/values"
+	"github.com/idmint/idmint/internal/gormfield"
 )
 
 // assign is the first callback of an insert. It fills the empty IDs, so that the
@@ -21,8 +23,9 @@ func (p *Plugin) assign(db *gorm.DB) {
 	if db.Error != nil || stmt.Schema == nil {
 		return
 	}
-	plan := p.planFor(stmt.Schema)
-	if db.AddError(plan.err) != nil {
+	plan, err := p.planFor(stmt.Schema)
+	if err != nil {
+		_ = db.AddError(err)
 		return
 	}
 	for _, field := range plan.fields {
@@ -30,7 +33,7 @@ func (p *Plugin) assign(db *gorm.DB) {
 			continue
 		}
 		if err := fill(stmt, field); err != nil {
-			_ = db.AddError(fieldError(stmt.Schema, field.Field, err))
+			_ = db.AddError(gormfield.Error(field.Field, err))
 			return
 		}
 	}
@@ -82,7 +85,8 @@ func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 
 	if db.Error != nil || stmt.Schema == nil {
 		gormInsert(db)
-	} else if plan := p.planFor(stmt.Schema); db.AddError(checkRequiredKeys(stmt, plan)) == nil {
+	} else if plan, err := p.planFor(stmt.Schema); db.AddError(err) == nil && db.AddError(checkRequiredKeys(stmt, plan)) == nil {
+		values.CheckInsert(stmt)
 		upsert.Insert(db, gormInsert, &plan.upserts, made)
 	}
 
@@ -94,20 +98,23 @@ func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 }
 
 // checkRequiredKeys refuses an empty key that the plugin does not make.
-func checkRequiredKeys(stmt *gorm.Statement, plan *plan) error {
-	for _, field := range plan.fields {
-		if field.isFilled(stmt.Schema) || !selectField(stmt, field.Field) {
-			continue
-		}
-		advice := `it is also a foreign key: set it, or tag it idmint:"auto"`
-		if field.id.Chosen {
-			advice = "a token is chosen, not generated: set it"
-		}
-		if slices.ContainsFunc(rows.Of(stmt), func(r rows.Row) bool { return r.IsEmpty(stmt.Context, field.Field) }) {
-			return fieldError(stmt.Schema, field.Field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, advice))
+func checkRequiredKeys(stmt *gorm.Statement, plan *plan) (err error) {
+	require := func(field *schema.Field, advice string) {
+		if err == nil && selectField(stmt, field) && slices.ContainsFunc(rows.Of(stmt), func(r rows.Row) bool { return r.IsEmpty(stmt.Context, field) }) {
+			err = gormfield.Error(field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, advice))
 		}
 	}
-	return nil
+	for _, field := range plan.fields {
+		if field.id.Chosen {
+			require(field.Field, "a token is chosen, not generated: set it")
+		} else if !field.isFilled(stmt.Schema) {
+			require(field.Field, `it is also a foreign key: set it, or tag it idmint:"auto"`)
+		}
+	}
+	if plan.imitation != nil && !stmt.DryRun {
+		require(plan.imitation, `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`)
+	}
+	return err
 }
 
 // assignment is the new IDs of one field. It passes from assign to insert as a

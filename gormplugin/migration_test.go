@@ -19,7 +19,7 @@ func (s suite[K]) migrationScenarios() []scenario {
 	return []scenario{
 		{"columns", func(t *testing.T) {
 			want := "bigint"
-			if reflect.TypeFor[K]() == reflect.TypeFor[types.RONUUID]() {
+			if reflect.TypeFor[K]().Kind() == reflect.Array {
 				want = map[string]string{"postgres": "uuid", "mysql": "char(36)", "sqlite": "text"}[s.database.Dialect]
 			}
 			for table, columns := range map[string][]string{

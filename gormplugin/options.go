@@ -95,10 +95,8 @@ func WithRONUUIDGenerator(next func() (types.RONUUID, error)) Option {
 	return withLocalGenerator("WithRONUUIDGenerator", next)
 }
 
-const uuidV7Option = "WithUUIDv7"
-
 // WithUUIDv7 fills [uuid.UUID] keys with version 7 UUIDs, which sort by time.
-func WithUUIDv7() Option { return withLocalGenerator(uuidV7Option, uuid.NewV7) }
+func WithUUIDv7() Option { return withLocalGenerator("WithUUIDv7", uuid.NewV7) }
 
 // WithUUIDGenerator fills [uuid.UUID] keys by calling next, such as [uuid.NewRandom].
 func WithUUIDGenerator(next func() (uuid.UUID, error)) Option {

@@ -16,21 +16,16 @@ import (
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/gormplugin/internal/upsert"
 	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
 
-const (
-	tagKey  = "idmint"
-	tagAuto = "auto"
-	tagSkip = "-"
-)
-
 // plan lists the fields of one model that the plugin fills or checks.
 type plan struct {
-	fields  []plannedField
-	upserts upsert.Model
-	err     error // a fault in the model
+	fields    []plannedField
+	upserts   upsert.Model
+	imitation *schema.Field // a key that nothing fills, as its type only looks like an ID
 }
 
 type plannedField struct {
@@ -45,61 +40,87 @@ func (f plannedField) isFilled(model *schema.Schema) bool {
 	return !f.id.Chosen && (f.tagged || !rows.IsForeignKey(model, f.Field))
 }
 
-func (p *Plugin) planFor(model *schema.Schema) *plan {
-	cached, ok := p.plans.Load(model)
-	if !ok {
-		cached, _ = p.plans.LoadOrStore(model, p.newPlan(model))
+// planFor keeps no faulty plan, because a mask may be set later.
+func (p *Plugin) planFor(model *schema.Schema) (*plan, error) {
+	if cached, ok := p.plans.Load(model); ok {
+		return cached.(*plan), nil
 	}
-	return cached.(*plan)
-}
-
-func (p *Plugin) newPlan(model *schema.Schema) *plan {
-	made := &plan{err: checkForeignKeys(model)}
+	made := new(plan)
 	for _, field := range model.Fields {
-		if made.err != nil || field.DBName != "" && model.FieldsByDBName[field.DBName] != field {
+		if field.DBName != "" && model.FieldsByDBName[field.DBName] != field {
 			continue // shadowed by a field of an outer struct
 		}
 		id := describe(field)
-		if planned, err := p.isPlanned(model, field, id); err != nil {
-			made.err = fieldError(model, field, err)
-		} else if planned {
-			made.fields = append(made.fields, plannedField{field, id, p.generatorFor(id), field.Tag.Get(tagKey) == tagAuto})
+		if err := checkField(field, id); err != nil {
+			return nil, gormfield.Error(field, err)
+		}
+		switch tag := field.Tag.Get(gormfield.TagKey); {
+		case id == nil && gormfield.IsSuppliedKey(field) && imitatesID(field):
+			made.imitation = field
+		case id == nil || tag == gormfield.TagSkip:
+		case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
+			made.fields = append(made.fields, plannedField{field, id, p.generatorFor(id), tag == gormfield.TagAuto})
 			made.upserts.IDs = append(made.upserts.IDs, field)
 		}
 	}
-	return made
+	if err := checkForeignKeys(model); err != nil {
+		return nil, err
+	}
+	cached, _ := p.plans.LoadOrStore(model, made)
+	return cached.(*plan), nil
 }
 
-func (p *Plugin) isPlanned(model *schema.Schema, field *schema.Field, id *idtype.Description) (bool, error) {
-	tag, tagged := field.Tag.Lookup(tagKey)
-	switch {
-	case tag == tagSkip:
-		return false, nil
-	case tag == tagAuto:
-		return true, checkAuto(field, id)
-	case tagged || hasMisspeltTag(field):
-		return false, fmt.Errorf("the tag `%s` is misspelt: write %s:%q or %[2]s:%[4]q", field.Tag, tagKey, tagAuto, tagSkip)
-	case id == nil || id == uuidKey && p.generators[id.Type] == nil:
-		return false, nil
-	case field.AutoIncrement:
-		return false, errors.New(`the autoIncrement tag would keep it from getting an ID: remove the tag, or add idmint:"-"`)
+// isPlannedKey reports whether an ID field with no tag is filled or checked. Parts
+// of a composite key usually refer to other rows, so none is generated.
+func (p *Plugin) isPlannedKey(field *schema.Field, id *idtype.Description) bool {
+	if id.Chosen {
+		return field.PrimaryKey && field.Creatable && !field.HasDefaultValue
 	}
-	// Parts of a composite key usually refer to other rows, so none is generated.
-	return field.PrimaryKey && field.Creatable && !field.HasDefaultValue && (id.Chosen || len(model.PrimaryFields) == 1), nil
+	return gormfield.IsSuppliedKey(field) && (id != uuidKey || p.generators[id.Type] != nil)
+}
+
+// imitatesID reports whether a type that is no ID asks GORM for an ID's column,
+// as one does that is defined over an ID, or embeds one, and forwards its methods.
+func imitatesID(field *schema.Field) bool {
+	typed, ok := reflect.New(field.IndirectFieldType).Interface().(schema.GormDataTypeInterface)
+	return ok && slices.Contains([]dialect.Storage{dialect.Integer, dialect.UUID}, dialect.Storage(typed.GormDataType()))
+}
+
+func checkField(field *schema.Field, id *idtype.Description) error {
+	tag, tagged := field.Tag.Lookup(gormfield.TagKey)
+	if held := gormfield.Held(field); held != nil && tag != gormfield.TagSkip {
+		if err := held.Check(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case tag == gormfield.TagSkip:
+		return nil
+	case tag == gormfield.TagAuto:
+		return checkAuto(field, id)
+	case strings.HasPrefix(tag, gormfield.TagDefault):
+		_, err := gormfield.Default(field)
+		return err
+	case tagged || hasMisspeltTag(field):
+		return fmt.Errorf(`the tag %#q is misspelt: write idmint:"auto", idmint:"-" or idmint:"default:…"`, field.Tag)
+	case field.AutoIncrement && id != nil && id != uuidKey:
+		return errors.New(`the autoIncrement tag would keep it from getting an ID: remove the tag, or add idmint:"-"`)
+	}
+	return nil
 }
 
 // hasMisspeltTag finds the tag in another case, without quotes, or inside GORM's tag.
 func hasMisspeltTag(field *schema.Field) bool {
-	_, inGORMTag := field.TagSettings[strings.ToUpper(tagKey)]
+	_, inGORMTag := field.TagSettings[strings.ToUpper(gormfield.TagKey)]
 	return inGORMTag || slices.ContainsFunc(strings.Fields(strings.ToLower(string(field.Tag))), func(word string) bool {
-		return word == tagKey || strings.HasPrefix(word, tagKey+":")
+		return word == gormfield.TagKey || strings.HasPrefix(word, gormfield.TagKey+":")
 	})
 }
 
 func checkAuto(field *schema.Field, id *idtype.Description) error {
 	switch {
 	case id == nil:
-		return fmt.Errorf(`idmint:"auto" needs a Snowflake44, Suid, RONUUID, uuid.UUID or int64, not a %v`, field.FieldType)
+		return fmt.Errorf(`idmint:"auto" needs a generated ID, a uuid.UUID or an int64, not a %v`, field.FieldType)
 	case id.Chosen:
 		return errors.New(`tokens are chosen, not generated: remove idmint:"auto"`)
 	case field.DBName == "" || !field.Creatable:
@@ -120,13 +141,19 @@ func checkForeignKeys(model *schema.Schema) error {
 	for _, relation := range model.Relationships.Relations {
 		for _, ref := range relation.References {
 			key, foreign := ref.PrimaryKey, ref.ForeignKey
-			if key != nil && foreign.Tag.Get(tagKey) != tagSkip && losesID(key, foreign.IndirectFieldType) {
-				return fieldError(foreign.Schema, foreign, fmt.Errorf("a %v cannot hold the ID in %s.%s: make it a %v, or an int64",
+			if key != nil && foreign.Tag.Get(gormfield.TagKey) != gormfield.TagSkip && (losesID(key, foreign.IndirectFieldType) || renamesID(key, foreign)) {
+				return gormfield.Error(foreign, fmt.Errorf("a %v cannot hold the ID in %s.%s: give it the key's type, %v",
 					foreign.IndirectFieldType, key.Schema.Name, key.Name, key.IndirectFieldType))
 			}
 		}
 	}
 	return nil
+}
+
+// renamesID reports whether a foreign key would show its key as another entity's ID.
+func renamesID(key, foreign *schema.Field) bool {
+	from, to := gormfield.Held(key), gormfield.Held(foreign)
+	return from != nil && to != nil && from.Prefix != "" && to.Prefix != "" && from.Prefix != to.Prefix
 }
 
 func losesID(key *schema.Field, foreign reflect.Type) bool {
@@ -143,14 +170,10 @@ func losesID(key *schema.Field, foreign reflect.Type) bool {
 	}
 }
 
-func fieldError(model *schema.Schema, field *schema.Field, err error) error {
-	return fmt.Errorf("gormplugin: %s.%s: %w", model.Name, field.Name, err)
-}
-
 // describe returns the description of the IDs in a field, or nil if it holds none.
 // Two kinds of field cannot describe themselves: a tagged int64, and a uuid.UUID.
 func describe(field *schema.Field) *idtype.Description {
-	if field.IndirectFieldType == reflect.TypeFor[int64]() && field.Tag.Get(tagKey) == tagAuto {
+	if field.IndirectFieldType == reflect.TypeFor[int64]() && field.Tag.Get(gormfield.TagKey) == gormfield.TagAuto {
 		return idtype.For[types.Snowflake44]()
 	}
 	return describeType(field.IndirectFieldType)

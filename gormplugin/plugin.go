@@ -30,6 +30,9 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/gormplugin/internal/values"
+	"github.com/idmint/idmint/internal/gormfield"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
@@ -55,7 +58,6 @@ type Model[T AnyKey] struct {
 
 const (
 	pluginName     = "idmint"
-	assignCallback = "idmint:assign"
 	checkCallback  = "idmint:check"
 	insertCallback = "gorm:create"
 )
@@ -87,38 +89,67 @@ func (p *Plugin) Name() string { return pluginName }
 // Initialize implements [gorm.Plugin]. It creates the tables that the options
 // need, because DDL during an insert would commit a MySQL transaction.
 func (p *Plugin) Initialize(db *gorm.DB) error {
-	if p.optionErr != nil {
-		return p.optionErr
+	if err := errors.Join(p.optionErr, checkDB(db)); err != nil {
+		return err
 	}
 	callbacks := db.Callback().Create()
 	insert := callbacks.Get(insertCallback)
 	switch {
-	case callbacks.Get(assignCallback) != nil:
+	case callbacks.Get(gormfield.AssignCallback) != nil:
 		return fmt.Errorf("gormplugin: %w on this database", gorm.ErrRegistered)
 	case insert == nil:
 		return errors.New("gormplugin: the database has no " + insertCallback + " callback")
 	}
-	switch err := p.open(db); {
-	case errors.Is(err, errOpenedElsewhere) && db.Plugins[pluginName] == gorm.Plugin(p):
+	if err := p.open(db); err != nil {
+		err = fmt.Errorf("gormplugin: %w", err)
+		if !errors.Is(err, errOpenedElsewhere) || pluginOf(db) != p {
+			return err
+		}
 		// db has a copy of another's Config. dbresolver opens its replicas like
 		// that and keeps only their pools, so the error waits for an insert.
-		return callbacks.Before("*").Register(assignCallback, func(db *gorm.DB) { _ = db.AddError(fmt.Errorf("gormplugin: %w", err)) })
-	case err != nil:
-		return fmt.Errorf("gormplugin: %w", err)
+		return callbacks.Before("*").Register(gormfield.AssignCallback, func(db *gorm.DB) { _ = db.AddError(err) })
 	}
+	values.Install(db)
 	// "*" is the one place that is before the transaction and the hooks, with or
 	// without SkipDefaultTransaction.
 	return errors.Join(
-		callbacks.Before("*").Register(assignCallback, p.assign),
+		callbacks.Before("*").Register(gormfield.AssignCallback, p.assign),
 		callbacks.Replace(insertCallback, func(db *gorm.DB) { p.insert(db, insert) }),
 		db.Callback().Update().Before("*").Register(checkCallback, p.check),
+		db.Callback().Query().Before("*").Register(checkCallback, scanIntoOneID),
 	)
+}
+
+func checkDB(db *gorm.DB) error {
+	if db == nil || db.Config == nil || db.Statement == nil {
+		return fmt.Errorf("gormplugin: the database is nil or not open: %w", gorm.ErrInvalidDB)
+	}
+	return nil
+}
+
+// pluginOf returns nil if db has no plugin. In gorm.Config, a plugin may be under any key.
+func pluginOf(db *gorm.DB) *Plugin {
+	for _, plugin := range db.Plugins {
+		if p, ok := plugin.(*Plugin); ok {
+			return p
+		}
+	}
+	return nil
 }
 
 // check refuses a faulty model in an update, because GORM adds to an association by updating its owner.
 func (p *Plugin) check(db *gorm.DB) {
 	if db.Error == nil && db.Statement.Schema != nil {
-		_ = db.AddError(p.planFor(db.Statement.Schema).err)
+		_, err := p.planFor(db.Statement.Schema)
+		_ = db.AddError(err)
+	}
+}
+
+// scanIntoOneID lets Pluck and Find fill a single ID. GORM scans a row into a
+// pointer, but takes an array for a list of rows, and fails on a named integer.
+func scanIntoOneID(db *gorm.DB) {
+	if dest := db.Statement.ReflectValue; dest.CanAddr() && idtype.Of(dest.Type()) != nil {
+		db.Statement.ReflectValue = reflect.ValueOf(dest.Addr().Interface())
 	}
 }
 
@@ -132,7 +163,9 @@ func (p *Plugin) open(db *gorm.DB) (err error) {
 	if len(p.openers) == 0 || db.DryRun {
 		return nil
 	}
-	if p.opened.Swap(true) {
+	if replica, err := isReplica(db); err != nil {
+		return err
+	} else if replica || p.opened.Swap(true) {
 		return errOpenedElsewhere
 	}
 	defer func() { p.opened.Store(err == nil) }()
@@ -148,6 +181,33 @@ func (p *Plugin) open(db *gorm.DB) (err error) {
 		err = p.openers[i](db.Statement.Context, pool, dialect)
 	}
 	return err
+}
+
+// isReplica reports whether dbresolver opened db. It does so from its own Initialize,
+// with a copy of the Config, so the plugins in that can meet a replica before the
+// primary. It adds its callbacks only to the first database that it is given.
+func isReplica(db *gorm.DB) (bool, error) {
+	const resolver = "gorm:db_resolver"
+	for _, plugin := range db.Plugins {
+		if plugin.Name() == resolver && db.Callback().Create().Get(resolver) == nil {
+			err := plugin.Initialize(db) // its turn may come after ours; a second call does nothing
+			return db.Callback().Create().Get(resolver) == nil, err
+		}
+	}
+	return false, nil
+}
+
+// NewID returns an ID of any generated type ahead of an insert, from the generator,
+// lease or blocks of db's plugin. Inside a transaction, db must be that transaction.
+func NewID[T AnyKey](db *gorm.DB) (none T, _ error) {
+	if err := checkDB(db); err != nil {
+		return none, err
+	}
+	p := pluginOf(db)
+	if p == nil {
+		return none, errors.New("gormplugin: NewID needs the plugin: call db.Use(gormplugin.New()) first")
+	}
+	return newID[T](p, db)
 }
 
 // NewSnowflake44 returns an ID ahead of an insert, from the same generator or

@@ -11,14 +11,14 @@ import (
 	"github.com/idmint/idmint/gormplugin"
 )
 
-func keysOf[K gormplugin.Key](users []user[K]) (keys []K) {
+func keysOf[K gormplugin.AnyKey](users []user[K]) (keys []K) {
 	for _, u := range users {
 		keys = append(keys, u.ID)
 	}
 	return keys
 }
 
-func compareStored[K gormplugin.Key](a, b K) int {
+func compareStored[K gormplugin.AnyKey](a, b K) int {
 	x, _ := any(a).(driver.Valuer).Value()
 	y, _ := any(b).(driver.Valuer).Value()
 	if n, ok := x.(int64); ok {

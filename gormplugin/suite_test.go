@@ -18,6 +18,7 @@ import (
 
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -35,11 +36,27 @@ func TestSuite(t *testing.T) {
 			runSuite(t, engine, "ExtendedToken", keyKind[types.ExtendedToken]{choose: func(n int64) types.ExtendedToken {
 				return types.MustParseExtendedToken(fmt.Sprint("K", n))
 			}})
+			runSuite(t, engine, "Snowflake44Of", keyKind[testids.UserID]{option: gormplugin.WithSnowflakeLease(), reserves: true})
+			runSuite(t, engine, "Masked", keyKind[testids.OrderID]{inject: func(next func() (testids.OrderID, error)) gormplugin.Option {
+				return gormplugin.WithSnowflake44Generator(untyped(next, testids.OrderID.Untyped))
+			}})
+			runSuite(t, engine, "SuidOf", keyKind[testids.LinkID]{option: gormplugin.WithSuidShard(2), reserves: true})
+			runSuite(t, engine, "RONUUIDOf", keyKind[testids.EventID]{inject: func(next func() (testids.EventID, error)) gormplugin.Option {
+				return gormplugin.WithRONUUIDGenerator(untyped(next, testids.EventID.Untyped))
+			}})
+			runSuite(t, engine, "enum", keyKind[testids.Status]{choose: func(n int64) testids.Status { return testids.Status(n<<5 | 1) }})
 		})
 	}
 }
 
-type keyKind[K gormplugin.Key] struct {
+func untyped[Typed, Plain any](next func() (Typed, error), convert func(Typed) Plain) func() (Plain, error) {
+	return func() (Plain, error) {
+		id, err := next()
+		return convert(id), err
+	}
+}
+
+type keyKind[K gormplugin.AnyKey] struct {
 	option   gormplugin.Option
 	reserves bool                                      // IDs come from the database
 	choose   func(n int64) K                           // set for tokens
@@ -50,7 +67,7 @@ func injectSuids(next func() (types.Suid, error)) gormplugin.Option {
 	return gormplugin.WithSuidGenerator(func(context.Context) (types.Suid, error) { return next() })
 }
 
-type suite[K gormplugin.Key] struct {
+type suite[K gormplugin.AnyKey] struct {
 	keyKind[K]
 	database testdb.Database
 	db       *gorm.DB
@@ -62,14 +79,14 @@ type scenario struct {
 	run  func(*testing.T)
 }
 
-func runSuite[K gormplugin.Key](t *testing.T, engine testdb.Engine, name string, kind keyKind[K]) {
+func runSuite[K gormplugin.AnyKey](t *testing.T, engine testdb.Engine, name string, kind keyKind[K]) {
 	t.Run(name, func(t *testing.T) {
 		s := suite[K]{keyKind: kind, database: testdb.New(t, engine), counter: new(atomic.Int64)}
 		s.db = s.open(t, gorm.Config{}, s.option)
 		s.migrate(t, s.db)
 		for _, group := range [][]scenario{
 			s.createScenarios(), s.associationScenarios(), s.sessionScenarios(),
-			s.queryScenarios(), s.upsertScenarios(), s.collisionScenarios(), s.migrationScenarios(),
+			s.queryScenarios(), s.valueScenarios(), s.upsertScenarios(), s.collisionScenarios(), s.migrationScenarios(),
 		} {
 			for _, scenario := range group {
 				t.Run(scenario.name, scenario.run)

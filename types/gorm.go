@@ -2,10 +2,11 @@ package types
 
 import (
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/internal/dialect"
-	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/gormfield"
 )
 
 // GormDataType tells GORM that the column is a bigint, and not auto-increment.
@@ -37,76 +38,86 @@ func (RONUUIDOf[E]) GormDataType() string { return string(dialect.UUID) }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Snowflake44) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Token) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (ExtendedToken) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: bigint.
 func (Suid) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType tells GORM's migrator the column: uuid on PostgreSQL, text on
 // SQLite, and char(36) on MySQL and MariaDB.
 func (RONUUID) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.UUID)
+	return gormfield.Column(db, field, dialect.UUID)
 }
 
 // GormDBDataType is the plain type's.
 func (Snowflake44Of[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType is the plain type's.
 func (SuidOf[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType is the plain type's.
 func (Masked[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.Integer)
+	return gormfield.Column(db, field, dialect.Integer)
 }
 
 // GormDBDataType is the plain type's.
 func (RONUUIDOf[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return gormColumn(db, field, dialect.UUID)
+	return gormfield.Column(db, field, dialect.UUID)
 }
 
-func gormColumn(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
-	d := dialect.OfGORM(db.Name())
-	if field == nil {
-		return d.Columns[storage]
-	}
-	typeNullableUUIDs(d, field.Schema)
-	switch {
-	case field.TagSettings["TYPE"] != "" || field.DataType != field.GORMDataType:
-		return "" // a type tag chose the column, here or on the key that this field refers to
-	case field.PrimaryKey && !field.NotNull && d.NullableKeys:
-		return d.Columns[storage] + " NOT NULL"
-	}
-	return d.Columns[storage]
+// CreateClauses prepares the field while GORM parses its model: NULL clears it, an
+// idmint:"default:…" tag applies, and without the plugin a zero key is refused.
+func (Snowflake44) CreateClauses(field *schema.Field) []clause.Interface {
+	return gormfield.Prepare(field)
 }
 
-// typeNullableUUIDs gives the model's sql.Null[RONUUID] fields their column. GORM
-// never calls GormDBDataType on sql.Null, so this changes those fields' schema.
-func typeNullableUUIDs(d *dialect.Dialect, model *schema.Schema) {
-	const generic = schema.DataType(dialect.UUID)
-	column := schema.DataType(d.Columns[dialect.UUID])
-	if model == nil || column == generic {
-		return
-	}
-	for _, field := range model.Fields {
-		if field.DataType == generic && field.TagSettings["TYPE"] == "" && idtype.InNull(field.IndirectFieldType) != nil {
-			field.DataType = column
-		}
-	}
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (Token) CreateClauses(field *schema.Field) []clause.Interface { return gormfield.Prepare(field) }
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (ExtendedToken) CreateClauses(field *schema.Field) []clause.Interface {
+	return gormfield.Prepare(field)
+}
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (Suid) CreateClauses(field *schema.Field) []clause.Interface { return gormfield.Prepare(field) }
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (RONUUID) CreateClauses(field *schema.Field) []clause.Interface { return gormfield.Prepare(field) }
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (Snowflake44Of[E]) CreateClauses(field *schema.Field) []clause.Interface {
+	return gormfield.Prepare(field)
+}
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (SuidOf[E]) CreateClauses(field *schema.Field) []clause.Interface {
+	return gormfield.Prepare(field)
+}
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (Masked[E]) CreateClauses(field *schema.Field) []clause.Interface {
+	return gormfield.Prepare(field)
+}
+
+// CreateClauses is like [Snowflake44.CreateClauses].
+func (RONUUIDOf[E]) CreateClauses(field *schema.Field) []clause.Interface {
+	return gormfield.Prepare(field)
 }

@@ -45,6 +45,21 @@ func isRow(stmt *gorm.Statement, value reflect.Value) bool {
 	return value.Kind() == reflect.Map && value.Type() == reflect.TypeFor[map[string]any]()
 }
 
+// Maps returns a statement's rows if they are maps.
+func Maps(stmt *gorm.Statement) []map[string]any {
+	switch dest := stmt.Dest.(type) {
+	case map[string]any:
+		return []map[string]any{dest}
+	case *map[string]any:
+		return []map[string]any{*dest}
+	case []map[string]any:
+		return dest
+	case *[]map[string]any:
+		return *dest
+	}
+	return nil
+}
+
 // IsMap reports whether the row is a map, and not a struct.
 func (r Row) IsMap() bool { return r.model.Kind() == reflect.Map }
 
@@ -116,10 +131,13 @@ func (r Row) Set(ctx context.Context, field *schema.Field, value reflect.Value) 
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	if target.CanInt() {
-		target.SetInt(value.Int()) // Convert would allocate
-	} else {
-		target.Set(value.Convert(target.Type()))
+	switch { // Convert would allocate
+	case target.CanInt():
+		target.SetInt(value.Int())
+	case target.Kind() == reflect.Array:
+		reflect.Copy(target, value)
+	default:
+		target.Set(value)
 	}
 }
 

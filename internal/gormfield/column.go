@@ -1,0 +1,58 @@
+package gormfield
+
+import (
+	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/idtype"
+)
+
+// Column returns the column type of an ID field, or "" if a tag chose it.
+func Column(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
+	d := dialect.OfGORM(db.Name())
+	if field == nil {
+		return d.Columns[storage]
+	}
+	if field.Schema != nil {
+		typeOtherUUIDs(d, field.Schema)
+	}
+	switch {
+	case field.TagSettings["TYPE"] != "" || field.DataType != field.GORMDataType:
+		return "" // a type tag, here or on the key that this field refers to
+	case field.PrimaryKey && !field.NotNull && d.NullableKeys:
+		return d.Columns[storage] + " NOT NULL"
+	}
+	return d.Columns[storage]
+}
+
+// typeOtherUUIDs sets the column of the fields that hold a RONUUID and have no
+// GormDBDataType for GORM to call: a sql.Null, and a foreign key of another type.
+// GORM would declare them "uuid" in every database.
+func typeOtherUUIDs(d *dialect.Dialect, model *schema.Schema) {
+	const generic = schema.DataType(dialect.UUID)
+	column := schema.DataType(d.Columns[dialect.UUID])
+	setColumn := func(field *schema.Field) {
+		if column != generic && field.DataType == generic && field.TagSettings["TYPE"] == "" {
+			field.DataType = column
+		}
+	}
+	for _, field := range model.Fields {
+		if idtype.InNull(field.IndirectFieldType) != nil {
+			setColumn(field)
+		}
+	}
+	if d.LooseTypes {
+		return // "uuid" works there, and to change a column GORM would rebuild its table
+	}
+	model.Relationships.Mux.RLock()
+	defer model.Relationships.Mux.RUnlock()
+	for _, relation := range model.Relationships.Relations {
+		for _, ref := range relation.References {
+			key := ref.PrimaryKey
+			if key != nil && key.TagSettings["TYPE"] == "" && idtype.Of(key.IndirectFieldType) != nil && idtype.Of(ref.ForeignKey.IndirectFieldType) == nil {
+				setColumn(ref.ForeignKey)
+			}
+		}
+	}
+}
