@@ -153,3 +153,28 @@ func TestConcurrentUpsertsUnderSnapshotIsolation(t *testing.T) {
 	}
 	equal(t, "rows", count(t, db.Table("members")), int64(2+100*len(snapshotUpserts)))
 }
+
+// In a small table, a locking read of many values may scan every row.
+func TestSearchWaitsForNoOtherRow(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.MariaDB, testdb.MySQL} {
+		t.Run(string(engine), func(t *testing.T) {
+			database := testdb.New(t, engine)
+			database.DSN += "&innodb_lock_wait_timeout=1"
+			db := membersWith(t, database, uniqueEmails)
+			other := db.Begin()
+			defer other.Rollback()
+			check(t, other.Create(&Member{Email: "uncommitted"}).Error)
+
+			given := make([]Member, 40)
+			var fresh, withNoEmail []map[string]any
+			for i := range given {
+				given[i] = Member{ID: types.Snowflake44(100 + i), Email: fmt.Sprint("given", i)}
+				fresh = append(fresh, map[string]any{"email": fmt.Sprint("fresh", i)})
+				withNoEmail = append(withNoEmail, map[string]any{"note": ""})
+			}
+			for _, batch := range []any{given, fresh, withNoEmail} {
+				check(t, db.Model(&Member{}).Clauses(doNothing).Create(batch).Error)
+			}
+		})
+	}
+}

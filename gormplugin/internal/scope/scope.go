@@ -160,7 +160,7 @@ func isOr(condition clause.Expression) bool {
 	return ok && len(or.Exprs) == 1
 }
 
-// Group is conditions in parentheses.
+// Group is conditions in parentheses. Code that rewrites a WHERE clause must look inside it.
 type Group []clause.Expression
 
 // Build implements clause.Expression.
