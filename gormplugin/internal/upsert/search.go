@@ -192,6 +192,14 @@ func (s *search) match(unique index, chunk []int, read string) {
 }
 
 func (s *search) selectRows(unique index, chunk []int, read string) clause.Expression {
+	// In a small table, a query for many values may scan every row, and lock each one.
+	if read != plainRead && read == s.LatestRead && len(chunk) > 1 {
+		lookups := make([]any, len(chunk))
+		for i := range chunk {
+			lookups[i] = s.selectRows(unique, chunk[i:i+1], read)
+		}
+		return gorm.Expr("(?)"+strings.Repeat(" UNION (?)", len(chunk)-1), lookups...)
+	}
 	var singles []any
 	var tuples []clause.Expression
 	for _, i := range chunk {
