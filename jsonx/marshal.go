@@ -17,7 +17,11 @@ import (
 
 // Go versions differ in how they write invalid UTF-8, which goccy's v1 follows
 // and its v2 does not. Refusing it here leaves such strings to v1.
-var twinOptions = jsonv2.JoinOptions(gojson.DefaultOptionsV1(), jsontext.AllowInvalidUTF8(false))
+var twinOptions = jsonv2.JoinOptions(
+	gojson.DefaultOptionsV1(),
+	jsontext.AllowInvalidUTF8(false),
+	jsontext.PreserveRawStrings(false), // slow, and changes nothing that an ID writes
+)
 
 // Marshal returns the JSON of v, with the same bytes as encoding/json. An
 // invalid ID is an error that wraps types.ErrRange.

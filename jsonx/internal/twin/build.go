@@ -25,7 +25,10 @@ func (b *builder) build(t reflect.Type) reflect.Type {
 	switch id := idtype.Of(t); {
 	case id != nil:
 		return id.Twin
-	case t == reflect.TypeFor[time.Time](), t == reflect.TypeFor[json.RawMessage]():
+	case t == reflect.TypeFor[time.Time]():
+		return t
+	case t == reflect.TypeFor[json.RawMessage]():
+		b.traits |= Marshaler
 		return t
 	case t.PkgPath() == "gorm.io/gorm" && t.Name() == "DeletedAt" && t.ConvertibleTo(reflect.TypeFor[deletedAt]()):
 		return reflect.TypeFor[deletedAt]()
@@ -137,20 +140,21 @@ func found(_ reflect.Method, ok bool) bool { return ok }
 
 func marshalsItself(t reflect.Type) bool {
 	p := reflect.PointerTo(t)
-	return found(p.MethodByName("MarshalJSON")) || found(p.MethodByName("MarshalText")) || found(p.MethodByName("IsZero"))
+	return found(p.MethodByName("MarshalText")) || found(p.MethodByName("IsZero"))
 }
 
 func methodTraits(t reflect.Type) (traits Traits) {
 	p := reflect.PointerTo(t)
-	if found(p.MethodByName("UnmarshalJSON")) || found(p.MethodByName("UnmarshalJSONFrom")) || t == reflect.TypeFor[json.Number]() {
+	if found(p.MethodByName("UnmarshalJSON")) || found(p.MethodByName("UnmarshalJSONFrom")) ||
+		found(p.MethodByName("UnmarshalText")) || t == reflect.TypeFor[json.Number]() {
 		traits |= Unmarshaler
 	}
-	if found(p.MethodByName("MarshalJSONTo")) || found(p.MethodByName("MarshalJSON")) && !p.Implements(reflect.TypeFor[json.Marshaler]()) {
-		traits |= Irregular
+	if found(p.MethodByName("MarshalJSON")) || found(p.MethodByName("MarshalJSONTo")) {
+		traits |= Marshaler
 	}
 	// v2 calls AppendText in place of MarshalText. They can differ if one is promoted.
 	embeds := t.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return f.Anonymous })
-	if found(p.MethodByName("AppendText")) && !t.Implements(reflect.TypeFor[json.Marshaler]()) && (embeds || !found(p.MethodByName("MarshalText"))) {
+	if found(p.MethodByName("AppendText")) && (embeds || !found(p.MethodByName("MarshalText"))) {
 		traits |= Irregular
 	}
 	return traits

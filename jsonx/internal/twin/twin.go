@@ -8,12 +8,17 @@ package twin
 import (
 	"reflect"
 	"sync"
+	"sync/atomic"
 )
 
 // Twin is what jsonx needs to know of one Go type.
 type Twin struct {
 	original, twin reflect.Type
 	traits         Traits
+
+	// Inexact is set once a document for the type has had a name that is not
+	// exactly a field's, so that later ones skip the attempt to match names exactly.
+	Inexact atomic.Bool
 }
 
 // Traits are the parts of a type, at any depth, that JSON libraries treat differently.
@@ -23,7 +28,8 @@ type Traits uint8
 const (
 	Irregular   Traits = 1 << iota // a tag, map key or method that v2 treats unlike encoding/json
 	Dynamic                        // an interface, whose content the type does not show
-	Unmarshaler                    // an UnmarshalJSON method that may call jsonx or keep its input
+	Marshaler                      // a MarshalJSON method, whose output v2 is slow to copy exactly
+	Unmarshaler                    // an unmarshaler of the user's, which may not be safe to run twice
 	Bytes                          // a byte slice
 	Quoted                         // a number, string or boolean that is tagged ",string"
 	QuotedID                       // an ID that is tagged ",string"
@@ -41,7 +47,7 @@ func Of(t reflect.Type) *Twin {
 	if !ok {
 		b := builder{built: map[reflect.Type]reflect.Type{}}
 		twin := b.build(t)
-		cached, _ = twins.LoadOrStore(t, &Twin{t, twin, b.traits})
+		cached, _ = twins.LoadOrStore(t, &Twin{original: t, twin: twin, traits: b.traits})
 	}
 	return cached.(*Twin)
 }
@@ -103,7 +109,7 @@ func (t *Twin) View(v any) (view any, ok bool) { return t.view(v, maxEnvelopeDep
 func (t *Twin) view(v any, depth int) (view any, ok bool) {
 	value := reflect.ValueOf(v)
 	switch {
-	case t.traits&Irregular != 0:
+	case t.traits&(Irregular|Marshaler) != 0:
 		return nil, false
 	case t.traits&Dynamic == 0 && t.twin == t.original:
 		return v, true
