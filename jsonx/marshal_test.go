@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
@@ -189,5 +191,21 @@ func TestFailingMethodIsCalledOnce(t *testing.T) {
 				t.Errorf("%s in a %T: %d calls, the error %v and the panic %v", name, v, calls, err, panicked)
 			}
 		}
+	}
+}
+
+func TestMarshalMatchesEncodingJSONOnTimes(t *testing.T) {
+	g := seeded(1, 0)
+	const year = 366 * 24 * 60 * 60
+	first, end := time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC).Unix(), time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
+	for range 20_000 {
+		seconds := pick(g, first-year+g.Int64N(10_002*year), first-1e5+g.Int64N(2e5), end-1e5+g.Int64N(2e5), g.Int64N(10)*10, g.Int64())
+		unit := int64(math.Pow10(g.IntN(10)))
+		zone := pick(g, time.UTC, time.Local, time.FixedZone("", 60*(g.IntN(3000)-1500)), time.FixedZone("", g.IntN(200)-100))
+		at := time.Unix(seconds, g.Int64N(1e9)/unit*unit).In(zone)
+		wantSameBytes(t, struct {
+			At      time.Time
+			Deleted gorm.DeletedAt
+		}{at, gorm.DeletedAt{Time: at, Valid: g.IntN(2) == 0}})
 	}
 }

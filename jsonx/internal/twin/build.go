@@ -1,7 +1,6 @@
 package twin
 
 import (
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -26,7 +25,7 @@ func (b *builder) build(t reflect.Type) reflect.Type {
 	case id != nil:
 		return id.Twin
 	case t == reflect.TypeFor[time.Time]():
-		return t
+		return reflect.TypeFor[timestamp]()
 	case t == reflect.TypeFor[json.RawMessage]():
 		b.traits |= Marshaler
 		return t
@@ -158,17 +157,4 @@ func methodTraits(t reflect.Type) (traits Traits) {
 		traits |= Irregular
 	}
 	return traits
-}
-
-// deletedAt is the twin of gorm.DeletedAt, whose MarshalJSON calls encoding/json
-// even to write null.
-type deletedAt sql.NullTime
-
-var null = []byte("null")
-
-func (d deletedAt) MarshalJSON() ([]byte, error) {
-	if !d.Valid {
-		return null, nil
-	}
-	return d.Time.MarshalJSON()
 }
