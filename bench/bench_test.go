@@ -38,7 +38,7 @@ func TestEveryRowRuns(t *testing.T) {
 		rows    int
 		figures string
 	}{
-		{"speed", 36, `^[\d.]+ \S?s \| [^|]+ \| [\d.]+ \S?s \| [\d.]+ \| [\d.]+ to [\d.]+ \| (none|≥ [\d.]+ \| \W*(yes|no))`},
+		{"speed", 53, `^[\d.]+ \S?s \| [^|]+ \| [\d.]+ \S?s \| [\d.]+ \| [\d.]+ to [\d.]+ \| (none|≥ [\d.]+ \| \W*(yes|no))`},
 		{"scale", 8, `^[\d.]+ \S?s \| [\d.]+ \S?s \| [\d.]+x \|`},
 		{"size", 19, `^\S+( \| [\d.]+ MB){3} \| [1-9]\d+ \|$`},
 	} {
@@ -59,6 +59,13 @@ func TestEveryRowRuns(t *testing.T) {
 				testdb.Skip(t, skipped)
 			}
 		})
+	}
+}
+
+func TestHeadlineHasOnlySingleSQLiteInserts(t *testing.T) {
+	lines := runTiny(t, "-mode", "headline", "-rows", "^(gorm|server)/.*/Snowflake44$|^typed/make")
+	if len(lines) != 2 || lines["gorm/sqlite/single/Snowflake44"] == "" {
+		t.Errorf("got %q", lines)
 	}
 }
 

@@ -1,6 +1,7 @@
 // Bench measures idmint beside other ID libraries, and prints Markdown tables.
 //
 //	go run .                  speed, against the targets
+//	go run . -mode headline   the same, for work in memory and single SQLite inserts
 //	go run . -mode scale      time and peak memory at 100,000 and 1,000,000
 //	go run . -mode size       table and index size for a million rows
 //	go run . -rows '^parse/' -rounds 51 -cpuprofile cpu.prof
@@ -36,9 +37,10 @@ type settings struct {
 }
 
 var modes = map[string]func(context.Context, *settings, io.Writer) error{
-	"speed": reportSpeed,
-	"scale": reportScale,
-	"size":  reportSize,
+	"speed":    reportSpeed,
+	"headline": reportHeadline,
+	"scale":    reportScale,
+	"size":     reportSize,
 }
 
 func main() {
@@ -55,7 +57,7 @@ func main() {
 func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	s := &settings{rows: regexp.MustCompile("")}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	mode := flags.String("mode", "speed", "what to measure: speed, scale or size")
+	mode := flags.String("mode", "speed", "what to measure: speed, headline, scale or size")
 	profile := flags.String("cpuprofile", "", "write a CPU profile to this `file`, with the label \"contender\"")
 	flags.TextVar(s.rows, "rows", s.rows, "measure only the rows that match this `regexp`")
 	flags.IntVar(&s.rounds, "rounds", 21, "rounds for each row; GORM rows take 8 times as many, and long rows a seventh")
@@ -67,7 +69,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	report, known := modes[*mode]
 	switch {
 	case !known:
-		return fmt.Errorf("unknown mode %q: use speed, scale or size", *mode)
+		return fmt.Errorf("unknown mode %q: use speed, headline, scale or size", *mode)
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q: select rows with -rows", flags.Arg(0))
 	case s.rounds < 1 || s.sample <= 0 || s.load <= 0 || s.count < scaleStep:

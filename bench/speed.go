@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,10 +14,20 @@ const speedLegend = `Times are medians, for one ID, one row or one JSON document
 The ratio is the peer's time over ours, so higher is better: it is the median of the rounds' own ratios, with its 95% interval.
 "Within noise" means that the interval holds the target.`
 
+var speedColumns = []string{"Work", "idmint", "Peer", "Peer's time", "Ratio", "95% interval", "Target", "Met", "Notes"}
+
 func reportSpeed(ctx context.Context, s *settings, out io.Writer) error {
-	rows := slices.Concat(generationRows(), codecRows(), jsonRows(), gormRows(), serverRows())
-	columns := []string{"Work", "idmint", "Peer", "Peer's time", "Ratio", "95% interval", "Target", "Met", "Notes"}
-	return printTable(ctx, s, out, rows, columns, speedLegend)
+	return printTable(ctx, s, out, slices.Concat(memoryRows(), gormRows(), serverRows()), speedColumns, speedLegend)
+}
+
+func reportHeadline(ctx context.Context, s *settings, out io.Writer) error {
+	inserts := slices.DeleteFunc(gormRows(), func(r row) bool { return !strings.HasPrefix(r.name, "gorm/sqlite/single/") })
+	return printTable(ctx, s, out, slices.Concat(memoryRows(), inserts), speedColumns, speedLegend)
+}
+
+// memoryRows are the rows that do no I/O.
+func memoryRows() []row {
+	return slices.Concat(generationRows(), codecRows(), typedRows(), jsonModelRows(), jsonIDRows())
 }
 
 // target is the least ratio of a peer's time to ours.
