@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
@@ -25,12 +26,17 @@ func TestArrayInEveryProtocol(t *testing.T) {
 			checkArray(t, database, []types.ExtendedToken{0, 1, types.MustParseExtendedToken("Utf8")})
 			checkArray(t, database, []types.Suid{0, 123, types.MustParseSuid("123")})
 			checkArray(t, database, []types.RONUUID{{}, types.MustParseRONUUID("1CQAneD+replica"), types.MustParseRONUUID("C/USD")})
+			checkArray(t, database, []testids.UserID{0, 1<<53 + 1, math.MaxInt64})
+			checkArray(t, database, []testids.OrderID{0, 1<<53 + 1, math.MaxInt64})
+			checkArray(t, database, []testids.LinkID{0, 123, 1091})
+			checkArray(t, database, sortedStatuses())
+			checkArray(t, database, []testids.EventID{{}, types.MustParse[testids.EventID]("evt_1CQAneD+replica"), types.MustParse[testids.EventID]("evt_C/USD")})
 		})
 	}
 }
 
 // checkArray stores three sorted IDs, and selects the outer two.
-func checkArray[T types.ID](t *testing.T, database testdb.Database, ids []T) {
+func checkArray[T types.AnyID](t *testing.T, database testdb.Database, ids []T) {
 	t.Helper()
 	db := database.Open(t)
 	column := columnTypeOf[T](t, database)

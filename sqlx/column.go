@@ -2,6 +2,7 @@ package sqlx
 
 import (
 	"database/sql/driver"
+	"errors"
 	"fmt"
 
 	"github.com/idmint/idmint/internal/idtype"
@@ -9,16 +10,24 @@ import (
 )
 
 // ColumnType returns the type of a column that holds T, for use in CREATE TABLE.
-// It is bigint for the integer types. For a RONUUID it is uuid on PostgreSQL,
-// char(36) on MySQL and MariaDB, and text on SQLite.
+// It is bigint for the integer types. For a RONUUID, typed or not, it is uuid on
+// PostgreSQL, char(36) on MySQL and MariaDB, and text on SQLite.
 //
 // Declare a key NOT NULL as well: SQLite accepts NULL in such a primary key.
-func ColumnType[T types.ID](d Dialect) (string, error) {
+func ColumnType[T types.AnyID](d Dialect) (string, error) {
 	facts, err := d.facts()
-	if err != nil {
+	if err := errors.Join(err, checkIDType[T]()); err != nil {
 		return "", err
 	}
 	return facts.Columns[idtype.For[T]().Storage], nil
+}
+
+// checkIDType refuses a type that only has the methods of an ID, since its stored form is unknown.
+func checkIDType[T types.AnyID]() error {
+	if idtype.For[T]() == nil {
+		return fmt.Errorf("sqlx: %T is not one of idmint's ID types: declare a typed ID, such as types.SuidOf[Order]", *new(T))
+	}
+	return nil
 }
 
 // Array makes ids one PostgreSQL array argument, as in "WHERE id = ANY($1)". Unlike
@@ -26,15 +35,18 @@ func ColumnType[T types.ID](d Dialect) (string, error) {
 //
 // A nil slice is an empty array, never NULL. An invalid ID fails the query with
 // [types.ErrRange].
-func Array[T types.ID](ids []T) driver.Valuer {
+func Array[T types.AnyID](ids []T) driver.Valuer {
 	return idArray[T]{ids}
 }
 
 // idArray is a struct because drivers and ORMs take a slice apart.
-type idArray[T types.ID] struct{ ids []T }
+type idArray[T types.AnyID] struct{ ids []T }
 
 // Value returns an array literal. Integers and dashed hex need no quotes in one.
 func (a idArray[T]) Value() (driver.Value, error) {
+	if err := checkIDType[T](); err != nil {
+		return nil, err
+	}
 	literal := []byte{'{'}
 	for i, id := range a.ids {
 		stored, err := id.Value()

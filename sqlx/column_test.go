@@ -2,6 +2,8 @@ package sqlx_test
 
 import (
 	"database/sql"
+	"database/sql/driver"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
@@ -22,7 +25,34 @@ func TestColumnTypeHoldsEveryIDInOrder(t *testing.T) {
 		checkColumnType(t, database, "bigint", []types.ExtendedToken{0, types.MustParseExtendedToken("Utf8")})
 		checkColumnType(t, database, "bigint", []types.Suid{0, 1091, types.MaxSuid})
 		checkColumnType(t, database, ronColumn, awkwardRONUUIDs())
+		checkColumnType(t, database, "bigint", []testids.UserID{0, 1<<53 + 1, math.MaxInt64})
+		checkColumnType(t, database, "bigint", []testids.OrderID{0, 1<<53 + 1, math.MaxInt64})
+		checkColumnType(t, database, "bigint", []testids.LinkID{0, 1091})
+		checkColumnType(t, database, "bigint", sortedStatuses())
+		checkColumnType(t, database, ronColumn, []testids.EventID{{}, testids.EventID(types.MustParseRONUUID("1e5"))})
 	})
+}
+
+func sortedStatuses() []testids.Status { return slices.Sorted(slices.Values(testids.StatusValues())) }
+
+// imitation has the methods of an ID, and stores text that would end an array literal.
+type imitation int64
+
+func (imitation) IsZero() bool                        { return false }
+func (imitation) IsValid() bool                       { return true }
+func (imitation) String() string                      { return "" }
+func (imitation) Value() (driver.Value, error)        { return "1,2}", nil }
+func (imitation) MarshalJSON() ([]byte, error)        { return nil, errors.ErrUnsupported }
+func (imitation) MarshalText() ([]byte, error)        { return nil, errors.ErrUnsupported }
+func (imitation) MarshalBinary() ([]byte, error)      { return nil, errors.ErrUnsupported }
+func (imitation) AppendText([]byte) ([]byte, error)   { return nil, errors.ErrUnsupported }
+func (imitation) AppendBinary([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func TestATypeThatImitatesAnIDIsRefused(t *testing.T) {
+	_, err := sqlx.ColumnType[imitation](sqlx.Postgres)
+	failWith(t, err, "imitation is not one of idmint's ID types")
+	_, err = sqlx.Array([]imitation{1}).Value()
+	failWith(t, err, "imitation is not one of idmint's ID types")
 }
 
 func TestColumnTypeRefusesAnUnknownDialect(t *testing.T) {
@@ -75,7 +105,7 @@ func awkwardRONUUIDs() []types.RONUUID {
 	return slices.Compact(ids)
 }
 
-func checkColumnType[T types.ID](t *testing.T, database testdb.Database, want string, sorted []T) {
+func checkColumnType[T types.AnyID](t *testing.T, database testdb.Database, want string, sorted []T) {
 	t.Helper()
 	column := columnTypeOf[T](t, database)
 	type row struct{ Value T }
@@ -102,7 +132,7 @@ func checkColumnType[T types.ID](t *testing.T, database testdb.Database, want st
 	}
 }
 
-func columnTypeOf[T types.ID](t *testing.T, database testdb.Database) string {
+func columnTypeOf[T types.AnyID](t *testing.T, database testdb.Database) string {
 	t.Helper()
 	column, err := sqlx.ColumnType[T](sqlx.Dialect(database.Dialect))
 	if err != nil {
@@ -111,7 +141,7 @@ func columnTypeOf[T types.ID](t *testing.T, database testdb.Database) string {
 	return column
 }
 
-func selectColumn[T types.ID](t *testing.T, db *sql.DB, query string, args ...any) (ids []T) {
+func selectColumn[T types.AnyID](t *testing.T, db *sql.DB, query string, args ...any) (ids []T) {
 	t.Helper()
 	rows, err := db.Query(query, args...)
 	if err != nil {
