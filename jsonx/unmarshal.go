@@ -123,7 +123,7 @@ func (d *decoding) decode(data []byte, v any) error {
 	return standard.Decode(v)
 }
 
-// Decoding takes 13% less time if names need not be compared in either case.
+// Decoding takes about a tenth less time if names need not be compared in either case.
 var exactNames = jsonv2.JoinOptions(lenient.v2, jsonv2.MatchCaseInsensitiveNames(false), jsonv2.RejectUnknownMembers(true))
 
 func (d *decoding) decodeFast(data []byte, v any, target *twin.Twin) (ok bool) {

@@ -86,6 +86,16 @@ func wantSameValue[T any](t *testing.T, data []byte) {
 	wantSameBytes(t, got)
 }
 
+func TestNamesMatchInEitherCaseOnEveryCall(t *testing.T) {
+	type fresh struct{ OwnerID types.Suid }
+	for i, document := range []string{`{"OwnerID":"1z4"}`, `{"ownerid":"1z4"}`, `{"other":1,"OWNERID":"1z4"}`, `{"OwnerID":"1z4"}`} {
+		var v fresh
+		if err := jsonx.Unmarshal([]byte(document), &v); err != nil || v.OwnerID.String() != "1z4" {
+			t.Errorf("call %d: got %v, %v", i, v, err)
+		}
+	}
+}
+
 func TestUnmarshalKeepsNumbersExact(t *testing.T) {
 	const digits = "2100917226765523697"
 	var loose any
@@ -110,6 +120,19 @@ func TestStringTagNeverMisreads(t *testing.T) {
 	got = tagged{}
 	if err := json.Unmarshal(data, &got); got != want && !errors.Is(err, types.ErrSyntax) {
 		t.Errorf("encoding/json read %s as %v, %v", data, got, err)
+	}
+}
+
+func TestStringTagOnAnIDBesideOtherQuotedFields(t *testing.T) {
+	var v struct {
+		ID    types.Suid `json:",string"`
+		Count int        `json:",string"`
+		Data  []byte
+		Other any
+	}
+	check(t, jsonx.Unmarshal([]byte(`{"id":"123","count":"7","data":null}`), &v))
+	if v.ID.String() != "123" || v.Count != 7 {
+		t.Errorf("got %+v", v)
 	}
 }
 

@@ -101,10 +101,10 @@ func (b *builder) buildField(field reflect.StructField) reflect.StructField {
 	tag, target := field.Tag.Get("json"), indirect(field.Type)
 	options := strings.Split(tag, ",")
 	b.note(Irregular, !regularTag.MatchString(tag))
-	if slices.Contains(options[1:], "string") {
-		isID := idtype.Of(target) != nil
-		b.note(QuotedID, isID)
-		b.note(Quoted, !isID && isScalar(target))
+	if slices.Contains(options[1:], "string") && isScalar(target) {
+		readsItself := reflect.PointerTo(target).Implements(reflect.TypeFor[json.Unmarshaler]())
+		b.note(QuotedID, readsItself)
+		b.note(Quoted, !readsItself)
 	}
 	if field.Anonymous && target.Kind() == reflect.Struct && options[0] == "" {
 		// With this option, v2 promotes the fields of a struct that is not embedded.

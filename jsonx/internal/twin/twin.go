@@ -32,7 +32,7 @@ const (
 	Unmarshaler                    // an unmarshaler of the user's, which may not be safe to run twice
 	Bytes                          // a byte slice
 	Quoted                         // a number, string or boolean that is tagged ",string"
-	QuotedID                       // an ID that is tagged ",string"
+	QuotedID                       // an ID, or another such value with UnmarshalJSON, that is tagged ",string"
 	Chained                        // of a target only: an interface in a filled slice, or one that holds a **T or *any
 )
 
