@@ -43,6 +43,7 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		"AppendText":     "func(T, []uint8) ([]uint8, error)",
 		"AppendBinary":   "func(T, []uint8) ([]uint8, error)",
 		"IDFormat":       "func(T) idtype.Handle",
+		"CreateClauses":  "func(T, *schema.Field) []clause.Interface",
 		"GormDataType":   "func(T) string",
 		"GormDBDataType": "func(T, *gorm.DB, *schema.Field) string",
 	}

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/masking"
 )
 
@@ -52,16 +51,22 @@ func NewMask(secret []byte, rotations ...Rotation) (*Mask, error) {
 // maskOf returns E's prefix and keys.
 func maskOf[E MaskedEntity]() (string, masking.Keys, error) {
 	if entity, ok := zeroEntity[E](); ok {
-		if prefix, mask := entity.IDPrefix(), entity.IDMask(); mask != nil && mask.keys != nil && idtype.IsPrefix(prefix) {
-			keys, err := mask.keys(prefix)
-			return prefix, keys, err
+		if prefix, mask := entity.IDPrefix(), entity.IDMask(); mask != nil && mask.keys != nil {
+			if keys, err := mask.keys(prefix); err == nil {
+				return prefix, keys, nil
+			}
 		}
 	}
+	return "", nil, maskError[E]()
+}
+
+// maskError says why E has no keys.
+func maskError[E MaskedEntity]() error {
 	switch prefix, err := prefixOf[E](); {
 	case err != nil:
-		return "", nil, err
+		return err
 	case prefix == "":
-		return "", nil, fmt.Errorf("types: the IDPrefix of %v is empty, and a masked ID needs one", reflect.TypeFor[E]())
+		return fmt.Errorf("types: the IDPrefix of %v is empty, and a masked ID needs one", reflect.TypeFor[E]())
 	}
-	return "", nil, fmt.Errorf("types: %v has no mask: its IDMask must return one from NewMask", reflect.TypeFor[E]())
+	return fmt.Errorf("types: %v has no mask: its IDMask must return one from NewMask", reflect.TypeFor[E]())
 }

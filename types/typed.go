@@ -67,10 +67,7 @@ func appendPrefix(b []byte, prefix string, restLen int) []byte {
 	if prefix == "" {
 		return b
 	}
-	for i := range len(prefix) { // for a few bytes, faster than a call of memmove
-		b = append(b, prefix[i])
-	}
-	return append(b, '_')
+	return append(append(b, prefix...), '_')
 }
 
 // cutPrefix returns the plain type's text in the text of T, whose entity is E.

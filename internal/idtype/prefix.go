@@ -5,8 +5,8 @@ const MaxPrefixLen = 16
 
 // IsPrefix reports whether s is from 1 to 16 of the letters a to z.
 func IsPrefix(s string) bool {
-	for i := range len(s) {
-		if s[i] < 'a' || s[i] > 'z' {
+	for _, c := range []byte(s) {
+		if c-'a' > 'z'-'a' {
 			return false
 		}
 	}

@@ -14,12 +14,12 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/layout"
 )
 
@@ -46,7 +46,13 @@ type Secrets struct {
 	periods []period
 
 	deriving sync.Mutex
-	derived  atomic.Pointer[map[string]Keys] // replaced, never changed, so that readers need no lock
+	derived  atomic.Pointer[[]prefixKeys] // replaced, never changed, so that readers need no lock
+}
+
+// A program has few prefixes, and comparing them costs less than hashing one.
+type prefixKeys struct {
+	prefix string
+	keys   Keys
 }
 
 // New checks and copies the secrets. Its errors show none of them.
@@ -70,29 +76,48 @@ func New(secret []byte, rotations []Rotation) (*Secrets, error) {
 		}
 		s.periods = append(s.periods, period{first, slices.Clone(rotation.Secret)})
 	}
-	s.derived.Store(&map[string]Keys{})
+	s.derived.Store(new([]prefixKeys))
 	return s, nil
 }
 
-// Keys returns the keys of one prefix.
+// Keys returns the keys of one prefix, or an error if it is not a valid one.
 func (s *Secrets) Keys(prefix string) (Keys, error) {
-	if keys, ok := (*s.derived.Load())[prefix]; ok {
+	if keys := s.find(prefix); keys != nil {
 		return keys, nil
+	}
+	return s.derive(prefix)
+}
+
+func (s *Secrets) find(prefix string) Keys {
+	derived := *s.derived.Load()
+	for i := range derived {
+		if derived[i].prefix == prefix {
+			return derived[i].keys
+		}
+	}
+	return nil
+}
+
+func (s *Secrets) derive(prefix string) (Keys, error) {
+	if !idtype.IsPrefix(prefix) {
+		return nil, fmt.Errorf("%q is not a prefix", prefix)
 	}
 	s.deriving.Lock()
 	defer s.deriving.Unlock()
-	derived := maps.Clone(*s.derived.Load())
-	if derived[prefix] == nil {
-		for _, p := range s.periods {
-			block, err := deriveCipher(p.secret, prefix)
-			if err != nil {
-				return nil, err
-			}
-			derived[prefix] = append(derived[prefix], key{p.first, block})
-		}
-		s.derived.Store(&derived)
+	keys := s.find(prefix)
+	if keys != nil {
+		return keys, nil // another goroutine derived them meanwhile
 	}
-	return derived[prefix], nil
+	for _, p := range s.periods {
+		block, err := deriveCipher(p.secret, prefix)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key{p.first, block})
+	}
+	derived := append(slices.Clone(*s.derived.Load()), prefixKeys{prefix, keys})
+	s.derived.Store(&derived)
+	return keys, nil
 }
 
 func deriveCipher(secret []byte, prefix string) (cipher.Block, error) {
