@@ -14,10 +14,11 @@ import (
 
 func newAPI(db *gorm.DB) http.Handler {
 	mux := http.NewServeMux()
-	resource[Tenant, types.Token]{db: db, parse: types.ParseToken, clientChoosesID: true}.mount(mux, "/tenants")
-	resource[User, types.Suid]{db: db, parse: types.ParseSuid}.mount(mux, "/users")
-	resource[Order, types.Snowflake44]{db: db, parse: types.ParseSnowflake44, idHasTime: true}.mount(mux, "/orders")
-	resource[Event, types.RONUUID]{db: db, parse: types.ParseRONUUID, idHasTime: true}.mount(mux, "/events")
+	resource[Tenant, types.Token]{db: db, clientChoosesID: true}.mount(mux, "/tenants")
+	resource[User, UserID]{db: db}.mount(mux, "/users")
+	resource[Product, ProductID]{db: db, showsTime: true}.mount(mux, "/products")
+	resource[Order, OrderID]{db: db}.mount(mux, "/orders") // a filter by time would give away what the mask hides
+	resource[Event, EventID]{db: db, showsTime: true}.mount(mux, "/events")
 	return mux
 }
 

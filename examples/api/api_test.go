@@ -1,12 +1,15 @@
 package main
 
 import (
+	"crypto/rand"
 	"encoding/json"
+	"net/http"
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -18,7 +21,15 @@ func TestFromNode(t *testing.T) {
 	if _, err := exec.LookPath("node"); err != nil {
 		testdb.Skip(t, "install Node.js 18 or later to call the API from JavaScript")
 	}
-	db, err := openDatabase(":memory:")
+	var err error
+	if mask, err = types.NewMask([]byte(rand.Text() + rand.Text())); err != nil {
+		t.Fatal(err)
+	}
+	testdb.Each(t, callFromNode)
+}
+
+func callFromNode(t *testing.T, database testdb.Database) {
+	db, err := openDatabase(database.Dialector(database.Open(t)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,13 +47,27 @@ func TestFromNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantStored[types.Token](t, db, "tenants", seen)
-	wantStored[types.Suid](t, db, "users", seen)
-	wantStored[types.Snowflake44](t, db, "orders", seen)
-	wantStored[types.RONUUID](t, db, "events", seen)
+	wantStored[UserID](t, db, "users", seen)
+	wantStored[ProductID](t, db, "products", seen)
+	wantStored[OrderID](t, db, "orders", seen)
+	wantStored[EventID](t, db, "events", seen)
+
+	// The masked key is a plain Snowflake44 in its table.
+	var stored types.Snowflake44
+	if err := db.Table("orders").Select("min(id)").Row().Scan(&stored); err != nil || time.Since(stored.Time()).Abs() > time.Hour {
+		t.Errorf("the first order's key is %v, of %v: %v", stored, stored.Time(), err)
+	}
+	for _, text := range []string{stored.String(), "ord_" + stored.String()} {
+		response := httptest.NewRecorder()
+		server.Config.Handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/orders/"+text, nil))
+		if response.Code != http.StatusBadRequest {
+			t.Errorf("GET /orders/%s gave %d: %s", text, response.Code, response.Body)
+		}
+	}
 }
 
 // wantStored compares the IDs that JavaScript held with those in the table.
-func wantStored[K types.ID](t *testing.T, db *gorm.DB, table string, seen map[string][]string) {
+func wantStored[K types.AnyID](t *testing.T, db *gorm.DB, table string, seen map[string][]string) {
 	t.Helper()
 	var ids []K
 	if err := db.Table(table).Order("id").Pluck("id", &ids).Error; err != nil {

@@ -1,13 +1,15 @@
-// Api is a small REST service on GORM and SQLite, with a model for each ID type.
+// Api is a small REST service on GORM, with typed IDs, a masked ID and an enum.
 //
+//	export IDMINT_MASK_SECRET=$(idmint new secret)
 //	go run ./examples/api
 //	curl localhost:8080/tenants -d '{"id":"Acme"}'
-//	curl localhost:8080/users -d '{"tenantId":"Acme","name":"Ada"}'
-//	curl localhost:8080/orders -d '{"userId":"1b","item":"tea"}'
-//	curl 'localhost:8080/orders?limit=10&from=2020-01-01T00:00:00Z'
+//	curl localhost:8080/users -d '{"tenantId":"Acme","name":"first user"}'
+//	curl localhost:8080/products -d '{"name":"tea"}'
+//	curl localhost:8080/orders -d '{"userId":"usr_1b","productId":"prd_...","status":"Open"}'
+//	curl 'localhost:8080/products?limit=10&from=2020-01-01T00:00:00Z'
 //
-// Each of /tenants, /users, /orders and /events has POST, GET /{id}, and a list
-// that takes limit and after. Orders and events also take from and before.
+// Each of /tenants, /users, /products, /orders and /events has POST, GET /{id}, and
+// a list that takes limit and after. Products and events also take from and before.
 package main
 
 import (
@@ -15,17 +17,44 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"os"
 	"time"
+
+	"gorm.io/driver/mysql"
+	"gorm.io/driver/postgres"
+	"gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/types"
 )
+
+var dialectors = map[string]func(dsn string) gorm.Dialector{
+	"postgres": postgres.Open,
+	"mysql":    mysql.Open,
+	"sqlite":   func(file string) gorm.Dialector { return sqlite.Open(file + "?_foreign_keys=on") },
+}
 
 func main() {
 	address := flag.String("listen", "127.0.0.1:8080", "the address to listen on")
-	file := flag.String("db", ":memory:", "the SQLite file")
+	driver := flag.String("driver", "sqlite", "sqlite, postgres or mysql")
+	dsn := flag.String("db", ":memory:", "the SQLite file, or the driver's DSN")
 	flag.Parse()
 
-	db, err := openDatabase(*file)
+	var err error
+	if mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET"))); err != nil {
+		log.Fatalf(`set IDMINT_MASK_SECRET to the output of "idmint new secret": %v`, err)
+	}
+	open, ok := dialectors[*driver]
+	if !ok {
+		log.Fatalf("-driver is sqlite, postgres or mysql, not %q", *driver)
+	}
+	db, err := openDatabase(open(*dsn))
 	if err != nil {
 		log.Fatal(err)
+	}
+	if *dsn == ":memory:" {
+		pool, _ := db.DB()
+		pool.SetMaxOpenConns(1) // each connection would be a database of its own
 	}
 	listener, err := net.Listen("tcp", *address)
 	if err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
@@ -9,52 +8,83 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+//go:generate idmint enum Status Open Paid Shipped
+
+// Each entity has an ID type of its own, so the compiler refuses one in another's place.
+type (
+	UserID    = types.SuidOf[User]           // short, for URLs
+	ProductID = types.Snowflake44Of[Product] // sorts by time
+	OrderID   = types.Masked[Order]          // does not show how many orders there are, or when
+	EventID   = types.RONUUIDOf[Event]       // says when, and on which replica, it was made
+)
+
 // Tenant has a key that the client chooses.
 type Tenant struct {
 	ID types.Token `json:"id"`
 }
 
-// User has a short key, for URLs.
+// User belongs to a tenant.
 type User struct {
-	ID       types.Suid  `json:"id"`
+	ID       UserID      `json:"id"`
 	TenantID types.Token `json:"tenantId"`
 	Tenant   *Tenant     `json:"-"`
 	Name     string      `json:"name"`
 }
 
-// Order has a key that sorts by time.
-type Order struct {
-	ID     types.Snowflake44 `json:"id"`
-	UserID types.Suid        `json:"userId"`
-	User   *User             `json:"-"`
-	Item   string            `json:"item"`
+// Product is something to order.
+type Product struct {
+	ID   ProductID `json:"id"`
+	Name string    `json:"name"`
 }
 
-// Event has a key that says when, and on which replica, it was made.
+// Order is one user's order of one product.
+type Order struct {
+	ID        OrderID   `json:"id"`
+	UserID    UserID    `json:"userId"`
+	User      *User     `json:"-"`
+	ProductID ProductID `json:"productId"`
+	Product   *Product  `json:"-"`
+	Status    Status    `json:"status"`
+}
+
+// Event is something that happened to an order.
 type Event struct {
-	ID      types.RONUUID       `json:"id"`
-	OrderID types.Snowflake44   `json:"orderId"`
+	ID      EventID             `json:"id"`
+	OrderID OrderID             `json:"orderId"`
 	Order   *Order              `json:"-"`
 	Kind    types.ExtendedToken `json:"kind"`
 }
 
-func (t Tenant) key() types.Token      { return t.ID }
-func (u User) key() types.Suid         { return u.ID }
-func (o Order) key() types.Snowflake44 { return o.ID }
-func (e Event) key() types.RONUUID     { return e.ID }
+// IDPrefix starts the text of a UserID.
+func (User) IDPrefix() string { return "usr" }
 
-func openDatabase(file string) (*gorm.DB, error) {
-	db, err := gorm.Open(sqlite.Open(file+"?_foreign_keys=on"), &gorm.Config{TranslateError: true, Logger: logger.Discard})
+// IDPrefix starts the text of a ProductID.
+func (Product) IDPrefix() string { return "prd" }
+
+// IDPrefix starts the text of an EventID.
+func (Event) IDPrefix() string { return "evt" }
+
+// IDPrefix starts the text of an OrderID.
+func (Order) IDPrefix() string { return "ord" }
+
+// IDMask returns the mask, which main sets before it opens the database.
+func (Order) IDMask() *types.Mask { return mask }
+
+var mask *types.Mask
+
+func (t Tenant) key() types.Token { return t.ID }
+func (u User) key() UserID        { return u.ID }
+func (p Product) key() ProductID  { return p.ID }
+func (o Order) key() OrderID      { return o.ID }
+func (e Event) key() EventID      { return e.ID }
+
+func openDatabase(dialector gorm.Dialector) (*gorm.DB, error) {
+	db, err := gorm.Open(dialector, &gorm.Config{TranslateError: true, Logger: logger.Discard})
 	if err != nil {
 		return nil, err
 	}
-	pool, err := db.DB()
-	if err != nil {
+	if err := db.Use(gormplugin.New(gormplugin.WithSuidShard(0), gormplugin.WithSnowflakeLease())); err != nil {
 		return nil, err
 	}
-	pool.SetMaxOpenConns(1) // each connection to :memory: would be a database of its own
-	if err := db.Use(gormplugin.New(gormplugin.WithSuidShard(0))); err != nil {
-		return nil, err
-	}
-	return db, db.AutoMigrate(&Tenant{}, &User{}, &Order{}, &Event{})
+	return db, db.AutoMigrate(&Tenant{}, &User{}, &Product{}, &Order{}, &Event{})
 }

@@ -19,11 +19,10 @@ import (
 const maxPageSize = 100
 
 // resource serves the table of the model M, whose key is a K.
-type resource[M interface{ key() K }, K types.ID] struct {
+type resource[M interface{ key() K }, K types.AnyID] struct {
 	db              *gorm.DB
-	parse           func(string) (K, error)
 	clientChoosesID bool
-	idHasTime       bool
+	showsTime       bool
 }
 
 type page[M, K any] struct {
@@ -51,7 +50,7 @@ func (res resource[M, K]) create(w http.ResponseWriter, r *http.Request) (any, e
 }
 
 func (res resource[M, K]) get(_ http.ResponseWriter, r *http.Request) (any, error) {
-	id, err := res.parse(r.PathValue("id"))
+	id, err := types.Parse[K](r.PathValue("id"))
 	if err != nil {
 		return nil, badRequest("id", err)
 	}
@@ -66,7 +65,7 @@ func (res resource[M, K]) list(_ http.ResponseWriter, r *http.Request) (any, err
 	}
 	var after K
 	if text := query.Get("after"); text != "" {
-		if after, err = res.parse(text); err != nil {
+		if after, err = types.Parse[K](text); err != nil {
 			return nil, badRequest("after", err)
 		}
 	}
@@ -94,8 +93,8 @@ func (res resource[M, K]) list(_ http.ResponseWriter, r *http.Request) (any, err
 
 // period filters by the time in the key, so it needs no column or index of its own.
 func (res resource[M, K]) period(query url.Values) (func(*gorm.DB) *gorm.DB, error) {
-	if !res.idHasTime {
-		return nil, badRequest("from and before", errors.New("these IDs hold no time"))
+	if !res.showsTime {
+		return nil, badRequest("from and before", errors.New("these IDs show no time"))
 	}
 	from, err := time.Parse(time.RFC3339, cmp.Or(query.Get("from"), "0001-01-01T00:00:00Z"))
 	if err != nil {
