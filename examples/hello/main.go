@@ -1,4 +1,6 @@
-// Hello is the README's example as a whole program.
+// Hello is the README's example as a whole program. It needs a secret:
+//
+//	export IDMINT_MASK_SECRET=$(idmint new secret)
 package main
 
 import (
@@ -13,22 +15,41 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+//go:generate idmint enum Status Open InReview Closed
+
+type User struct{ ID UserID }
+type UserID = types.Snowflake44Of[User] // a typed key
+
+func (User) IDPrefix() string { return "usr" }
+
+type Order struct {
+	ID     types.Masked[Order] `json:"id"` // shows no time and no order
+	UserID UserID              `json:"userId"`
+	Status Status              `json:"status"`
+}
+
+func (Order) IDPrefix() string    { return "ord" }
+func (Order) IDMask() *types.Mask { return mask }
+
+var mask *types.Mask
+
 func main() {
 	db, err := gorm.Open(sqlite.Open(":memory:"))
 	must(err)
-
-	type Order struct {
-		ID     types.Snowflake44 `json:"id"`
-		Status types.Token       `json:"status"`
+	mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET")))
+	if err != nil {
+		log.Fatalf(`set IDMINT_MASK_SECRET to the output of "idmint new secret": %v`, err)
 	}
 
-	must(db.Use(gormplugin.New()))
-	must(db.AutoMigrate(&Order{}))
+	must(db.Use(gormplugin.New(gormplugin.WithSnowflakeLease())))
+	must(db.AutoMigrate(&User{}, &Order{}))
 
-	order := Order{Status: types.MustParseToken("InReview")}
+	var user User
+	must(db.Create(&user).Error)
+	order := Order{UserID: user.ID, Status: StatusInReview}
 	must(db.Create(&order).Error)
 	must(json.NewEncoder(os.Stdout).Encode(order))
-	// {"id":"2100921532134509122","status":"InReview"}
+	// {"id":"ord_0cp06jtd172c94wvn9jmvzvd8s","userId":"usr_2100917226765523696","status":"InReview"}
 }
 
 func must(err error) {
