@@ -17,10 +17,11 @@ import (
 type generator struct {
 	option   string // the option that configured it
 	reserves bool   // it may do I/O, which a dry run must not
-	source   source // nil until db.Use has opened its store
+	source   source
 }
 
-// source sets each element of a slice of the plain type to a new ID.
+// source sets each element of a slice or an addressable array to a new ID. The
+// elements may be of any type that has the IDs' stored form.
 type source func(stmt *gorm.Statement, ids reflect.Value) error
 
 // generatorFor returns the generator that an option set, or else the type's own.
@@ -43,15 +44,16 @@ func (c *config) generatorFor(id *idtype.Description) *generator {
 }
 
 func fromFunc[T Key](next func(context.Context) (T, error)) source {
-	return func(stmt *gorm.Statement, slice reflect.Value) (err error) {
-		ids := slice.Interface().([]T)
-		for i := range ids {
-			if ids[i], err = next(stmt.Context); err != nil {
+	return func(stmt *gorm.Statement, ids reflect.Value) error {
+		for i := range ids.Len() {
+			id, err := next(stmt.Context)
+			if err != nil {
 				return err
 			}
-			if ids[i] == *new(T) {
-				return fmt.Errorf("the generator returned a zero %T", ids[i])
+			if id == *new(T) {
+				return fmt.Errorf("the generator returned a zero %v", reflect.TypeFor[T]())
 			}
+			rows.SetID(ids.Index(i), reflect.ValueOf(id))
 		}
 		return nil
 	}
@@ -61,18 +63,26 @@ func fromFunc[T Key](next func(context.Context) (T, error)) source {
 func fromDatabase[T Key](next func(context.Context) (T, error), fillTx func(context.Context, sqlx.Querier, []T) error) source {
 	fromPool := fromFunc(next)
 	return func(stmt *gorm.Statement, ids reflect.Value) error {
-		if conn, held := rows.HeldConnection(stmt); held {
-			return fillTx(stmt.Context, conn, ids.Interface().([]T))
+		conn, held := rows.HeldConnection(stmt)
+		if !held {
+			return fromPool(stmt, ids)
 		}
-		return fromPool(stmt, ids)
+		reserved := make([]T, ids.Len())
+		err := fillTx(stmt.Context, conn, reserved)
+		for i := range reserved {
+			rows.SetID(ids.Index(i), reflect.ValueOf(reserved[i]))
+		}
+		return err
 	}
+}
+
+// notOpened is the source of an option whose store db.Use has not opened yet.
+func notOpened(*gorm.Statement, reflect.Value) error {
+	return errors.New("the plugin is not ready: pass it to db.Use")
 }
 
 // generate returns a slice of n new IDs, of the plain type of id.
 func (g *generator) generate(stmt *gorm.Statement, id *idtype.Description, n int) (reflect.Value, error) {
-	if g.source == nil {
-		return reflect.Value{}, errors.New("the plugin is not ready: pass it to db.Use")
-	}
 	ids := reflect.MakeSlice(reflect.SliceOf(id.Plain.Type), n, n)
 	return ids, g.source(stmt, ids)
 }

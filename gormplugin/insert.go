@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/gormplugin/internal/upsert"
 	"github.com/idmint/idmint/gormplugin/internal/values"
+	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/gormfield"
 )
 
@@ -32,7 +32,7 @@ func (p *Plugin) assign(db *gorm.DB) {
 		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.generator.reserves {
 			continue
 		}
-		if err := fill(stmt, field); err != nil {
+		if err := fill(stmt, plan, field); err != nil {
 			_ = db.AddError(gormfield.Error(field.Field, err))
 			return
 		}
@@ -57,33 +57,39 @@ func selectField(stmt *gorm.Statement, field *schema.Field) bool {
 }
 
 // fill gives a new ID to each row in which the field is empty, and records them in the statement.
-func fill(stmt *gorm.Statement, field plannedField) (err error) {
-	ctx, made := stmt.Context, &assignment{field: field.Field}
-	made.rows = slices.DeleteFunc(rows.Append(made.oneRow[:0], stmt), func(r rows.Row) bool { return !r.IsEmpty(ctx, field.Field) })
-	switch {
-	case len(made.rows) == 0:
-		return nil
-	case slices.ContainsFunc(made.rows, func(r rows.Row) bool { return !r.IsWritable() }):
-		return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
+func fill(stmt *gorm.Statement, plan *plan, field *plannedField) error {
+	ctx, made := stmt.Context, &assignment{plan: plan, field: field}
+	all := rows.Append(made.oneRow[:0], stmt)
+	made.rows = all[:0]
+	for _, r := range all {
+		if !r.IsEmpty(ctx, field.Field) {
+			continue
+		}
+		if !r.IsWritable() {
+			return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
+		}
+		made.rows = append(made.rows, r)
 	}
-	if made.ids, err = field.generator.generate(stmt, field.id, len(made.rows)); err != nil {
+	if len(made.rows) == 0 {
+		return nil
+	}
+	made.makeRoom()
+	if err := field.generator.source(stmt, made.ids); err != nil {
 		return err
 	}
 	for i, r := range made.rows {
 		r.Set(ctx, field.Field, made.ids.Index(i))
 	}
-	made.earlier, _ = stmt.Clauses[assignmentClause].Expression.(*assignment)
-	stmt.Clauses[assignmentClause] = clause.Clause{Expression: made}
+	made.earlier = takeAssignment(stmt)
+	made.leaveIn(stmt)
 	return nil
 }
 
 // insert replaces GORM's own callback, which runs after the model's hooks.
 func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	stmt := db.Statement
-	made, _ := stmt.Clauses[assignmentClause].Expression.(*assignment)
-	delete(stmt.Clauses, assignmentClause)
-
-	if db.Error != nil || stmt.Schema == nil {
+	made := takeAssignment(stmt)
+	if db.Error != nil || stmt.Schema == nil || made.isWholeJob(stmt) {
 		gormInsert(db)
 	} else if plan, err := p.planFor(stmt.Schema); db.AddError(err) == nil && db.AddError(checkRequiredKeys(stmt, plan)) == nil {
 		values.CheckInsert(stmt)
@@ -117,21 +123,53 @@ func checkRequiredKeys(stmt *gorm.Statement, plan *plan) (err error) {
 	return err
 }
 
-// assignment is the new IDs of one field. It passes from assign to insert as a
-// clause that is never built, because GORM copies a statement's settings to the
-// inserts of its associations.
+// assignment is the new IDs of one field, on their way from assign to insert.
 type assignment struct {
-	field   *schema.Field
+	plan    *plan
+	field   *plannedField
 	rows    []rows.Row
-	ids     reflect.Value // a slice, parallel to rows
+	ids     reflect.Value // a slice or an array, parallel to rows
 	earlier *assignment   // of the statement's other fields
-	oneRow  [1]rows.Row   // saves the usual insert an allocation
+
+	// With room for one row, the usual insert allocates once.
+	oneRow     [1]rows.Row
+	oneInteger [1]int64
+	oneUUID    [1][16]byte
 }
 
-const assignmentClause = "idmint:assignment"
+// leaveIn stores the assignment in the spare capacity of Vars, which GORM first
+// uses when it builds the INSERT. It would copy a setting to the inserts of
+// associations, and a clause to the statement that begins the transaction.
+func (a *assignment) leaveIn(stmt *gorm.Statement) {
+	room := slices.Grow(stmt.Vars, len(stmt.Schema.DBNames))
+	stmt.Vars = append(room, a)[:len(room)]
+}
 
-// Build implements clause.Expression.
-func (*assignment) Build(clause.Builder) {}
+// takeAssignment returns nil if the statement has no new IDs.
+func takeAssignment(stmt *gorm.Statement) (made *assignment) {
+	if spare := stmt.Vars[len(stmt.Vars):cap(stmt.Vars)]; len(spare) > 0 {
+		made, _ = spare[0].(*assignment)
+		spare[0] = nil
+	}
+	return made
+}
+
+func (a *assignment) makeRoom() {
+	switch id, n := a.field.id, len(a.rows); {
+	case n > 1:
+		a.ids = reflect.MakeSlice(reflect.SliceOf(id.Plain.Type), n, n)
+	case id.Storage == dialect.Integer:
+		a.ids = reflect.ValueOf(&a.oneInteger).Elem()
+	default:
+		a.ids = reflect.ValueOf(&a.oneUUID).Elem()
+	}
+}
+
+// isWholeJob reports whether nothing is left to check: the statement is a plain
+// insert of structs, and their only ID field has been filled.
+func (a *assignment) isWholeJob(stmt *gorm.Statement) bool {
+	return a != nil && len(a.plan.fields) == 1 && a.plan.imitation == nil && len(stmt.Clauses) == 0 && !a.rows[0].IsMap()
+}
 
 // Each visits the new IDs that no hook has replaced. A nil assignment has none.
 func (a *assignment) Each(ctx context.Context, visit func(*schema.Field, rows.Row)) {
@@ -140,8 +178,8 @@ func (a *assignment) Each(ctx context.Context, visit func(*schema.Field, rows.Ro
 	}
 	a.earlier.Each(ctx, visit)
 	for i, r := range a.rows {
-		if r.Get(ctx, a.field).Equal(a.ids.Index(i).Convert(a.field.IndirectFieldType)) {
-			visit(a.field, r)
+		if r.Get(ctx, a.field.Field).Equal(a.ids.Index(i).Convert(a.field.IndirectFieldType)) {
+			visit(a.field.Field, r)
 		}
 	}
 }

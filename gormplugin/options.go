@@ -30,7 +30,7 @@ type opener func(context.Context, *sql.DB, sqlx.Dialect) error
 // databases whose IDs may ever meet must not share a shard.
 func WithSuidShard(shard int) Option {
 	return func(c *config) error {
-		g := &generator{option: "WithSuidShard", reserves: true}
+		g := &generator{option: "WithSuidShard", reserves: true, source: notOpened}
 		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
 			store, err := sqlx.CreateSuidStore(ctx, pool, dialect, shard)
 			if err == nil {
@@ -71,7 +71,7 @@ func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
 // tables if they are missing.
 func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
 	return func(c *config) error {
-		g := &generator{option: "WithSnowflakeLease", reserves: true}
+		g := &generator{option: "WithSnowflakeLease", reserves: true, source: notOpened}
 		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
 			lease, err := sqlx.CreateSnowflakeLease(ctx, pool, dialect, options...)
 			if err == nil {

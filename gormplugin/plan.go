@@ -23,7 +23,7 @@ import (
 
 // plan lists the fields of one model that the plugin fills or checks.
 type plan struct {
-	fields    []plannedField
+	fields    []*plannedField
 	upserts   upsert.Model
 	imitation *schema.Field // a key that nothing fills, as its type only looks like an ID
 }
@@ -36,7 +36,7 @@ type plannedField struct {
 }
 
 // isFilled reports whether a zero in this field gets a new ID.
-func (f plannedField) isFilled(model *schema.Schema) bool {
+func (f *plannedField) isFilled(model *schema.Schema) bool {
 	return !f.id.Chosen && (f.tagged || !rows.IsForeignKey(model, f.Field))
 }
 
@@ -59,7 +59,7 @@ func (p *Plugin) planFor(model *schema.Schema) (*plan, error) {
 			made.imitation = field
 		case id == nil || tag == gormfield.TagSkip:
 		case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
-			made.fields = append(made.fields, plannedField{field, id, p.generatorFor(id), tag == gormfield.TagAuto})
+			made.fields = append(made.fields, &plannedField{field, id, p.generatorFor(id), tag == gormfield.TagAuto})
 			made.upserts.IDs = append(made.upserts.IDs, field)
 		}
 	}

@@ -51,6 +51,9 @@ func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {
 func IsForeignKey(model *schema.Schema, field *schema.Field) bool {
 	model.Relationships.Mux.RLock()
 	defer model.Relationships.Mux.RUnlock()
+	if len(model.Relationships.Relations) == 0 {
+		return false // even an empty map draws a random number to start a loop
+	}
 	for _, relation := range model.Relationships.Relations {
 		for _, ref := range relation.References {
 			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.PrimaryKey && ref.PrimaryKey != field {
