@@ -36,13 +36,6 @@ func (d Dialect) facts() (*dialect.Dialect, error) {
 	return facts, nil
 }
 
-func (d Dialect) check() error {
-	_, err := d.facts()
-	return err
-}
-
-func (d Dialect) quote(name string) (string, error) { return dialect.OfGORM(string(d)).Quote(name) }
-
 // Querier runs statements. [*sql.DB], [*sql.Conn], [*sql.Tx] and GORM's
 // connection pools implement it.
 type Querier interface {

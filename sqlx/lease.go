@@ -5,10 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
-	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/layout"
 	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
@@ -42,43 +42,42 @@ type SnowflakeLease struct {
 
 // CreateSnowflakeLease returns a lease, and creates its tables if they are missing.
 // Several processes may call it at once. It is an error if the database records
-// other node bits, or tables from a newer release. No node is taken until an ID
-// is needed.
+// other node bits, or tables from a newer release, or if IDs would repeat on this
+// server. No node is taken until an ID is needed.
 func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...LeaseOption) (*SnowflakeLease, error) {
-	config, err := newLeaseConfig(opts)
-	if err != nil {
-		return nil, err
-	}
+	config, configErr := newLeaseConfig(opts)
 	facts, err := d.facts()
-	if err != nil {
+	if err := errors.Join(configErr, err); err != nil {
 		return nil, err
 	}
-	l := &SnowflakeLease{config: config, layout: nodeLayout{layout.SnowflakeLowBits - config.nodeBits}, opened: time.Now()}
-	if err := reserve.Bounded(ctx, func(ctx context.Context) error { return l.open(ctx, db, facts) }); err != nil {
+	shared, err := reserve.Open(ctx, db, facts, reserve.Snowflakes(config.nodeBits), reserve.Options{Create: true, Logger: config.logger})
+	if err != nil {
 		return nil, fmt.Errorf("sqlx: opening the Snowflake44 lease: %w", err)
 	}
-	return l, nil
+	return &SnowflakeLease{
+		db: shared.DB, config: config, layout: nodeLayout{layout.SnowflakeLowBits - config.nodeBits},
+		opened: time.Now(), shared: shared, refiller: shared.DB.NewRefiller(),
+	}, nil
 }
 
-func (l *SnowflakeLease) open(ctx context.Context, pool *sql.DB, d *dialect.Dialect) (err error) {
-	if l.db, err = reserve.Open(ctx, pool, d); err != nil {
-		return err
+// SnowflakeLeaseStatements returns the statements that [CreateSnowflakeLease] runs, for a
+// migration tool to send one at a time and in order. They make the lease's tables in the
+// current schema, and are safe to run again. Of the options, only [WithNodeBits] changes them.
+func SnowflakeLeaseStatements(d Dialect, opts ...LeaseOption) ([]string, error) {
+	config, configErr := newLeaseConfig(opts)
+	facts, err := d.facts()
+	if err := errors.Join(configErr, err); err != nil {
+		return nil, err
 	}
-	bits, err := l.db.Ensure(ctx, reserve.Snowflakes, int64(l.config.nodeBits), l.db.NodesScript(l.layout.sharedNode())...)
-	if err != nil {
-		return err
-	}
-	if bits != int64(l.config.nodeBits) {
-		return fmt.Errorf("the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)", bits, l.config.nodeBits)
-	}
-	l.shared = l.db.Counter(reserve.Snowflakes)
-	l.refiller = l.db.NewRefiller()
-	return l.db.Retry(ctx, func() error { return l.shared.Check(ctx) })
+	return reserve.Script(facts, reserve.Snowflakes(config.nodeBits)), nil
 }
 
 // Next returns a new ID. Most calls make no query. When the span has ended it
 // takes a connection from the pool, so inside a transaction use
-// [SnowflakeLease.FillTx]. It returns [ErrNoFreeNode] if all nodes are taken.
+// [SnowflakeLease.FillTx]. If all nodes are taken it returns [ErrNoFreeNode],
+// unless the lease has [WithSharedNodeFallback].
+//
+// For a typed or masked ID, convert the result.
 func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
 	if err := l.checkOpened(); err != nil {
 		return 0, err
@@ -93,9 +92,16 @@ func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
 	return id, nil
 }
 
-func (l *SnowflakeLease) renew(ctx context.Context) (id types.Snowflake44, err error) {
-	err = l.refiller.Wait(ctx, l.renewInto(&id))
-	return id, err
+func (l *SnowflakeLease) renew(ctx context.Context) (types.Snowflake44, error) {
+	var id [1]types.Snowflake44
+	err := l.refiller.Wait(ctx, func(ctx context.Context) error {
+		err := l.renewInto(&id[0])(ctx)
+		if l.config.sharedFallback && errors.Is(err, ErrNoFreeNode) {
+			return l.drawShared(ctx, nil, id[:])
+		}
+		return err
+	})
+	return id[0], err
 }
 
 // FillTx sets every element of ids to a new ID, for rows that tx will insert. It
@@ -104,8 +110,8 @@ func (l *SnowflakeLease) renew(ctx context.Context) (id types.Snowflake44, err e
 // It draws on a committed span if it has one, or if a server's pool has a spare
 // connection. Otherwise it reserves just these IDs in tx, from a node that all
 // writers share, so it works even when no node is free. Such IDs belong to tx.
-// If it rolls back, this lease will not repeat them, but on SQLite another one
-// may: clear them before a retry.
+// If it rolls back, this lease will not repeat them, but on SQLite or a cluster
+// another one may: clear them before a retry.
 func (l *SnowflakeLease) FillTx(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
 	clear(ids)
 	if err := l.checkOpened(); err != nil {
@@ -163,6 +169,8 @@ type leaseConfig struct {
 	nodeBits          int
 	shortest, longest time.Duration // the limits of a span's length
 	wallClock         func() time.Time
+	sharedFallback    bool
+	logger            *slog.Logger
 }
 
 // WithNodeBits sets how many of an ID's 19 random bits hold the node, from 1 to
@@ -182,6 +190,17 @@ func WithSpan(d time.Duration) LeaseOption {
 	return func(c *leaseConfig) { c.shortest, c.longest = d, d }
 }
 
+// WithSharedNodeFallback makes [SnowflakeLease.Next] draw from the node that all writers
+// share while every other node is taken. Each such ID costs a commit.
+func WithSharedNodeFallback() LeaseOption {
+	return func(c *leaseConfig) { c.sharedFallback = true }
+}
+
+// WithLogger sets where warnings about the set-up go. Nil stands for [slog.Default].
+func WithLogger(logger *slog.Logger) LeaseOption {
+	return func(c *leaseConfig) { c.logger = logger }
+}
+
 // WithWallClock replaces the writer's wall clock, for tests. That clock never goes
 // into an ID: it only ends a span early after a jump forwards, as when a machine
 // wakes from sleep. It is called under a lock.
@@ -190,7 +209,7 @@ func WithWallClock(now func() time.Time) LeaseOption {
 }
 
 func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
-	c := leaseConfig{defaultNodeBits, firstSpan, settledSpan, time.Now}
+	c := leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan, wallClock: time.Now}
 	for _, option := range options {
 		if option != nil {
 			option(&c)

@@ -39,8 +39,9 @@ func (l nodeLayout) after(last types.Snowflake44, now, node int64) (milli, count
 	lastMilli, lastNode, lastCount := l.split(last)
 	switch {
 	case now > lastMilli:
-		// Starting at zero would put a quiet table's rows all in one "id % n" partition.
-		return now, rand.Int64N(l.perMilli() / 2)
+		// Starting at zero would put a quiet table's rows all in one "id % n" partition. And with
+		// a random node and count, leases that know nothing of each other collide no more than plain IDs do.
+		return now, rand.Int64N(l.perMilli())
 	case node > lastNode:
 		return lastMilli, 0
 	case node == lastNode && lastCount+1 < l.perMilli():
@@ -120,18 +121,13 @@ func (l *SnowflakeLease) renewInto(id *types.Snowflake44) func(context.Context) 
 			if *id, ok, err = l.nextInSpan(ctx); ok || err != nil {
 				return err
 			}
-			var reserved span
-			err = l.db.Retry(ctx, func() error {
-				return l.db.Durably(ctx, func(conn reserve.Querier) (err error) {
-					reserved, err = l.reserveSpan(ctx, conn)
-					return err
-				})
-			})
+			reserved, err := l.reserveSpan(ctx)
 			if err != nil {
 				return err
 			}
 			*id, ok = l.install(reserved)
 		}
+		l.shared.Tidy(ctx)
 		return nil
 	}
 }
@@ -147,45 +143,53 @@ func (l *SnowflakeLease) install(s span) (types.Snowflake44, bool) {
 	return id, result == issued
 }
 
-// reserveSpan keeps the lease's node if it can, and otherwise takes a free one.
-func (l *SnowflakeLease) reserveSpan(ctx context.Context, conn reserve.Querier) (span, error) {
+// reserveSpan keeps the lease's node if it can, and otherwise takes a free one. Each attempt
+// commits, so that with autocommit off the next does not read the same snapshot.
+func (l *SnowflakeLease) reserveSpan(ctx context.Context) (s span, err error) {
 	l.mu.Lock()
-	s, lastMilli := l.span, milliOf(l.last)
+	previous, lastMilli := l.span, milliOf(l.last)
 	l.mu.Unlock()
-	length := l.config.spanLength(time.Since(l.opened)).Milliseconds()
-
-	for held := s.Until != 0; ; held = false {
-		now, err := l.db.Now(ctx, conn)
-		if err != nil {
-			return span{}, err
-		}
-		s.anchoredAt = time.Now()
-		if !held {
-			if s.Node, err = l.db.FreeNode(ctx, conn, l.layout.sharedNode(), now); err != nil {
-				return span{}, err
-			}
-			s.from = now
-		}
-		// If the database's clock has stepped back, time goes on from the last ID.
-		s.anchor = max(now, s.from, lastMilli-maxLead)
-		start := max(s.anchor, lastMilli+1)
-		if err := reserve.CheckMilli(start); err != nil {
-			return span{}, err
-		}
-		until := min(start+length, reserve.EndMilli)
-		if until <= s.Until {
-			return s, nil // the span was ended early, and only needed the time
-		}
-		if won, err := l.db.Extend(ctx, conn, s.Node, until); won || err != nil {
-			s.Until = until
-			return s, err
-		}
+	for won := false; !won && err == nil; previous = (span{}) {
+		err = l.db.Retry(ctx, func() error {
+			return l.db.Durably(ctx, func(conn reserve.Querier) (err error) {
+				s, won, err = l.trySpan(ctx, conn, previous, lastMilli)
+				return err
+			})
+		})
 	}
+	return s, err
 }
 
-// drawShared takes exactly ids from the shared node, inside tx. Leasing a node
-// there would lock its row until tx ends, and a rollback would waste the node.
-func (l *SnowflakeLease) drawShared(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
+// trySpan extends s or, if s is zero, starts a span on a free node. It loses if another writer takes the node first.
+func (l *SnowflakeLease) trySpan(ctx context.Context, conn reserve.Querier, s span, lastMilli int64) (_ span, won bool, err error) {
+	var now int64
+	if s.Until != 0 {
+		now, err = l.db.Now(ctx, conn)
+	} else {
+		s.Node, now, err = l.db.FreeNode(ctx, conn)
+		s.from = now
+	}
+	if err != nil {
+		return s, false, err
+	}
+	// If the database's clock has stepped back, time goes on from the last ID.
+	s.anchor, s.anchoredAt = max(now, s.from, lastMilli-maxLead), time.Now()
+	start := max(s.anchor, lastMilli+1)
+	if err := reserve.CheckMilli(start); err != nil {
+		return s, false, err
+	}
+	until := min(start+l.config.spanLength(time.Since(l.opened)).Milliseconds(), reserve.EndMilli)
+	if until <= s.Until {
+		return s, true, nil // the span was ended early, and only needed the time
+	}
+	won, err = l.db.Extend(ctx, conn, s.Node, until)
+	s.Until = until
+	return s, won, err
+}
+
+// drawShared takes exactly ids from the shared node, in tx unless that is nil. Leasing
+// a node in tx would lock its row until tx ends, and a rollback would waste the node.
+func (l *SnowflakeLease) drawShared(ctx context.Context, tx reserve.Querier, ids []types.Snowflake44) error {
 	now, err := l.db.Now(ctx, tx)
 	if err != nil {
 		return err
@@ -195,7 +199,7 @@ func (l *SnowflakeLease) drawShared(ctx context.Context, tx Querier, ids []types
 	milli, count := l.layout.after(l.last, now, node)
 	l.mu.Unlock()
 
-	runs, err := l.shared.Take(ctx, tx, reserve.Draw{AtLeast: milli*perMilli + count, N: int64(len(ids)), Align: 1})
+	runs, err := l.shared.Draw(ctx, tx, reserve.Draw{AtLeast: milli*perMilli + count, N: int64(len(ids)), Align: 1})
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func TestOpeningExistingTablesOnlyReads(t *testing.T) {
 
 		createStore(t, database, pool, 0)
 		openLease(t, database, pool)
-		succeed(t, createStore(t, database, reader, 0).Ping(t.Context()))
+		failWith(t, createStore(t, database, reader, 0).Ping(t.Context()), "read-only")
 		openLease(t, database, reader)
 	})
 }

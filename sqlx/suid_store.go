@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 
 	"github.com/idmint/idmint/internal/suidblock"
@@ -18,86 +19,141 @@ var (
 
 	// ErrBlocksExhausted means that a store has handed out its last block.
 	ErrBlocksExhausted = errors.New("the Suid block space is exhausted")
+
+	errNilTransaction = errors.New("sqlx: FillTx needs a transaction, not nil")
+)
+
+// A position of the store's counter is a Suid without its shard.
+const (
+	firstSuidPosition = types.SuidsPerBlock // block 0 is never handed out
+	endSuidPosition   = (types.MaxSuidBlock + 1) * types.SuidsPerBlock
+)
+
+// The limits of a jump, in blocks.
+const (
+	defaultMinJump = 1 << 20
+	defaultMaxJump = 1 << 24
+	longestJump    = 1 << 40
 )
 
 // SuidStore hands out the Suids of one shard, and records in a database how far
 // it has got. Any number of goroutines and processes may use one store, but two
 // stores must never have the same shard. It needs no closing.
 //
-// Make one with [CreateSuidStore] or [OpenSuidStore].
+// If the database is restored from a dump, promoted from a replica or copied, the store
+// jumps far ahead and logs a warning, so that it does not repeat IDs that the database forgot.
+//
+// Make one with [CreateSuidStore], [OpenSuidStore] or a [SuidStoreConfig].
 type SuidStore struct {
-	db       *reserve.Database
 	shard    int
 	counter  *reserve.Counter
 	refiller *reserve.Refiller
-	cache    atomic.Pointer[types.SuidGenerator] // holds only committed blocks
+	cache    atomic.Pointer[suidCache]
+}
+
+// SuidStoreConfig has the settings of a [SuidStore]. The zero value is shard 0, with the defaults.
+type SuidStoreConfig struct {
+	// Shard is from 0 to 3.
+	Shard int
+
+	// MinJump and MaxJump limit the random number of blocks that the store skips when its
+	// database has gone back. MinJump must be more than the database can lose, which is the
+	// blocks handed out since its oldest backup. If both are zero they are 2^20 and 2^24.
+	MinJump, MaxJump int64
+
+	// SchemaPerTenant allows stores of the same shard in other PostgreSQL schemas. They
+	// issue the same IDs, so set it only if no two of them write to one table.
+	SchemaPerTenant bool
+
+	// Logger gets jumps, and warnings about the set-up. Nil stands for [slog.Default].
+	Logger *slog.Logger
 }
 
 // CreateSuidStore opens the database's store, creating it if there is none.
 // Several processes may call it at once. It is an error if the store has another
-// shard, or comes from a newer release.
+// shard or comes from a newer release, or if IDs would repeat on this server.
 func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int) (*SuidStore, error) {
-	return openSuidStore(ctx, db, d, shard, true)
+	return SuidStoreConfig{Shard: shard}.Create(ctx, db, d)
 }
 
 // OpenSuidStore is like [CreateSuidStore], but returns [ErrNoSuidStore] if there is
 // no store, so that a mistyped address cannot start again from block 1.
 func OpenSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int) (*SuidStore, error) {
-	return openSuidStore(ctx, db, d, shard, false)
+	return SuidStoreConfig{Shard: shard}.Open(ctx, db, d)
 }
 
-func openSuidStore(ctx context.Context, pool *sql.DB, d Dialect, shard int, create bool) (*SuidStore, error) {
-	if shard < 0 || shard >= types.SuidShards {
-		return nil, fmt.Errorf("sqlx: the Suid shard must be from 0 to %d, not %d: %w", types.SuidShards-1, shard, types.ErrRange)
+// Create is [CreateSuidStore] with these settings.
+func (c SuidStoreConfig) Create(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore, error) {
+	return c.open(ctx, db, d, true)
+}
+
+// Open is [OpenSuidStore] with these settings.
+func (c SuidStoreConfig) Open(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore, error) {
+	return c.open(ctx, db, d, false)
+}
+
+func (c SuidStoreConfig) open(ctx context.Context, pool *sql.DB, d Dialect, create bool) (*SuidStore, error) {
+	if c.MinJump == 0 && c.MaxJump == 0 {
+		c.MinJump, c.MaxJump = defaultMinJump, defaultMaxJump
 	}
 	facts, err := d.facts()
-	if err != nil {
+	if err := errors.Join(err, checkShard(c.Shard), c.checkJump()); err != nil {
 		return nil, err
 	}
-	s := &SuidStore{shard: shard}
-	err = reserve.Bounded(ctx, func(ctx context.Context) (err error) {
-		if s.db, err = reserve.Open(ctx, pool, facts); err != nil {
-			return err
-		}
-		if create {
-			if _, err := s.db.Ensure(ctx, reserve.Suids, int64(shard)); err != nil {
-				return err
-			}
-		}
-		s.counter = s.db.Counter(reserve.Suids)
-		return s.db.Retry(ctx, func() error { return s.check(ctx) })
+	counter, err := reserve.Open(ctx, pool, facts, reserve.Suids(c.Shard), reserve.Options{
+		Create: create, SchemaPerTenant: c.SchemaPerTenant, Logger: c.Logger,
+		MinJump: c.MinJump * types.SuidsPerBlock, MaxJump: c.MaxJump * types.SuidsPerBlock,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("sqlx: opening the Suid block store: %w", err)
+		return nil, storeError("opening", err)
 	}
-	s.refiller = s.db.NewRefiller()
+	s := &SuidStore{shard: c.Shard, counter: counter, refiller: counter.DB.NewRefiller()}
 	s.dropCache()
 	return s, nil
 }
 
-// Ping checks that the store can be read, and still has this shard and a known
-// schema version. It reserves nothing.
-func (s *SuidStore) Ping(ctx context.Context) error {
-	if err := s.checkOpened(); err != nil {
-		return err
-	}
-	if err := reserve.Bounded(ctx, s.check); err != nil {
-		return fmt.Errorf("sqlx: reading the Suid block store: %w", err)
+func checkShard(shard int) error {
+	if shard < 0 || shard >= types.SuidShards {
+		return fmt.Errorf("sqlx: the Suid shard must be from 0 to %d, not %d: %w", types.SuidShards-1, shard, types.ErrRange)
 	}
 	return nil
 }
 
-func (s *SuidStore) check(ctx context.Context) error {
-	shard, err := s.db.ReadSetting(ctx, reserve.Suids)
-	switch {
-	case errors.Is(err, reserve.ErrNotCreated):
-		return ErrNoSuidStore
-	case err != nil:
-		return err
-	case shard != int64(s.shard):
-		return fmt.Errorf("it belongs to shard %d, and cannot serve shard %d", shard, s.shard)
+func (c SuidStoreConfig) checkJump() error {
+	if c.MinJump < 1 || c.MaxJump < c.MinJump || c.MaxJump > longestJump {
+		return fmt.Errorf("sqlx: a jump needs 1 <= MinJump <= MaxJump <= 2^40, not %d and %d: %w", c.MinJump, c.MaxJump, types.ErrRange)
 	}
-	return s.counter.Check(ctx)
+	return nil
+}
+
+func storeError(doing string, err error) error {
+	if errors.Is(err, reserve.ErrNotCreated) {
+		err = ErrNoSuidStore
+	}
+	return fmt.Errorf("sqlx: %s the Suid block store: %w", doing, err)
+}
+
+// SuidStoreStatements returns the statements that [CreateSuidStore] runs, for a migration
+// tool to send one at a time and in order. They make the store in the current schema, and
+// are safe to run again.
+func SuidStoreStatements(d Dialect, shard int) ([]string, error) {
+	facts, err := d.facts()
+	if err := errors.Join(err, checkShard(shard)); err != nil {
+		return nil, err
+	}
+	return reserve.Script(facts, reserve.Suids(shard)), nil
+}
+
+// Ping checks that the store can be read, that it still has this shard and a known
+// schema version, and that its database is not read-only. It reserves nothing.
+func (s *SuidStore) Ping(ctx context.Context) error {
+	if err := s.checkOpened(); err != nil {
+		return err
+	}
+	if err := s.counter.DB.Ping(ctx); err != nil {
+		return storeError("reading", err)
+	}
+	return nil
 }
 
 func (s *SuidStore) checkOpened() error {
@@ -107,46 +163,10 @@ func (s *SuidStore) checkOpened() error {
 	return nil
 }
 
-func (s *SuidStore) dropCache() { s.cache.Store(types.NewSuidGenerator(s)) }
-
-const (
-	firstSuidPosition = types.SuidsPerBlock // block 0 is never handed out
-	endSuidPosition   = (types.MaxSuidBlock + 1) * types.SuidsPerBlock
-)
-
-var errNilTransaction = errors.New("sqlx: FillTx needs a transaction, not nil")
-
-// ReserveBlocks returns n block suids in rising order, once they are durably
-// committed. It returns fewer if n is over 1,024 or the store is nearly
-// exhausted. It makes the store a [types.SuidSource].
-//
-// It takes a connection from the pool, so do not call it inside a transaction.
-func (s *SuidStore) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
-	if err := s.checkOpened(); err != nil {
-		return nil, err
-	}
-	if n < 1 {
-		return nil, fmt.Errorf("sqlx: cannot reserve %d Suid blocks: %w", n, types.ErrRange)
-	}
-	n = min(n, suidblock.MaxPerRequest)
-	runs, err := s.counter.Commit(ctx, reserve.Draw{AtLeast: firstSuidPosition, N: int64(n) * types.SuidsPerBlock, Align: types.SuidsPerBlock})
-	if err != nil {
-		return nil, fmt.Errorf("sqlx: the Suid block store: %w", err)
-	}
-	blocks := make([]types.Suid, 0, n)
-	for _, r := range runs {
-		for position := r.First; position < min(r.End, endSuidPosition); position += types.SuidsPerBlock {
-			blocks = append(blocks, s.suidAt(position))
-		}
-	}
-	if len(blocks) == 0 {
-		return nil, s.exhausted()
-	}
-	return blocks, nil
-}
-
 // Next returns a new ID. Most calls make no query. The others take a connection
 // from the pool, so inside a transaction use [SuidStore.FillTx].
+//
+// For a typed ID, convert the result.
 func (s *SuidStore) Next(ctx context.Context) (types.Suid, error) {
 	if err := s.checkOpened(); err != nil {
 		return 0, err
@@ -162,13 +182,20 @@ func (s *SuidStore) refill(ctx context.Context) (id types.Suid, err error) {
 	return id, err
 }
 
+func (s *SuidStore) refillInto(id *types.Suid) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		*id, err = s.cache.Load().Next(ctx)
+		return err
+	}
+}
+
 // FillTx sets every element of ids to a new ID, for rows that tx will insert. It
 // is safe with any pool and any isolation level. After an error, ids is all zero.
 //
 // It draws on committed blocks if it has some, or if a server's pool has a spare
 // connection. Otherwise it reserves in tx, and keeps nothing for later. Such IDs
 // belong to tx. If it rolls back, this SuidStore will not repeat them, but on
-// SQLite another one may: clear them before a retry.
+// SQLite or a cluster another one may: clear them before a retry.
 func (s *SuidStore) FillTx(ctx context.Context, tx Querier, ids []types.Suid) error {
 	err := s.fill(ctx, tx, ids)
 	if err != nil {
@@ -194,15 +221,8 @@ func (s *SuidStore) fill(ctx context.Context, tx Querier, ids []types.Suid) erro
 	return nil
 }
 
-func (s *SuidStore) refillInto(id *types.Suid) func(context.Context) error {
-	return func(ctx context.Context) (err error) {
-		*id, err = s.cache.Load().Next(ctx)
-		return err
-	}
-}
-
 func (s *SuidStore) reserveIn(ctx context.Context, tx Querier, ids []types.Suid) error {
-	runs, err := s.counter.Take(ctx, tx, reserve.Draw{AtLeast: firstSuidPosition, N: int64(len(ids)), Align: 1})
+	runs, err := s.counter.Draw(ctx, tx, reserve.Draw{AtLeast: firstSuidPosition, N: int64(len(ids)), Align: 1})
 	if err != nil {
 		return fmt.Errorf("sqlx: reserving Suids in a transaction: %w", err)
 	}
@@ -215,6 +235,35 @@ func (s *SuidStore) reserveIn(ctx context.Context, tx Querier, ids []types.Suid)
 	return nil
 }
 
+// ReserveBlocks returns n block suids in rising order, once they are durably
+// committed. It returns fewer if n is over 1,024 or the store is nearly
+// exhausted. It makes the store a [types.SuidSource].
+//
+// It takes a connection from the pool, so do not call it inside a transaction.
+func (s *SuidStore) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
+	if err := s.checkOpened(); err != nil {
+		return nil, err
+	}
+	if n < 1 {
+		return nil, fmt.Errorf("sqlx: cannot reserve %d Suid blocks: %w", n, types.ErrRange)
+	}
+	n = min(n, suidblock.MaxPerRequest)
+	runs, err := s.counter.Draw(ctx, nil, reserve.Draw{AtLeast: firstSuidPosition, N: int64(n) * types.SuidsPerBlock, Align: types.SuidsPerBlock})
+	if err != nil {
+		return nil, fmt.Errorf("sqlx: the Suid block store: %w", err)
+	}
+	blocks := make([]types.Suid, 0, n)
+	for _, r := range runs {
+		for position := r.First; position < min(r.End, endSuidPosition); position += types.SuidsPerBlock {
+			blocks = append(blocks, s.suidAt(position))
+		}
+	}
+	if len(blocks) == 0 {
+		return nil, s.exhausted()
+	}
+	return blocks, nil
+}
+
 func (s *SuidStore) suidAt(position int64) types.Suid {
 	return types.Suid(position<<types.SuidShardBits | int64(s.shard))
 }
@@ -224,8 +273,7 @@ func (s *SuidStore) exhausted() error {
 }
 
 // AdvancePast makes every later ID come from a higher block than id, which may be
-// of any shard. Call it after importing rows or restoring a backup. It never
-// moves the store back, and is safe while others reserve.
+// of any shard. It never moves the store back, and is safe while others reserve.
 //
 // This SuidStore drops the blocks that it holds. Other processes go on using
 // theirs, so stop them before an import.
@@ -234,12 +282,12 @@ func (s *SuidStore) AdvancePast(ctx context.Context, id types.Suid) error {
 		return err
 	}
 	if _, err := types.SuidFromInt64(int64(id)); err != nil {
-		return fmt.Errorf("sqlx: advancing the Suid block store: %w", err)
+		return storeError("advancing", err)
 	}
 	if id.Block() == 0 {
 		return nil
 	}
-	if _, err := s.counter.Commit(ctx, reserve.Draw{AtLeast: (id.Block() + 1) * types.SuidsPerBlock, Align: 1}); err != nil {
+	if _, err := s.counter.Draw(ctx, nil, reserve.Past(id)); err != nil {
 		return fmt.Errorf("sqlx: advancing the Suid block store past %v: %w", id, err)
 	}
 	s.dropCache()
@@ -247,21 +295,60 @@ func (s *SuidStore) AdvancePast(ctx context.Context, id types.Suid) error {
 }
 
 // AdvancePastColumn calls [SuidStore.AdvancePast] with the largest value of an
-// integer column in the store's database, such as a key that used to be
-// auto-increment. Both names are quoted; the table may be "schema.table".
+// integer column in the store's database, however large that is. Both names are
+// quoted; the table may be "schema.table".
 func (s *SuidStore) AdvancePastColumn(ctx context.Context, table, column string) error {
 	if err := s.checkOpened(); err != nil {
 		return err
 	}
-	quotedTable, tableErr := s.db.Dialect.Quote(table)
-	quotedColumn, columnErr := s.db.Dialect.Quote(column)
-	if err := errors.Join(tableErr, columnErr); err != nil {
+	largest, err := s.counter.DB.LargestSuid(ctx, table, column)
+	if err != nil {
 		return fmt.Errorf("sqlx: %w", err)
 	}
-	var largest sql.Null[types.Suid]
-	err := s.db.Pool.QueryRowContext(ctx, "SELECT MAX("+quotedColumn+") FROM "+quotedTable+" WHERE "+quotedColumn+" > 0").Scan(&largest)
-	if err != nil {
-		return fmt.Errorf("sqlx: reading the largest %s of %s: %w", quotedColumn, quotedTable, err)
+	return s.AdvancePast(ctx, largest)
+}
+
+// AdvancePastKeys is like [SuidStore.AdvancePastColumn], but is meant for every start, before
+// a table's first insert. The GORM plugin calls it. If the store is past the keys already, it
+// only reads. Inside a transaction pass that as tx, and otherwise nil.
+//
+// It leaves out stray keys, which would lengthen every ID or exhaust the store: those over 2^44,
+// or more than 2^36 beyond both the store and the next smaller key. It logs a warning if there are
+// some, or if the role may not read the column. It is an error if the table's own
+// PostgreSQL schema has another store of this shard.
+func (s *SuidStore) AdvancePastKeys(ctx context.Context, tx Querier, table, column string) error {
+	if err := s.checkOpened(); err != nil {
+		return err
 	}
-	return s.AdvancePast(ctx, largest.V)
+	passed, err := s.counter.PassKeys(ctx, tx, table, column)
+	if err != nil {
+		return fmt.Errorf("sqlx: checking the keys of %q: %w", table, err)
+	}
+	if first := s.cache.Load().firstBlock.Load(); passed.Block() > 0 && first <= passed.Block() {
+		s.dropCache()
+	}
+	return nil
+}
+
+// suidCache holds committed blocks.
+type suidCache struct {
+	*types.SuidGenerator
+	store      *SuidStore
+	firstBlock atomic.Int64 // of those that it holds; zero while it is reserving more
+}
+
+func (s *SuidStore) dropCache() {
+	cache := &suidCache{store: s}
+	cache.SuidGenerator = types.NewSuidGenerator(cache)
+	s.cache.Store(cache)
+}
+
+// ReserveBlocks is called by the generator, once it has used all its blocks.
+func (c *suidCache) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
+	c.firstBlock.Store(0)
+	blocks, err := c.store.ReserveBlocks(ctx, n)
+	if err == nil {
+		c.firstBlock.Store(blocks[0].Block())
+	}
+	return blocks, err
 }

@@ -1,10 +1,11 @@
 package reserve
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/idmint/idmint/internal/layout"
@@ -16,9 +17,6 @@ import (
 // any clock says. Only committed statements touch it.
 const nodesTable = "idmint_snowflake_nodes"
 
-// nodeCandidates spreads writers that start together over several rows.
-const nodeCandidates = 16
-
 // EndMilli is the first Unix millisecond that a Snowflake44 cannot hold.
 const EndMilli = layout.SnowflakeEpochMilli + layout.SnowflakeMaxMillis + 1
 
@@ -28,9 +26,8 @@ var ErrNoFreeNode = errors.New("no Snowflake44 node is free")
 // Node is a row of the table.
 type Node struct{ Number, Until int64 }
 
-// NodesScript creates the table, with the given number of nodes.
-func (db *Database) NodesScript(nodes int64) []string {
-	rows := make([]string, nodes)
+func (db *Database) nodesScript() []string {
+	rows := make([]string, db.feature.nodes)
 	for node := range rows {
 		rows[node] = fmt.Sprintf("(%d, 0)", node)
 	}
@@ -40,9 +37,9 @@ func (db *Database) NodesScript(nodes int64) []string {
 	}
 }
 
-// Now reads the database's clock, as a Unix millisecond.
+// Now reads the database's clock, as a Unix millisecond. If q is nil it uses the pool.
 func (db *Database) Now(ctx context.Context, q Querier) (milli int64, err error) {
-	if milli, err = queryInt64(ctx, q, "SELECT "+db.backend.traits().now); err != nil {
+	if err := db.read(ctx, q, column{db.backend.traits().now, &milli}); err != nil {
 		return 0, err
 	}
 	return milli, CheckMilli(milli)
@@ -56,34 +53,22 @@ func CheckMilli(milli int64) error {
 	return nil
 }
 
-// FreeNode picks one of the nodes that have been free for longest.
-func (db *Database) FreeNode(ctx context.Context, q Querier, nodes, now int64) (Node, error) {
-	rows, err := q.QueryContext(ctx, db.statement(`SELECT node, reserved_until FROM %s
-		WHERE node >= 0 AND node < ? AND reserved_until <= ? ORDER BY reserved_until, node LIMIT ?`, nodesTable),
-		nodes, now, nodeCandidates)
-	if err != nil {
-		return Node{}, err
+// FreeNode returns a free node, and the database's time, which is not before the node's last span ends.
+// It picks at random, because a database that has been restored or promoted lists some nodes as
+// free that are in use, and any rule would lead new writers to the same ones as the old.
+func (db *Database) FreeNode(ctx context.Context, q Querier) (node Node, now int64, err error) {
+	t, nodes := db.backend.traits(), db.feature.nodes
+	err = queryRow(ctx, q, "SELECT ", []column{{"node", &node.Number}, {"reserved_until", &node.Until}, {t.now, &now}},
+		fmt.Sprintf(" FROM %s WHERE node >= 0 AND node < %d AND reserved_until <= %s ORDER BY %s LIMIT 1", db.Name(nodesTable), nodes, t.now, t.random))
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("%w: all %d are leased, and each comes free when its span ends", ErrNoFreeNode, nodes)
 	}
-	defer rows.Close()
-	var free []Node
-	for rows.Next() {
-		var row Node
-		if err := rows.Scan(&row.Number, &row.Until); err != nil {
-			return Node{}, err
-		}
-		free = append(free, row)
-	}
-	if err := rows.Err(); err != nil {
-		return Node{}, err
-	}
-	if len(free) == 0 {
-		return Node{}, fmt.Errorf("%w: all %d are leased, and each comes free when its span ends", ErrNoFreeNode, nodes)
-	}
-	return free[rand.N(len(free))], nil
+	now = max(now, node.Until)
+	return node, now, cmp.Or(err, CheckMilli(now))
 }
 
 // Extend takes a node's time up to until, unless someone else has changed the row.
 func (db *Database) Extend(ctx context.Context, q Querier, row Node, until int64) (bool, error) {
-	query := db.statement("UPDATE %s SET reserved_until = ? WHERE node = ? AND reserved_until = ?", nodesTable) + db.backend.traits().durableWhere
-	return changedRow(q.ExecContext(ctx, query, until, row.Number, row.Until))
+	return changedRow(q.ExecContext(ctx, fmt.Sprintf("UPDATE %s SET reserved_until = %d WHERE node = %d AND reserved_until = %d%s",
+		db.Name(nodesTable), until, row.Number, row.Until, db.backend.traits().durableWhere)))
 }

@@ -1,12 +1,16 @@
 // Package reserve keeps counters and the rows of leased nodes in a database.
+//
+// [Open] finds or creates a feature's tables. A [Counter] draws positions from them,
+// and a guard keeps the Suid counter from going back when the database does. All that
+// differs between databases is behind the backend interface, in one file for each.
 package reserve
 
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"iter"
+	"log/slog"
+	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
@@ -15,10 +19,18 @@ import (
 type backend interface {
 	traits() traits
 
-	// locate returns the quoted schema that holds, or is to hold, the library's tables.
-	locate(ctx context.Context, pool *sql.DB) (sql.NullString, error)
+	// describe returns the columns that fill in s. They read none of the library's tables.
+	describe(db *Database, s *server) []column
 
-	hasTable(ctx context.Context, db *Database, table string) (bool, error)
+	// checkVersion refuses a server on which IDs would repeat.
+	checkVersion(version string) error
+
+	hazards(f Feature) []hazard
+
+	// read selects one row outside any transaction.
+	read(ctx context.Context, pool *sql.DB, columns []column) error
+
+	isReadOnly(ctx context.Context, db *Database) (bool, error)
 
 	// create runs a script of DDL, which other processes may be running too.
 	create(ctx context.Context, db *Database, script []string) error
@@ -26,57 +38,88 @@ type backend interface {
 	// durably runs work so that each of its statements is on disk afterwards.
 	durably(ctx context.Context, conn *sql.Conn, work func(Querier) error) error
 
-	// isContention reports whether a statement lost to another session, and may be repeated.
+	// isContention reports whether a statement failed for a passing reason, and may be repeated.
 	isContention(err error) bool
 
-	counter(db *Database, f Feature) counter
+	// isDenied reports whether a statement failed for lack of a privilege.
+	isDenied(err error) bool
+
+	counter(db *Database) counter
+	guardSQL(db *Database) guardSQL
+
+	// storeBeside is an expression for the schema of a table, if that schema has another store.
+	storeBeside(db *Database, quotedTable string) string
 }
 
 // traits are a backend's fixed facts and pieces of SQL.
 type traits struct {
+	version       string // the server's version
 	now           string // the Unix millisecond, which moves during a transaction
+	random        string // a random number
 	tableOptions  string // follows the columns in CREATE TABLE
 	insertMissing string // makes an INSERT that skips existing keys, from "INTO ..."
 	durableWhere  string // follows the WHERE clause of a statement that must wait for the disk
 	oneWriter     bool   // a transaction that writes blocks all other connections' writes
+	errorsAbort   bool   // a failed statement fails its whole transaction
 }
 
 var backends = map[*dialect.Dialect]backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}
 
-// Querier has the methods of sqlx.Querier.
+// Querier has the methods of sqlx.Querier that this package uses.
 type Querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// Database is a pool, and the schema in it that holds the library's tables.
+// Database is a pool, and one feature's tables in it.
 type Database struct {
 	Pool    *sql.DB
 	Dialect *dialect.Dialect
 	backend backend
-
-	// schema qualifies every name, since a user's transaction may have changed its
-	// search path or its default database.
-	schema string
+	feature Feature
+	options Options
+	server  server // as Open found it
+	created bool   // Open made the tables
 }
 
-// Open finds the schema of the library's tables.
-func Open(ctx context.Context, pool *sql.DB, d *dialect.Dialect) (*Database, error) {
-	if pool == nil {
-		return nil, errors.New("the *sql.DB is nil")
-	}
-	schema, err := backends[d].locate(ctx, pool)
-	if err == nil && !schema.Valid {
-		err = errors.New("the connection has no current schema or database")
-	}
-	return &Database{pool, d, backends[d], schema.String}, err
+// server is what a connection says of itself.
+type server struct {
+	version string
+
+	// schema holds, or is to hold, the library's tables. It is quoted, and qualifies every
+	// name, since a user's transaction may have changed its search path or default database.
+	schema      sql.NullString
+	schemaHex   sql.NullString // its name in UTF-8, for MySQL's catalog
+	hasSettings bool
+	rivals      sql.NullString // a JSON array of other schemas with this feature, whose writers may share tables with ours
+	role        string         // as GRANT names it
+
+	cluster       sql.NullString // identifies the cluster, if several servers accept writes
+	readsLock     bool           // by default, a plain SELECT in a transaction locks rows
+	hazards       []sql.NullBool // whether each of the backend's hazards is present
+	schemaVersion sql.NullInt64
+	setting       sql.NullInt64
+	counterRead   sql.NullInt64 // the result of the counter's probe
 }
 
-func (db *Database) name(object string) string { return db.schema + "." + object }
+// Name returns the qualified name of one of the library's objects.
+func (db *Database) Name(object string) string {
+	if !db.server.schema.Valid {
+		return object
+	}
+	return db.server.schema.String + "." + object
+}
 
 // statement fills in a statement that has %s for object and question marks for arguments.
 func (db *Database) statement(format, object string) string {
-	return fmt.Sprintf(db.Dialect.Bind(format), db.name(object))
+	return fmt.Sprintf(db.Dialect.Bind(format), db.Name(object))
+}
+
+func (db *Database) logger() *slog.Logger {
+	if db.options.Logger == nil {
+		return slog.Default()
+	}
+	return db.options.Logger
 }
 
 // Durably runs work on one connection, and returns once its statements are on disk.
@@ -90,59 +133,70 @@ func (db *Database) Durably(ctx context.Context, work func(Querier) error) error
 	return db.backend.durably(ctx, conn, work)
 }
 
-// counter hands out positions, in rising order and never twice. On a server, drawing in a
-// user's transaction holds no lock that others need, and ignores the transaction's snapshot.
-type counter interface {
-	creationScript() []string
-
-	// Take draws in the caller's transaction.
-	Take(ctx context.Context, tx Querier, d Draw) ([]Run, error)
-
-	// commit draws on a connection of its own, and waits for the disk.
-	commit(ctx context.Context, d Draw) ([]Run, error)
-
-	// Check reads the counter without moving it.
-	Check(ctx context.Context) error
+func (db *Database) inTransaction(ctx context.Context, level sql.IsolationLevel, work func(Querier) error) error {
+	tx, err := db.Pool.BeginTx(ctx, &sql.TxOptions{Isolation: level})
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails after a commit
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
-// Counter is a feature's counter. The feature turns its positions into IDs.
-type Counter struct {
-	counter
-	db *Database
+// column is an SQL expression, and where its value goes.
+type column struct {
+	expression string
+	into       any
 }
 
-// Counter returns the counter of f.
-func (db *Database) Counter(f Feature) *Counter { return &Counter{db.backend.counter(db, f), db} }
-
-// Commit draws on a connection from the pool, and waits for the disk.
-func (c *Counter) Commit(ctx context.Context, d Draw) (runs []Run, err error) {
-	err = Bounded(ctx, func(ctx context.Context) error {
-		return c.db.Retry(ctx, func() error {
-			runs, err = c.commit(ctx, d)
-			return err
-		})
-	})
-	return runs, err
+// read selects one row in tx or, if that is nil, on a connection from the pool.
+func (db *Database) read(ctx context.Context, tx Querier, columns ...column) error {
+	if tx == nil {
+		return db.backend.read(ctx, db.Pool, columns)
+	}
+	return queryRow(ctx, tx, "SELECT ", columns, "")
 }
 
-// Draw asks for N positions or more, none below AtLeast, that start at a
-// multiple of Align. If N is zero it only moves the counter up to AtLeast.
-type Draw struct{ AtLeast, N, Align int64 }
+// queryRow runs a statement that has the columns between head and tail. Unlike
+// QueryRow it runs the statement to its end, which is where SQLite commits it or fails to.
+func queryRow(ctx context.Context, q Querier, head string, columns []column, tail string, args ...any) error {
+	expressions, into := make([]string, len(columns)), make([]any, len(columns))
+	for i, c := range columns {
+		expressions[i], into[i] = c.expression, c.into
+	}
+	rows, err := q.QueryContext(ctx, head+strings.Join(expressions, ", ")+tail, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	err = sql.ErrNoRows
+	for rows.Next() {
+		err = rows.Scan(into...)
+	}
+	if failed := rows.Err(); failed != nil {
+		return failed
+	}
+	return err
+}
 
-// Run is the positions from First up to, and not including, End.
-type Run struct{ First, End int64 }
-
-// Positions yields the first n positions of runs, each with its index.
-func Positions(runs []Run, n int) iter.Seq2[int, int64] {
-	return func(yield func(int, int64) bool) {
-		i := 0
-		for _, r := range runs {
-			for position := r.First; position < r.End; position++ {
-				if i == n || !yield(i, position) {
-					return
-				}
-				i++
+// execAll returns work that runs each statement of script.
+func execAll(ctx context.Context, script ...string) func(Querier) error {
+	return func(q Querier) error {
+		for _, statement := range script {
+			if _, err := q.ExecContext(ctx, statement); err != nil {
+				return err
 			}
 		}
+		return nil
 	}
+}
+
+func changedRow(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n == 1, err
 }

@@ -9,54 +9,51 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/idmint/idmint/internal/ctxlock"
 )
 
 // reserveTimeout turns a wait that cannot end, such as for the one connection
 // that the caller itself holds, into an error.
 const reserveTimeout = 15 * time.Second
 
-var errReserveTimeout = fmt.Errorf("no connection or lock came free in %v (inside a transaction, use FillTx)", reserveTimeout)
+var errReserveTimeout = fmt.Errorf("gave up after %v", reserveTimeout)
 
-// Bounded runs work under reserveTimeout.
-func Bounded(ctx context.Context, work func(context.Context) error) error {
+// Bounded runs work under reserveTimeout, and says what it was waiting for if that ends it.
+func Bounded(ctx context.Context, pool *sql.DB, work func(context.Context) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, reserveTimeout, errReserveTimeout)
 	defer cancel()
-	err := work(ctx)
-	if err != nil && errors.Is(context.Cause(ctx), errReserveTimeout) && !errors.Is(err, errReserveTimeout) {
-		return fmt.Errorf("%w: %w", errReserveTimeout, err)
-	}
-	return err
-}
-
-// mentions recognises a driver's error by its text, since the library imports no driver.
-func mentions(err error, texts ...string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
-}
-
-func (db *Database) inTransaction(ctx context.Context, level sql.IsolationLevel, work func(Querier) error) error {
-	tx, err := db.Pool.BeginTx(ctx, &sql.TxOptions{Isolation: level})
-	if err != nil {
+	switch err := work(ctx); {
+	case err == nil, !errors.Is(context.Cause(ctx), errReserveTimeout), errors.Is(err, errReserveTimeout):
 		return err
+	case isFull(pool):
+		return fmt.Errorf("%w: every connection of the pool is in use (inside a transaction, use FillTx): %w", errReserveTimeout, err)
+	default:
+		return fmt.Errorf("%w: the database did not answer, or another session holds a lock on idmint's tables: %w", errReserveTimeout, err)
 	}
-	defer tx.Rollback() //nolint:errcheck // it fails after a commit
-	if err := work(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
 }
 
-// Retry repeats work while it loses to other sessions, for reserveTimeout at most.
+func isFull(pool *sql.DB) bool {
+	stats := pool.Stats()
+	return stats.MaxOpenConnections != 0 && stats.InUse >= stats.MaxOpenConnections
+}
+
+// Retry repeats work while it loses to other sessions. Call it under [Bounded].
 func (db *Database) Retry(ctx context.Context, work func() error) error {
-	deadline := time.Now().Add(reserveTimeout)
 	for {
 		err := work()
-		if err == nil || !db.backend.isContention(err) || time.Now().After(deadline) {
+		if err == nil || !db.backend.isContention(err) {
 			return err
 		}
 		if stopped := Sleep(ctx, rand.N(10*time.Millisecond)); stopped != nil {
 			return fmt.Errorf("%w: %w", stopped, err)
 		}
 	}
+}
+
+// mentions recognises a driver's error by its text, since the library imports no driver.
+func mentions(err error, texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
 }
 
 // Sleep waits for d, or returns the context's error.
@@ -69,40 +66,52 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// queryInt64 reads a statement's one value. Unlike QueryRow it runs the statement
-// to its end, which is where SQLite commits it or fails to.
-func queryInt64(ctx context.Context, q Querier, query string, args ...any) (n int64, err error) {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return 0, err
-	}
-	defer rows.Close()
-	err = sql.ErrNoRows
-	for rows.Next() {
-		err = rows.Scan(&n)
-	}
-	if failed := rows.Err(); failed != nil {
-		return 0, failed
-	}
-	return n, err
+// A pool's statistics can count a free connection that another goroutine then
+// takes, or that a proxy such as PgBouncer does not have.
+const (
+	spareTimeout = time.Second
+	spareBackoff = 5 * time.Second
+)
+
+// hasSpare reports whether a caller that is in a transaction may ask the pool for a second connection.
+func (db *Database) hasSpare() bool { return !db.backend.traits().oneWriter && !isFull(db.Pool) }
+
+// Refiller lets one goroutine at a time renew a committed reservation.
+type Refiller struct {
+	db        *Database
+	turn      ctxlock.Lock
+	notBefore time.Time // of the next attempt on a spare connection; guarded by turn
 }
 
-func changedRow(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n == 1, err
-}
+// NewRefiller returns a Refiller for reservations in db.
+func (db *Database) NewRefiller() *Refiller { return &Refiller{db: db, turn: ctxlock.New()} }
 
-// execAll returns work that runs each statement of script.
-func execAll(ctx context.Context, script []string) func(Querier) error {
-	return func(q Querier) error {
-		for _, statement := range script {
-			if _, err := q.ExecContext(ctx, statement); err != nil {
-				return err
-			}
+// Wait runs refill for a caller that holds no connection.
+func (r *Refiller) Wait(ctx context.Context, refill func(context.Context) error) error {
+	return Bounded(ctx, r.db.Pool, func(ctx context.Context) error {
+		if err := r.turn.Lock(ctx); err != nil {
+			return err
 		}
-		return nil
+		defer r.turn.Unlock()
+		return refill(ctx)
+	})
+}
+
+// TrySpare runs refill for a caller that is in a transaction, and reports whether that worked.
+// It does not wait for the turn, whose holder may be waiting for the caller's connection.
+func (r *Refiller) TrySpare(ctx context.Context, refill func(context.Context) error) bool {
+	if !r.db.hasSpare() || !r.turn.TryLock() {
+		return false
 	}
+	defer r.turn.Unlock()
+	if time.Now().Before(r.notBefore) {
+		return false
+	}
+	attempt, cancel := context.WithTimeout(ctx, spareTimeout)
+	defer cancel()
+	err := refill(attempt)
+	if err != nil && ctx.Err() == nil {
+		r.notBefore = time.Now().Add(spareBackoff)
+	}
+	return err == nil
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/idmint/idmint/internal/ctxlock"
 )
@@ -14,29 +13,56 @@ type sqlite struct{}
 
 func (sqlite) traits() traits {
 	return traits{
+		version:       "sqlite_version()",
 		now:           "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
+		random:        "random()",
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
 		oneWriter:     true,
 	}
 }
 
-func (sqlite) locate(context.Context, *sql.DB) (sql.NullString, error) {
-	return sql.NullString{String: "main", Valid: true}, nil
+func (sqlite) describe(_ *Database, s *server) []column {
+	return []column{
+		{"'main'", &s.schema},
+		{"EXISTS (SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = '" + settingsTable + "')", &s.hasSettings},
+	}
 }
 
-func (sqlite) hasTable(ctx context.Context, db *Database, table string) (bool, error) {
-	n, err := queryInt64(ctx, db.Pool, "SELECT COUNT(*) FROM main.sqlite_master WHERE type = 'table' AND name = ?", table)
-	return n > 0, err
+func (sqlite) storeBeside(*Database, string) string { return "NULL" }
+
+func (sqlite) checkVersion(string) error { return nil }
+
+func (sqlite) hazards(Feature) []hazard {
+	return []hazard{{
+		condition: "(SELECT journal_mode FROM pragma_journal_mode) IN ('off', 'memory') AND (SELECT file FROM pragma_database_list WHERE name = 'main') <> ''",
+		advice:    "set journal_mode to WAL or DELETE",
+	}}
+}
+
+func (sqlite) read(ctx context.Context, pool *sql.DB, columns []column) error {
+	return queryRow(ctx, pool, "SELECT ", columns, "")
+}
+
+// isReadOnly tries a write that changes nothing, since SQL cannot ask how the file was opened.
+func (s sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
+	switch _, err := db.Pool.ExecContext(ctx, db.statement("UPDATE %s SET id = id WHERE 0", db.feature.counter)); {
+	case err == nil, s.isContention(err):
+		return false, nil
+	case mentions(err, "readonly database"):
+		return true, nil
+	default:
+		return false, err
+	}
 }
 
 func (sqlite) create(ctx context.Context, db *Database, script []string) error {
-	return db.Durably(ctx, execAll(ctx, script))
+	return db.Durably(ctx, execAll(ctx, script...))
 }
 
 // durably raises the level of syncing. Drivers default to NORMAL, under which a power cut can undo a commit.
 func (sqlite) durably(ctx context.Context, conn *sql.Conn, work func(Querier) error) error {
-	level, err := queryInt64(ctx, conn, "PRAGMA synchronous")
-	if err != nil {
+	var level int
+	if err := conn.QueryRowContext(ctx, "PRAGMA synchronous").Scan(&level); err != nil {
 		return err
 	}
 	defer conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA synchronous = ", level)) //nolint:errcheck // failing leaves the safer level
@@ -50,63 +76,69 @@ func (sqlite) isContention(err error) bool {
 	return mentions(err, "database is locked", "database table is locked")
 }
 
-func (sqlite) counter(db *Database, f Feature) counter {
-	return &sqliteCounter{db: db, table: f.counter, committing: ctxlock.New()}
+func (sqlite) isDenied(error) bool { return false }
+
+// guardSQL needs no tables: the counter is a row, and a file has no identity that a copy lacks.
+// The seal is a row of the settings with a negative rowid, which a dump leaves out.
+func (sqlite) guardSQL(db *Database) guardSQL {
+	const name, live = "'suid.seal'", "'a SQLite file'"
+	settings := db.Name(settingsTable)
+	recorded := "(SELECT CASE WHEN rowid < 0 THEN " + live + " ELSE '" + brokenSeal + "' END FROM " + settings + " WHERE name = " + name + ")"
+	return guardSQL{
+		mayWrite: "1",
+		look: func(s *sighting, _ bool) []column {
+			return []column{{live, &s.server}, {recorded, &s.recorded}}
+		},
+		insertIdentity: func(string) string {
+			return db.insertMissing(settingsTable, "rowid, name, value", "(-1, "+name+", 0)")
+		},
+		updateIdentity: func(string) string {
+			return "REPLACE INTO " + settings + " (rowid, name, value) VALUES (-1, " + name + ", 0)"
+		},
+	}
 }
 
-// sqliteCounter is a row that holds the next free position. A rollback puts the
-// row back, so the counter also remembers how far it has got.
+func (sqlite) counter(db *Database) counter { return sqliteCounter{db, ctxlock.New()} }
+
+// sqliteCounter is a row that holds the next free position. A rollback puts the row back.
 type sqliteCounter struct {
 	db         *Database
-	table      string
-	given      atomic.Int64 // the end of the highest run handed out
 	committing ctxlock.Lock // queues goroutines fairly, which SQLite's busy handler does not
 }
 
-func (c *sqliteCounter) creationScript() []string {
+func (c sqliteCounter) creationScript() []string {
 	return []string{
-		c.db.createTable(c.table, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
-		c.db.insertMissing(c.table, "id, next_position", "(1, 0)"),
+		c.db.createTable(c.db.feature.counter, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
+		c.db.insertMissing(c.db.feature.counter, "id, next_position", "(1, 0)"),
 	}
 }
 
-// Take starts with a write. After a read, a transaction that meets another
-// writer would fail at once, whatever its busy timeout.
-func (c *sqliteCounter) Take(ctx context.Context, tx Querier, d Draw) ([]Run, error) {
-	query := c.db.statement(`UPDATE %s SET next_position = (max(next_position, ?) + ?) / ? * ? + ?
-		RETURNING next_position`, c.table)
-	for {
-		end, err := queryInt64(ctx, tx, query, max(d.AtLeast, c.given.Load()), d.Align-1, d.Align, d.Align, d.N)
-		if err != nil {
-			return nil, c.explain(err)
-		}
-		// While this waited for the lock, its holder may have drawn and rolled back.
-		if given := c.given.Load(); given <= end-d.N && c.given.CompareAndSwap(given, end) {
-			return []Run{{end - d.N, end}}, nil
-		}
-	}
+func (c sqliteCounter) probe() string {
+	return c.db.statement("(SELECT next_position FROM %s)", c.db.feature.counter)
 }
 
-func (c *sqliteCounter) commit(ctx context.Context, d Draw) (runs []Run, err error) {
+// take is one statement, which writes. After a read, a transaction that meets
+// another writer would fail at once, whatever its busy timeout.
+func (c sqliteCounter) take(ctx context.Context, tx Querier, d Draw) ([]Run, error) {
+	var end int64
+	update := c.db.statement("UPDATE %s SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING ", c.db.feature.counter)
+	err := queryRow(ctx, tx, update, append(d.look, column{"next_position", &end}), "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = errLostRow(c.db.feature)
+	}
+	return []Run{{end - d.N, end}}, err
+}
+
+func (c sqliteCounter) commit(ctx context.Context, d Draw) (runs []Run, err error) {
 	if err := c.committing.Lock(ctx); err != nil {
 		return nil, err
 	}
 	defer c.committing.Unlock()
 	err = c.db.Durably(ctx, func(conn Querier) error {
-		runs, err = c.Take(ctx, conn, d)
+		runs, err = c.take(ctx, conn, d)
 		return err
 	})
 	return runs, err
 }
 
-func (c *sqliteCounter) Check(ctx context.Context) error {
-	_, err := queryInt64(ctx, c.db.Pool, c.db.statement("SELECT next_position FROM %s", c.table))
-	return c.explain(err)
-}
-
-func (c *sqliteCounter) explain(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return fmt.Errorf("the table %s has lost its row", c.table)
-	}
-	return err
-}
+func (sqliteCounter) tidy(context.Context) {}
