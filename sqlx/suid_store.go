@@ -314,8 +314,8 @@ func (s *SuidStore) AdvancePastColumn(ctx context.Context, table, column string)
 //
 // It leaves out stray keys, which would lengthen every ID or exhaust the store: those over 2^44,
 // or more than 2^36 beyond both the store and the next smaller key. It logs a warning if there are
-// some, or if the role may not read the column. It is an error if the table's own
-// PostgreSQL schema has another store of this shard.
+// some, or if the column is missing or the role may not read it. It is an error if the table's
+// own PostgreSQL schema has another store of this shard.
 func (s *SuidStore) AdvancePastKeys(ctx context.Context, tx Querier, table, column string) error {
 	if err := s.checkOpened(); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 
 	"github.com/idmint/idmint/types"
@@ -78,6 +79,10 @@ func (c *Counter) PassKeys(ctx context.Context, tx Querier, table, name string) 
 		log.WarnContext(ctx, "idmint: new Suids can collide with a table's older keys, because the role may not read them: run this SQL and restart",
 			"sql", "GRANT SELECT ("+k.name+") ON "+k.table+" TO "+db.server.role+";")
 		return 0, nil
+	case err != nil && (db.backend.isMismatch(err) || errors.Is(err, errNoInteger)):
+		// The name may be one that a sharding plugin or a proxy rewrites, so the insert can still succeed.
+		log.WarnContext(ctx, "idmint: new Suids can collide with a table's older keys, because the store finds no such column of integers", "cause", err)
+		return 0, nil
 	case err != nil:
 		return 0, err
 	case found.largest > found.passable:
@@ -101,11 +106,24 @@ func (c *Counter) PassKeys(ctx context.Context, tx Querier, table, name string) 
 // Past is the draw that moves the Suid counter beyond the block of id.
 func Past(id types.Suid) Draw { return Draw{AtLeast: (id.Block() + 1) * types.SuidsPerBlock, Align: 1} }
 
+var errNoInteger = errors.New("the value is not an integer")
+
+// key is a value of a user's column, which may hold anything. NULL is zero.
+type key struct{ sql.NullInt64 }
+
+// Scan implements [sql.Scanner].
+func (k *key) Scan(value any) error {
+	if k.NullInt64.Scan(value) != nil {
+		return errNoInteger
+	}
+	return nil
+}
+
 // keys are the largest Suid in a column, and the largest that is not stray.
 type keys struct{ largest, passable int64 }
 
 func (db *Database) readKeys(ctx context.Context, q Querier, k keyColumn, reached int64) (keys, error) {
-	var largest, passable sql.NullInt64
+	var largest, passable key
 	var rival sql.NullString
 	err := db.read(ctx, q, column{k.largestUpTo(int64(types.MaxSuid)), &largest}, column{db.backend.storeBeside(db, k.table), &rival})
 	switch {

@@ -131,6 +131,11 @@ func (mysql) isDenied(err error) bool {
 	return mentions(err, tableDenied, columnDenied)
 }
 
+func (mysql) isMismatch(err error) bool {
+	const noDatabase, noColumn, noTable = "Error 1049", "Error 1054", "Error 1146"
+	return mentions(err, noDatabase, noColumn, noTable)
+}
+
 // mysqlIsolation is the level of the library's own transactions, whose plain reads must not lock.
 func mysqlIsolation(db *Database) sql.IsolationLevel {
 	if db.server.readsLock {

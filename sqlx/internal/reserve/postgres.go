@@ -116,6 +116,11 @@ func (postgres) isDenied(err error) bool {
 	return hasSQLState(err, insufficientPrivilege)
 }
 
+func (postgres) isMismatch(err error) bool {
+	const noSchema, noTable, noColumn, noOperator = "3F000", "42P01", "42703", "42883"
+	return hasSQLState(err, noSchema, noTable, noColumn, noOperator)
+}
+
 // postgresIdentity names the cluster, its timeline, the database and the sequence. A promotion
 // or a recovery to a point in time starts a timeline, and a restored dump has a new sequence.
 const postgresIdentity = `concat('system ', (SELECT system_identifier FROM pg_control_system()),

@@ -44,6 +44,9 @@ type backend interface {
 	// isDenied reports whether a statement failed for lack of a privilege.
 	isDenied(err error) bool
 
+	// isMismatch reports whether a statement names a missing table or column, or one of another type.
+	isMismatch(err error) bool
+
 	counter(db *Database) counter
 	guardSQL(db *Database) guardSQL
 

@@ -78,6 +78,8 @@ func (sqlite) isContention(err error) bool {
 
 func (sqlite) isDenied(error) bool { return false }
 
+func (sqlite) isMismatch(err error) bool { return mentions(err, "no such table", "no such column") }
+
 // guardSQL needs no tables: the counter is a row, and a file has no identity that a copy lacks.
 // The seal is a row of the settings with a negative rowid, which a dump leaves out.
 func (sqlite) guardSQL(db *Database) guardSQL {
