@@ -217,3 +217,16 @@ func TestFailedUpsertLeavesGivenKeysAlone(t *testing.T) {
 		equalSlices(t, []types.Snowflake44{members[0].ID, members[1].ID}, []types.Snowflake44{50, 0})
 	})
 }
+
+func TestDoNothingCountsOnlyInsertedRows(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := membersWith(t, database, uniqueEmails)
+		members := []Member{{Email: "b@x"}, {Email: "c@x", Note: "new"}, {Email: "c@x", Note: "new"}, {Email: "a@x"}}
+		result := db.Clauses(doNothing).Create(&members)
+		check(t, result.Error)
+		equal(t, "inserted rows", result.RowsAffected, 1)
+		equalSlices(t, []types.Snowflake44{members[0].ID, members[3].ID}, []types.Snowflake44{2, 1})
+		wantNoteAt(t, db, members[1:3]...)
+		equal(t, "inserted twins", db.Clauses(doNothing).Create(&Member{Email: "a@x"}).RowsAffected, 0)
+	})
+}

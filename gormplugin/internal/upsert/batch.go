@@ -113,9 +113,16 @@ func (b batch) canReturnKeys(db *gorm.DB) bool {
 }
 
 // insertReturningKeys reports whether every row came back. If not, the IDs are unchanged.
-func (b batch) insertReturningKeys(db *gorm.DB) (returned bool) {
+func (b batch) insertReturningKeys(db *gorm.DB) bool {
 	stmt, fields := db.Statement, b.adopted
 	restore := rows.Save(stmt.Context, b.rows, fields)
+
+	var sent []string // the fingerprints of the new IDs
+	if b.DoNothing {
+		for _, r := range b.rows {
+			sent = append(sent, fingerprint(valuesOf(stmt.Context, r, b.fresh)))
+		}
+	}
 
 	own, hasOwn := stmt.Clauses[returningClause]
 	if !hasOwn {
@@ -129,10 +136,17 @@ func (b batch) insertReturningKeys(db *gorm.DB) (returned bool) {
 	}
 
 	ran, _ := stmt.Clauses[conflictClause].Expression.(clause.OnConflict) // UpdateAll with no columns does nothing
-	if returned = db.Error == nil && !ran.DoNothing && db.RowsAffected == int64(len(b.rows)); !returned {
+	if db.Error != nil || ran.DoNothing || db.RowsAffected != int64(len(b.rows)) {
 		restore()
+		return false
 	}
-	return returned
+	// GORM counted every returned row. Under DoNothing, callers expect only the inserted ones.
+	for i, ids := range sent {
+		if ids != fingerprint(valuesOf(stmt.Context, b.rows[i], b.fresh)) {
+			db.RowsAffected--
+		}
+	}
+	return true
 }
 
 // adoptStoredKeys searches for the stored row of each struct, and copies its IDs.
