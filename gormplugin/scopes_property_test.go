@@ -185,6 +185,14 @@ func (c choreTable[K, M]) drawChain(t *rapid.T, query *gorm.DB) (*gorm.DB, *chai
 			query = query.Scopes(step)
 		}
 	}
+	if model.size > 0 { // a page replaces any order, before it or after it
+		order := func(db *gorm.DB) *gorm.DB { return db.Order("prio DESC") }
+		query = rapid.SampledFrom([]chainStep{
+			func(db *gorm.DB) *gorm.DB { return db },
+			func(db *gorm.DB) *gorm.DB { return db.Scopes(order) },
+			order,
+		}).Draw(t, "order")(query)
+	}
 	return query, model
 }
 
@@ -227,7 +235,7 @@ func drawCondition(t *rapid.T, model *chainModel, or bool) chainStep {
 		}[form]
 		switch {
 		case negated:
-			return db.Not(args[0]).Order("prio DESC")
+			return db.Not(args[0])
 		case or:
 			return db.Or(args[0], args[1:]...)
 		}
