@@ -42,7 +42,9 @@ type (
 const choreKeys = 12
 
 func TestRandomChainsMatchAModel(t *testing.T) {
+	seedRapid(t)
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		t.Parallel()
 		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithUUIDv7())
 		testChains(t, db, "snowflakes", true, snowflakeAt[types.Snowflake44])
 		testChains(t, db, "masked", true, snowflakeAt[testids.OrderID])
@@ -110,7 +112,6 @@ func (c choreTable[K, M]) test(t *testing.T, db *gorm.DB) {
 		}
 		check(t, db.Table(c.name).Create(values).Error)
 
-		seedRapid(t)
 		rapid.Check(t, func(t *rapid.T) {
 			tx := db.Begin()
 			defer tx.Rollback()
