@@ -38,6 +38,7 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		"Value":          "func(T) (driver.Value, error)",
 		"MarshalJSON":    "func(T) ([]uint8, error)",
 		"MarshalYAML":    "func(T) ([]uint8, error)",
+		"MarshalGQL":     "func(T, io.Writer)",
 		"MarshalText":    "func(T) ([]uint8, error)",
 		"MarshalBinary":  "func(T) ([]uint8, error)",
 		"AppendText":     "func(T, []uint8) ([]uint8, error)",
@@ -55,6 +56,13 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		"UnmarshalTOML":   "func(*T, interface {}) error",
 		"UnmarshalYAML":   "func(*T, context.Context, func(interface {}) error) error",
 		"UnmarshalParam":  "func(*T, string) error",
+
+		"Bind":                  "func(*T, string) error",
+		"Receiver":              "func(*T) reflect.Value",
+		"ScanRedis":             "func(*T, string) error",
+		"UnmarshalGQL":          "func(*T, interface {}) error",
+		"UnmarshalMapstructure": "func(*T, interface {}) error",
+		"UnmarshalMsgpack":      "func(*T, []uint8) error",
 	}
 	for _, id := range idTypes {
 		onValue, onPointer := signatures(id, id), signatures(reflect.PointerTo(id), id)

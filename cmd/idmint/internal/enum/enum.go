@@ -27,7 +27,7 @@ var templateText string
 
 // reserved is the imports, receiver and parameters of the template, and the names
 // that Go keeps for functions. A type with one of these names would not compile.
-var reserved = strings.Fields("context driver gorm clause schema types io url e b ctx data db decode field key other src text value values w init main")
+var reserved = strings.Fields("context driver encoding reflect gorm clause schema types io url e b ctx data db decode field key other src text value values w init main")
 
 // Enum is a declaration whose names are all checked, and so safe to put in source.
 type Enum struct {
