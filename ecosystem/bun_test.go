@@ -14,7 +14,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-type bunRow[T types.ID] struct {
+type bunRow[T types.AnyID] struct {
 	bun.BaseModel `bun:"table:things,alias:t"`
 	N             int
 	ID            T `bun:",pk"`

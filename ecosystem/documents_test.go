@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"testing"
+
+	"github.com/idmint/idmint/adapt"
 )
 
 // holder has a place of each shape for an ID. A document fills one of them.
@@ -87,12 +89,12 @@ func (kind[T]) throughText(c codec) codec {
 	return codec{
 		name: c.name + " with Text",
 		marshal: func(v any) ([]byte, error) {
-			return c.marshal(convert(v.(holder[T]), func(id T) Text[T] { return Text[T]{id} }))
+			return c.marshal(convert(v.(holder[T]), func(id T) adapt.Text[T] { return adapt.Text[T]{ID: id} }))
 		},
 		unmarshal: func(data []byte, v any) error {
-			var wrapped holder[Text[T]]
+			var wrapped holder[adapt.Text[T]]
 			err := c.unmarshal(data, &wrapped)
-			*v.(*holder[T]) = convert(wrapped, func(text Text[T]) T { return text.ID })
+			*v.(*holder[T]) = convert(wrapped, func(text adapt.Text[T]) T { return text.ID })
 			return err
 		},
 	}

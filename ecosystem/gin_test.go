@@ -24,6 +24,11 @@ func (kind[T]) ginService(router *gin.Engine) *service[T] {
 		_ = c.BindUri(&in) // Bind answers 400 by itself
 		s.got = in.ids()
 	})
+	router.GET("/id/:id", func(c *gin.Context) {
+		if err := s.pathID(c.Param("id"), c.Request.RequestURI); err != nil {
+			c.Status(http.StatusBadRequest)
+		}
+	})
 	router.Any("/params", func(c *gin.Context) {
 		var in params[T]
 		_ = c.Bind(&in)
@@ -48,7 +53,8 @@ func (k kind[T]) testGin(t *testing.T) {
 	for name, escape := range pathEscapes {
 		k.readsExactly(t, "path by "+name, withoutSlashes, s.get("/path/", escape))
 		k.neverMisreads(t, "path by "+name, texts, s.get("/path/", escape))
-		k.readsExactly(t, "escaped path by "+name, texts, k.ginService(ginWithEscapedPaths()).get("/path/", escape))
+		k.readsExactly(t, "escaped path by "+name, texts, k.ginService(ginWithEscapedPaths()).get("/id/", escape))
+		k.readsExactly(t, "PathID by "+name, withoutSlashes, s.get("/id/", escape))
 	}
 
 	for _, id := range k.invalid {
@@ -65,11 +71,6 @@ func ginWithEscapedPaths() *gin.Engine {
 	router := newGin()
 	router.UseEscapedPath = true
 	router.UnescapePathValues = false // it would turn + into a space
-	router.Use(func(c *gin.Context) {
-		for i, param := range c.Params {
-			c.Params[i].Value, _ = url.PathUnescape(param.Value) // an escaped path is well formed
-		}
-	})
 	return router
 }
 

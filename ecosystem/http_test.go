@@ -11,12 +11,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gofiber/fiber/v3"
+	"github.com/labstack/echo/v5"
+
+	"github.com/idmint/idmint/adapt"
 	"github.com/idmint/idmint/types"
 )
 
 // service is a handler under test, which notes the IDs that it was given. A
 // reply could not carry the invalid ones.
-type service[T types.ID] struct {
+type service[T types.AnyID] struct {
 	http.Handler
 	got []T
 }
@@ -58,8 +62,15 @@ var pathEscapes = map[string]func(string) string{"PathEscape": url.PathEscape, "
 // pathTexts leaves out what a router takes for a directory.
 var pathTexts = textsWithout(func(text string) bool { return text == "." || text == ".." || text == "/" })
 
-// params is what gin and echo bind. A request fills one of its fields.
-type params[T types.ID] struct {
+// pathID notes the ID in a router's path value.
+func (s *service[T]) pathID(value, requestURI string) error {
+	id, err := adapt.PathID[T](value, requestURI)
+	s.got = []T{id}
+	return err
+}
+
+// params is what gin, echo and fiber bind. A request fills one of its fields.
+type params[T types.AnyID] struct {
 	Field   T   `uri:"field" param:"field" query:"field" form:"field"`
 	Pointer *T  `query:"pointer" form:"pointer"`
 	Slice   []T `query:"slice" form:"slice"`
@@ -86,6 +97,21 @@ func (k kind[T]) bindsParams(t *testing.T, s *service[T]) {
 			}
 		}
 	}
+}
+
+// bindsEscapedPaths checks a router that leaves path values escaped: /id/ reads them
+// with PathID, and /path/ binds them as they are.
+func (k kind[T]) bindsEscapedPaths(t *testing.T, s *service[T], routable []string) {
+	t.Helper()
+	unescaped := slices.DeleteFunc(slices.Clone(routable), func(text string) bool { return escapeComponent(text) != text })
+	canHoldEscapes := slices.ContainsFunc(k.ids(), func(id T) bool { return strings.Contains(id.String(), "%") })
+	for name, escape := range pathEscapes {
+		k.readsExactly(t, "PathID by "+name, routable, s.get("/id/", escape))
+		if !canHoldEscapes {
+			k.neverMisreads(t, "path by "+name, routable, s.get("/path/", escape))
+		}
+	}
+	k.readsExactly(t, "a path with no escapes", unescaped, s.get("/path/", bare))
 }
 
 var jsonDocuments = map[string]string{
@@ -121,7 +147,7 @@ func (k kind[T]) netHTTPService() *service[T] {
 	mux := http.NewServeMux()
 	s := &service[T]{Handler: mux}
 	parse := func(w http.ResponseWriter, text string) {
-		id, err := k.parse(text)
+		id, err := types.Parse[T](text)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 		}
@@ -140,7 +166,7 @@ func (k kind[T]) netHTTPService() *service[T] {
 }
 
 func TestRONTextMustBeEscapedInURLs(t *testing.T) {
-	s := kind[types.RONUUID]{parse: types.ParseRONUUID}.netHTTPService()
+	s := kind[types.RONUUID]{}.netHTTPService()
 	query, path := s.get("/query?id=", bare), s.get("/path/", bare)
 	refuses(t, "query", query, "1CQAneD+replica")
 	refuses(t, "path", path, "C/USD")
@@ -149,7 +175,7 @@ func TestRONTextMustBeEscapedInURLs(t *testing.T) {
 }
 
 func TestDashedHexIsSafeInAnyURL(t *testing.T) {
-	k := kind[types.RONUUID]{parse: types.ParseRONUUID}
+	k := kind[types.RONUUID]{}
 	var dashed []string
 	for _, id := range k.ids() {
 		segment := id.UUID().String()
@@ -160,7 +186,8 @@ func TestDashedHexIsSafeInAnyURL(t *testing.T) {
 		"net/http": k.netHTTPService(),
 		"gin":      k.ginService(newGin()),
 		"echo v4":  k.echo4Service(),
-		"echo v5":  k.echo5Service(),
+		"echo v5":  k.echo5Service(echo.RouterConfig{}),
+		"fiber":    k.fiberService(fiber.Config{}),
 	} {
 		k.readsExactly(t, name, dashed, s.get("/path/", bare))
 	}

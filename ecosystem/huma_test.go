@@ -3,12 +3,16 @@ package ecosystem
 import (
 	"context"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/idmint/idmint/adapt"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -29,7 +33,7 @@ func (k kind[T]) humaService(config huma.Config, options ...func(*huma.Operation
 	mux := http.NewServeMux()
 	s, api := &service[T]{Handler: mux}, humago.New(mux, config)
 	addHumaParams(api, s, "", func(id T) T { return id }, options)
-	addHumaParams(api, s, "/text", func(text Text[T]) T { return text.ID }, options)
+	addHumaParams(api, s, "/text", func(text adapt.Text[T]) T { return text.ID }, options)
 	huma.Post(api, "/body", func(_ context.Context, in *humaBody[holder[T]]) (*struct{}, error) {
 		s.got = in.Body.ids()
 		return nil, nil
@@ -37,7 +41,7 @@ func (k kind[T]) humaService(config huma.Config, options ...func(*huma.Operation
 	return s, api
 }
 
-func addHumaParams[V any, T types.ID](api huma.API, s *service[T], prefix string, unwrap func(V) T, options []func(*huma.Operation)) {
+func addHumaParams[V any, T types.AnyID](api huma.API, s *service[T], prefix string, unwrap func(V) T, options []func(*huma.Operation)) {
 	huma.Get(api, prefix+"/path/{id}", func(_ context.Context, in *humaPath[V]) (*struct{}, error) {
 		s.got = []T{unwrap(in.ID)}
 		return nil, nil
@@ -62,20 +66,47 @@ func (k kind[T]) testHuma(t *testing.T) {
 	k.bindsJSON(t, s)
 	for _, place := range []string{"/path/", "/params?field=", "/params?slice="} {
 		k.readsExactly(t, "Text in "+place, pathTexts, s.get("/text"+place, escapeComponent))
-		if !k.isInteger() {
+		if !k.isInteger() || !strings.Contains(place, "slice") {
 			k.readsExactly(t, place, pathTexts, s.get(place, escapeComponent))
 			continue
 		}
-		for _, text := range pathTexts {
+		for _, text := range []string{k.ids()[1].String(), storedForm(k.ids()[1])} {
 			refuses(t, place, s.get(place, escapeComponent), text)
 		}
 	}
+
+	unchecked, _ := k.humaService(humaConfig(), func(op *huma.Operation) { op.SkipValidateParams = true })
+	k.readsExactly(t, "a path with no validation", pathTexts, unchecked.get("/path/", url.PathEscape))
 }
 
-// Only its check that the value is a string keeps huma from using the integer.
-func TestHumaWithoutValidationMisreadsIntegerTypes(t *testing.T) {
-	k := kind[types.Suid]{parse: types.ParseSuid}
+// Only its check that the items are strings keeps huma from using the integers.
+func TestHumaWithoutValidationMisreadsSlices(t *testing.T) {
+	var k kind[types.Suid]
 	s, _ := k.humaService(humaConfig(), func(op *huma.Operation) { op.SkipValidateParams = true })
-	misreads(t, s.get("/path/", url.PathEscape), "123", types.MustParseSuid("3v"))
-	k.readsExactly(t, "Text", pathTexts, s.get("/text/path/", url.PathEscape))
+	misreads(t, s.get("/params?slice=", url.QueryEscape), "123", types.MustParseSuid("3v"))
+	k.readsExactly(t, "Text", texts, s.get("/text/params?slice=", url.QueryEscape))
+}
+
+// The refusal quotes the slice, and so masks whatever integer it was sent.
+func TestHumaSlicesOfMaskedIDsNeedText(t *testing.T) {
+	s, _ := kind[testids.OrderID]{}.humaService(humaConfig())
+	if _, err := s.get("/params?slice=", bare)("123"); err == nil || !strings.Contains(err.Error(), testids.OrderID(123).String()) {
+		t.Errorf("got %v; docs/ecosystem.md says that the refusal shows the masked ID", err)
+	}
+}
+
+func TestHumaResponseHeadersNeedText(t *testing.T) {
+	type output struct {
+		Plain types.Suid             `header:"Plain"`
+		Text  adapt.Text[types.Suid] `header:"Text"`
+	}
+	mux, id := http.NewServeMux(), types.MustParseSuid("123")
+	huma.Get(humago.New(mux, humaConfig()), "/id", func(context.Context, *struct{}) (*output, error) {
+		return &output{id, adapt.Text[types.Suid]{ID: id}}, nil
+	})
+	reply := httptest.NewRecorder()
+	mux.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/id", nil))
+	if plain, text := reply.Header().Get("Plain"), reply.Header().Get("Text"); plain != "1091" || text != "123" {
+		t.Errorf("the headers are %q and %q, want 1091 and 123", plain, text)
+	}
 }

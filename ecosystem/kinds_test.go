@@ -9,13 +9,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/types"
 )
 
 // kind is one ID type. The tests of each library are its methods, because a
 // generic function cannot be passed to eachKind.
-type kind[T types.ID] struct {
-	parse   func(string) (T, error)
+type kind[T types.AnyID] struct {
 	invalid []T // values that only a Go conversion makes
 }
 
@@ -25,12 +26,21 @@ type anyKind interface {
 	testNetHTTP(*testing.T)
 	testGin(*testing.T)
 	testEcho(*testing.T)
+	testFiber(*testing.T)
 	testHuma(*testing.T)
 	testSchema(*testing.T)
+	testOapiRuntime(*testing.T)
+	testValidator(*testing.T)
+
+	testForm(*testing.T)
+	testGorillaSchema(*testing.T)
+	testQuerystring(*testing.T)
+	testCopier(*testing.T)
 
 	testPgx(*testing.T)
 	testSqlx(*testing.T)
 	testBun(*testing.T)
+	testRedis(*testing.T)
 
 	testYAML(*testing.T)
 	testTOML(*testing.T)
@@ -38,14 +48,23 @@ type anyKind interface {
 	testGob(*testing.T)
 	testSlog(*testing.T)
 	testFlag(*testing.T)
+	testMsgpack(*testing.T)
+	testViper(*testing.T)
+	testEnv(*testing.T)
 }
 
 var kinds = []anyKind{
-	kind[types.Snowflake44]{types.ParseSnowflake44, []types.Snowflake44{-1}},
-	kind[types.Token]{types.ParseToken, []types.Token{-1, 1 << 60}},
-	kind[types.ExtendedToken]{types.ParseExtendedToken, []types.ExtendedToken{-1, 31, 1 << 60}},
-	kind[types.Suid]{types.ParseSuid, []types.Suid{-1, types.MaxSuid + 1}},
-	kind[types.RONUUID]{types.ParseRONUUID, []types.RONUUID{{8: 0x80}}},
+	kind[types.Snowflake44]{[]types.Snowflake44{-1}},
+	kind[types.Token]{[]types.Token{-1, 1 << 60}},
+	kind[types.ExtendedToken]{[]types.ExtendedToken{-1, 31, 1 << 60}},
+	kind[types.Suid]{[]types.Suid{-1, types.MaxSuid + 1}},
+	kind[types.RONUUID]{[]types.RONUUID{{8: 0x80}}},
+
+	kind[testids.UserID]{[]testids.UserID{-1}},
+	kind[testids.LinkID]{[]testids.LinkID{-1}},
+	kind[testids.EventID]{[]testids.EventID{{8: 0x80}}},
+	kind[types.Masked[testids.User]]{[]types.Masked[testids.User]{-1}},
+	kind[testids.Status]{[]testids.Status{-1}},
 }
 
 func eachKind(t *testing.T, test func(anyKind, *testing.T)) {
@@ -55,7 +74,9 @@ func eachKind(t *testing.T, test func(anyKind, *testing.T)) {
 	}
 }
 
-func (kind[T]) name() string { return reflect.TypeFor[T]().Name() }
+func (kind[T]) name() string { return idtype.For[T]().Name }
+
+func (kind[T]) isMasked() bool { return idtype.For[T]().Masked }
 
 func (kind[T]) isInteger() bool { return reflect.TypeFor[T]().Kind() == reflect.Int64 }
 
@@ -67,7 +88,9 @@ var lookalikes = strings.Fields(`
 	true True TRUE false False yes Yes no No on On off Off y Y n N
 	null Null NULL nil ~ inf .inf .Inf nan NaN .nan .NaN 2016-05-27 12:30 12:30:45
 	- -- --- ... . .. ? : # #a a#b & &a *a !a @a % %a = [ ] [] [a] a,b a: ' '' 'a' \ \n a\
-	/ a/b a?b a&b=c A%2FLED 4%35 4%25 1+1 1-1 <a>`)
+	/ a/b a?b a&b=c A%2FLED 4%35 4%25 1+1 1-1 <a>
+	Open InReview Closed lnk_123 lnk_1e5 lnk_0x1f lnk_null evt_1e5 evt_C/USD evt_C%2FUSD evt_4%35 evt_1CQAneD+replica
+	12345678 ord_1234 1CQAneD+1replica evt_1CQAneD+1rep`)
 
 // texts holds the lookalikes and the input of every vector. Each type is tried
 // with all of them, so that most are invalid for it.
@@ -75,8 +98,8 @@ var texts = loadTexts()
 
 func loadTexts() []string {
 	files, _ := filepath.Glob("../conformance/vectors/*.json")
-	if len(files) != len(kinds) {
-		panic("want one file of vectors for each ID type")
+	if len(files) == 0 {
+		panic("found no vectors")
 	}
 	all := slices.Clone(lookalikes)
 	for _, file := range files {
@@ -102,11 +125,34 @@ func loadTexts() []string {
 func (k kind[T]) ids() []T {
 	ids := make([]T, 1)
 	for _, text := range texts {
-		if id, err := k.parse(text); err == nil && !slices.Contains(ids, id) {
+		if id, err := types.Parse[T](text); err == nil && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}
 	return ids
+}
+
+// paramTexts are the texts that Bind and UnmarshalMapstructure read as the parser does.
+// For a Token, they read digits as the stored integer.
+func (kind[T]) paramTexts() []string {
+	isToken := reflect.TypeFor[T]() == reflect.TypeFor[types.Token]()
+	return textsWithout(func(text string) bool { return isToken && strings.Trim(text, "0123456789") == "" })
+}
+
+// storedTexts are the texts that Redis and msgpack read as the parser does. They take
+// any token for an enum. They also take the binary form, which may be any 8 or 16 bytes
+// that start with a space or a mark, or are not printable ASCII.
+func (k kind[T]) storedTexts() []string {
+	binaryLen := len(must(k.ids()[0].MarshalBinary()))
+	return textsWithout(func(text string) bool {
+		if _, err := types.Parse[T](text); err == nil {
+			return false
+		}
+		if _, err := types.ParseToken(text); err == nil && idtype.For[T]().Members != nil {
+			return true
+		}
+		return len(text) == binaryLen && (text < "-" || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }))
+	})
 }
 
 func must[V any](value V, err error) V {

@@ -9,7 +9,7 @@ import (
 )
 
 // reader passes a text through a library, and returns the IDs that came out.
-type reader[T types.ID] func(text string) ([]T, error)
+type reader[T types.AnyID] func(text string) ([]T, error)
 
 // faults lists where a reader differs from the type's parser.
 type faults struct {
@@ -19,7 +19,7 @@ type faults struct {
 
 func (k kind[T]) faults(texts []string, read reader[T]) (found faults) {
 	for _, text := range texts {
-		want, invalid := k.parse(text)
+		want, invalid := types.Parse[T](text)
 		got, err := read(text)
 		switch {
 		case err == nil && (invalid != nil || !slices.Equal(got, []T{want})):
@@ -48,14 +48,14 @@ func (k kind[T]) neverMisreads(t *testing.T, way string, texts []string, read re
 
 // misreads pins a fault that the manual warns of, so that a release which mends
 // it is noticed.
-func misreads[T types.ID](t *testing.T, read reader[T], text string, as ...T) {
+func misreads[T types.AnyID](t *testing.T, read reader[T], text string, as ...T) {
 	t.Helper()
 	if got, err := read(text); err != nil || !slices.Equal(got, as) {
 		t.Errorf("%q gave %v, %v; docs/ecosystem.md says that it gives %v", text, got, err, as)
 	}
 }
 
-func refuses[T types.ID](t *testing.T, way string, read reader[T], text string) {
+func refuses[T types.AnyID](t *testing.T, way string, read reader[T], text string) {
 	t.Helper()
 	if got, err := read(text); err == nil {
 		t.Errorf("%s read %q as %v, want an error", way, text, got)

@@ -10,25 +10,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/idmint/idmint/adapt"
 	"github.com/idmint/idmint/jsonx"
-	"github.com/idmint/idmint/types"
 )
-
-type idSchema[T types.ID] struct{}
-
-func (idSchema[T]) Schema(huma.Registry) *huma.Schema {
-	s := jsonx.SchemaOf[T]()
-	return &huma.Schema{
-		Title: s.Title, Description: s.Description, Type: s.Type, Pattern: s.Pattern,
-		MinLength: &s.MinLength, MaxLength: &s.MaxLength, Examples: []any{s.Examples[0]},
-	}
-}
-
-func describe[T types.ID](config huma.Config) {
-	for _, id := range []reflect.Type{reflect.TypeFor[T](), reflect.TypeFor[Text[T]]()} {
-		config.Components.Schemas.RegisterTypeAlias(id, reflect.TypeFor[idSchema[T]]())
-	}
-}
 
 func asJSONValue(v any) any {
 	return must(jsonschema.UnmarshalJSON(bytes.NewReader(must(json.Marshal(v)))))
@@ -51,13 +35,17 @@ func TestSchema(t *testing.T) { eachKind(t, anyKind.testSchema) }
 func (k kind[T]) testSchema(t *testing.T) {
 	own := jsonx.SchemaOf[T]()
 	config := humaConfig()
-	describe[T](config)
+	adapt.HumaSchema[T](config.Components.Schemas)
 	s, api := k.humaService(config)
 
+	if got := config.Components.Schemas.Schema(reflect.TypeFor[T](), false, ""); !reflect.DeepEqual(asJSONValue(got), asJSONValue(own)) {
+		t.Errorf("huma has the schema %v, and jsonx %v", asJSONValue(got), asJSONValue(own))
+	}
 	for place, schema := range map[string]*jsonschema.Schema{
 		"jsonx":          compile(t, own, ""),
-		"huma parameter": compile(t, api.OpenAPI(), "/paths/~1text~1params/get/parameters/0/schema"),
-		"huma body":      compile(t, api.OpenAPI(), "/components/schemas/Holder"+k.name()+"/properties/slice/items"),
+		"huma parameter": compile(t, api.OpenAPI(), "/paths/~1params/get/parameters/0/schema"),
+		"huma Text":      compile(t, api.OpenAPI(), "/paths/~1text~1params/get/parameters/0/schema"),
+		"huma body":      compile(t, api.OpenAPI(), "/components/schemas/"+huma.DefaultSchemaNamer(reflect.TypeFor[holder[T]](), "")+"/properties/slice/items"),
 	} {
 		if schema.Title != k.name() || schema.Pattern.String() != own.Pattern || len(schema.Examples) == 0 {
 			t.Fatalf("%s is not the schema of %s: %+v", place, k.name(), schema)
@@ -66,6 +54,9 @@ func (k kind[T]) testSchema(t *testing.T) {
 			check(t, schema.Validate(example))
 		}
 		for _, id := range k.ids() {
+			if id.IsZero() && own.Enum != nil { // unset
+				continue
+			}
 			check(t, schema.Validate(asJSONValue(id)))
 		}
 		for _, wrong := range []any{123, nil, true, "a b", own.Examples[0] + "\n", k.invalid[0].String() + "$$"} {
@@ -80,7 +71,7 @@ func (k kind[T]) testSchema(t *testing.T) {
 		canonical = append(canonical, id.String())
 	}
 	for way, read := range map[string]reader[T]{
-		"query": s.get("/text/params?field=", escapeComponent),
+		"query": s.get("/params?field=", escapeComponent),
 		"body":  s.post("/body", "application/json", jsonDocuments["slice"], strconv.Quote),
 	} {
 		k.readsExactly(t, way, canonical, read)

@@ -26,7 +26,7 @@ func TestGob(t *testing.T)  { eachKind(t, anyKind.testGob) }
 func TestSlog(t *testing.T) { eachKind(t, anyKind.testSlog) }
 func TestFlag(t *testing.T) { eachKind(t, anyKind.testFlag) }
 
-type xmlRecord[T types.ID] struct {
+type xmlRecord[T types.AnyID] struct {
 	XMLName   xml.Name `xml:"r"`
 	Attribute T        `xml:"attribute,attr"`
 	Element   T        `xml:"element"`
@@ -119,7 +119,7 @@ func (k kind[T]) testSlog(t *testing.T) {
 	}
 	for _, id := range k.invalid {
 		for _, logged := range []string{asText(id), fmt.Sprint(asJSON(id)), fmt.Sprint(asJSON([]T{id}))} {
-			if !strings.HasPrefix(logged, "!ERROR:") || !strings.Contains(logged, "invalid "+k.name()) {
+			if !strings.HasPrefix(logged, "!ERROR:") && !k.isMasked() || !strings.Contains(logged, "invalid") {
 				t.Errorf("logged %v as %s", id, logged)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // row is a row of the table that createTable makes.
-type row[T types.ID] struct {
+type row[T types.AnyID] struct {
 	N      int
 	ID     T
 	Parent *T
@@ -64,7 +64,7 @@ func (k kind[T]) holdsRows(t *testing.T, db *sql.DB, want []row[T]) {
 	}
 }
 
-func storedForm[T types.ID](id T) string { return fmt.Sprint(must(id.Value())) }
+func storedForm[T types.AnyID](id T) string { return fmt.Sprint(must(id.Value())) }
 
 // invalidLiteral is SQL for a value that fits the column, and is no ID.
 func (k kind[T]) invalidLiteral() string {
@@ -74,7 +74,7 @@ func (k kind[T]) invalidLiteral() string {
 	return "'f47ac10b-58cc-4372-a567-0e02b2c3d479'"
 }
 
-func sameIDs[T types.ID](t *testing.T, way string, got, want []T) {
+func sameIDs[T types.AnyID](t *testing.T, way string, got, want []T) {
 	t.Helper()
 	if !slices.Equal(got, want) {
 		t.Errorf("%s gave %d IDs, want %d:\n%.200s\n%.200s", way, len(got), len(want), fmt.Sprint(got), fmt.Sprint(want))

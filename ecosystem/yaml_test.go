@@ -67,14 +67,14 @@ func TestBareYAMLNullIsNoID(t *testing.T) {
 }
 
 func TestYAMLv3ReadsBareScalarsAsWritten(t *testing.T) {
-	k := kind[types.RONUUID]{parse: types.ParseRONUUID}
+	k := kind[types.RONUUID]{}
 	for shape, document := range yamlDocuments {
 		k.readsExactly(t, shape, []string{"123", "010", "1e5", "0x1f", "1_000", "true", "No"}, k.decoder(yamlV3, document, bare))
 	}
 }
 
 func TestGoccyYAMLReadsBareWordsAndAnchors(t *testing.T) {
-	k := kind[types.Suid]{parse: types.ParseSuid}
+	k := kind[types.Suid]{}
 	for _, document := range []string{"pointer: %s # a comment\n", "other: &a %s\npointer: *a\n", "pointer: &a '%s'\n"} {
 		k.readsExactly(t, document, []string{"1z4", "zz"}, k.decoder(goccyYAML, document, bare))
 	}

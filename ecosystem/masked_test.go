@@ -1,0 +1,60 @@
+package ecosystem
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/idmint/idmint/internal/testids"
+)
+
+const maskedInteger = 2100917226765523696
+
+var maskedDigits = strconv.Itoa(maskedInteger)
+
+func TestNoDocumentShowsAMaskedInteger(t *testing.T) {
+	stored := binary.BigEndian.AppendUint64(nil, maskedInteger)
+	for _, c := range []codec{yamlV3, goccyYAML, burntSushiTOML, pelletierTOML, gobCodec, msgpackCodec} {
+		for shape, h := range holders(testids.OrderID(maskedInteger)) {
+			data, err := c.marshal(h)
+			if err != nil {
+				data = []byte(err.Error())
+			}
+			if bytes.Contains(data, []byte(maskedDigits)) || bytes.Contains(data, stored) {
+				t.Errorf("%s wrote a %s as %q", c.name, shape, data)
+			}
+		}
+	}
+}
+
+func TestNoDocumentGivesAMaskedInteger(t *testing.T) {
+	var k kind[testids.OrderID]
+	for _, format := range []struct {
+		documents map[string]string
+		codecs    []codec
+	}{
+		{yamlDocuments, []codec{yamlV3, goccyYAML, viperCodec("yaml")}},
+		{tomlDocuments, []codec{burntSushiTOML, k.throughText(pelletierTOML), viperCodec("toml")}},
+		{jsonDocuments, []codec{viperCodec("json")}},
+	} {
+		for _, c := range format.codecs {
+			for shape, document := range format.documents {
+				for _, quote := range []func(string) string{bare, strconv.Quote} {
+					refuses(t, c.name+" "+shape, k.decoder(c, document, quote), maskedDigits)
+				}
+			}
+		}
+	}
+	if _, err := k.decoder(viperCodec("yaml"), yamlDocuments["field"], bare)(maskedDigits); strings.Contains(err.Error(), maskedDigits) {
+		t.Errorf("the error shows the integer: %v", err)
+	}
+}
+
+// pelletier/go-toml calls no method for a bare integer or a key, so idmintvet reports it.
+func TestPelletierTOMLGivesAMaskedInteger(t *testing.T) {
+	for _, document := range tomlDocuments {
+		misreads(t, kind[testids.OrderID]{}.decoder(pelletierTOML, document, bare), maskedDigits, maskedInteger)
+	}
+}

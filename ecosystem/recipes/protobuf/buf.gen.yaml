@@ -1,0 +1,5 @@
+version: v2
+plugins:
+  - local: [go, run, google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12]
+    out: .
+    opt: paths=source_relative

@@ -1,0 +1,63 @@
+// Package shop is the application that the recipes share.
+package shop
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/types"
+)
+
+//go:generate go tool idmint enum Status Open InReview Closed
+
+// The application's own ID types.
+type (
+	OrderID = types.Masked[Order]
+	UserID  = types.Snowflake44Of[User]
+)
+
+// User is an entity that has only an ID.
+type User struct{}
+
+// IDPrefix implements [types.Entity].
+func (User) IDPrefix() string { return "usr" }
+
+// Order has an ID of each sort.
+type Order struct {
+	ID     OrderID       `json:"id"`
+	Buyer  UserID        `json:"buyer"`
+	Status Status        `json:"status"`
+	Event  types.RONUUID `json:"event"`
+	Coupon *types.Suid   `json:"coupon,omitempty"`
+}
+
+// Mask hides the IDs of orders. The program sets it at start-up.
+var Mask *types.Mask
+
+// IDPrefix implements [types.Entity].
+func (Order) IDPrefix() string { return "ord" }
+
+// IDMask implements [types.MaskedEntity].
+func (Order) IDMask() *types.Mask { return Mask }
+
+// Store keeps orders. Its database has the idmint plugin.
+type Store struct{ DB *gorm.DB }
+
+// Create stores an order, and gives it an ID.
+func (s Store) Create(ctx context.Context, order *Order) error {
+	order.ID = 0
+	return s.DB.WithContext(ctx).Create(order).Error
+}
+
+// Get returns one order.
+func (s Store) Get(ctx context.Context, id OrderID) (order Order, err error) {
+	err = s.DB.WithContext(ctx).Take(&order, "id = ?", id).Error
+	return order, err
+}
+
+// WithCoupons returns the orders that have one of the coupons, oldest first.
+func (s Store) WithCoupons(ctx context.Context, coupons ...types.Suid) (orders []Order, err error) {
+	err = s.DB.WithContext(ctx).Order("id").Find(&orders, "coupon IN ?", coupons).Error
+	return orders, err
+}

@@ -1,0 +1,7 @@
+CREATE TABLE orders (
+    id     bigint PRIMARY KEY,
+    buyer  bigint NOT NULL,
+    status bigint NOT NULL,
+    event  uuid   NOT NULL,
+    coupon bigint
+);
