@@ -72,6 +72,9 @@ func (p *Plugin) newBackfill(db *gorm.DB, model any, name string) (*backfill.Job
 		return nil, err
 	}
 	job.Generate = func(stmt *gorm.Statement, n int) (reflect.Value, error) {
+		if err := p.checkTable(stmt, field, job.ID); err != nil {
+			return reflect.Value{}, err
+		}
 		return p.generatorFor(job.ID).generate(stmt, job.ID, n)
 	}
 	_, err = p.planFor(parsed.Schema)

@@ -20,6 +20,7 @@ func TestZeroKeyWithoutThePluginIsRefused(t *testing.T) {
 		testWithoutPlugin(t, db, "suids", types.Suid(7))
 		testWithoutPlugin(t, db, "tokens", types.MustParseToken("Acme"))
 		testWithoutPlugin(t, db, "codes", types.MustParseExtendedToken("404"))
+		testWithoutPlugin(t, db, "enums", testids.StatusOpen)
 		testWithoutPlugin(t, db, "names", types.NewRONUUID())
 		testWithoutPlugin(t, db, "typed", testids.UserID(7))
 		testWithoutPlugin(t, db, "links", testids.LinkID(7))
@@ -93,12 +94,13 @@ func TestDefaultTagTakesTheText(t *testing.T) {
 		State  *types.Token        `idmint:"default:Draft"`
 		Link   types.Suid          `idmint:"default:123"`
 		Kind   types.RONUUID       `idmint:"default:lww"`
+		Status testids.Status      `idmint:"default:Open"`
 		Author testids.UserID      `idmint:"default:usr_7"`
 	}
 	want := func(t *testing.T, r Reply) {
 		t.Helper()
-		equalSlices(t, []string{r.Code.String(), r.State.String(), r.Link.String(), r.Kind.String(), r.Author.String()},
-			[]string{"404", "Draft", "123", "lww", "usr_7"})
+		equalSlices(t, []string{r.Code.String(), r.State.String(), r.Link.String(), r.Kind.String(), r.Status.String(), r.Author.String()},
+			[]string{"404", "Draft", "123", "lww", "Open", "usr_7"})
 	}
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db, log := migrated(t, database, &Reply{}), newSQLLog()

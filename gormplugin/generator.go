@@ -102,6 +102,11 @@ func newID[T AnyKey](p *Plugin, db *gorm.DB) (none T, _ error) {
 	if db.DryRun && g.reserves {
 		return none, fmt.Errorf("gormplugin: %s cannot reserve IDs: %w", g.option, gorm.ErrDryRunModeUnsupported)
 	}
+	if id.Counted {
+		if err := p.checkModel(db); err != nil {
+			return none, fmt.Errorf("gormplugin: %w", err)
+		}
+	}
 	ids, err := g.generate(db.Statement, id, 1)
 	if err != nil {
 		return none, fmt.Errorf("gormplugin: %w", err)

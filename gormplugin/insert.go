@@ -32,7 +32,7 @@ func (p *Plugin) assign(db *gorm.DB) {
 		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.generator.reserves {
 			continue
 		}
-		if err := fill(stmt, plan, field); err != nil {
+		if err := p.fill(stmt, plan, field); err != nil {
 			_ = db.AddError(gormfield.Error(field.Field, err))
 			return
 		}
@@ -57,7 +57,7 @@ func selectField(stmt *gorm.Statement, field *schema.Field) bool {
 }
 
 // fill gives a new ID to each row in which the field is empty, and records them in the statement.
-func fill(stmt *gorm.Statement, plan *plan, field *plannedField) error {
+func (p *Plugin) fill(stmt *gorm.Statement, plan *plan, field *plannedField) error {
 	ctx, made := stmt.Context, &assignment{plan: plan, field: field}
 	all := rows.Append(made.oneRow[:0], stmt)
 	made.rows = all[:0]
@@ -72,6 +72,9 @@ func fill(stmt *gorm.Statement, plan *plan, field *plannedField) error {
 	}
 	if len(made.rows) == 0 {
 		return nil
+	}
+	if err := p.checkTable(stmt, field.Field, field.id); err != nil {
+		return err
 	}
 	made.makeRoom()
 	if err := field.generator.source(stmt, made.ids); err != nil {

@@ -28,11 +28,24 @@ type opener func(context.Context, *sql.DB, sqlx.Dialect) error
 // WithSuidShard fills Suid keys from a block store in the same database, which
 // [gorm.DB.Use] creates if it is missing. The shard is from 0 to 3. Two
 // databases whose IDs may ever meet must not share a shard.
+//
+// Before its first Suid for a table, the plugin moves the store past the largest
+// key there, as [sqlx.SuidStore.AdvancePastKeys] describes.
 func WithSuidShard(shard int) Option {
+	return withSuidStore("WithSuidShard", sqlx.SuidStoreConfig{Shard: shard})
+}
+
+// WithSuidStore is like [WithSuidShard], and also sets the store's logger and how
+// far it jumps after a restore.
+func WithSuidStore(settings sqlx.SuidStoreConfig) Option {
+	return withSuidStore("WithSuidStore", settings)
+}
+
+func withSuidStore(option string, settings sqlx.SuidStoreConfig) Option {
 	return func(c *config) error {
-		g := &generator{option: "WithSuidShard", reserves: true, source: notOpened}
+		g := &generator{option: option, reserves: true, source: notOpened}
 		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
-			store, err := sqlx.CreateSuidStore(ctx, pool, dialect, shard)
+			store, err := settings.Create(ctx, pool, dialect)
 			if err == nil {
 				c.suidStore, g.source = store, fromDatabase(store.Next, store.FillTx)
 			}
@@ -68,8 +81,10 @@ func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
 
 // WithSnowflakeLease fills Snowflake44 keys under a node that is leased from the
 // same database, so that writers never collide. [gorm.DB.Use] creates the lease
-// tables if they are missing.
+// tables if they are missing. While every node is taken, IDs come from the node
+// that all writers share.
 func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
+	options = append([]sqlx.LeaseOption{sqlx.WithSharedNodeFallback()}, options...)
 	return func(c *config) error {
 		g := &generator{option: "WithSnowflakeLease", reserves: true, source: notOpened}
 		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {

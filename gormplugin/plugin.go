@@ -69,6 +69,7 @@ type Plugin struct {
 	optionErr error
 	opened    atomic.Bool
 	plans     sync.Map // *schema.Schema to *plan
+	checked   sync.Map // each tableColumn that the block store has passed
 }
 
 // New returns a plugin for [gorm.DB.Use], which reports any bad option. Without
@@ -199,6 +200,7 @@ func isReplica(db *gorm.DB) (bool, error) {
 
 // NewID returns an ID of any generated type ahead of an insert, from the generator,
 // lease or blocks of db's plugin. Inside a transaction, db must be that transaction.
+// For a Suid, pass db.Model(&Link{}), and the block store first moves past that table's keys.
 func NewID[T AnyKey](db *gorm.DB) (none T, _ error) {
 	if err := checkDB(db); err != nil {
 		return none, err

@@ -26,6 +26,7 @@ func TestTextForAnIDColumn(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database)
 		testText(t, db, "tokens", types.MustParseToken("Closed"), true)
+		testText(t, db, "enums", testids.StatusClosed, true)
 		testText(t, db, "names", types.MustParseRONUUID("lww"), true)
 		testText(t, db, "events", testids.EventID(types.NewRONUUID()), true)
 		testText(t, db, "typed", testids.UserID(7), true)

@@ -3,7 +3,6 @@ package compat
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,7 +13,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/jsonx"
-	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -120,11 +118,8 @@ func TestV1LeaseIsHonoured(t *testing.T) {
 	succeed(t, db.Exec("UPDATE idmint_snowflake_nodes SET reserved_until = reserved_until + ? WHERE reserved_until > 0", ahead).Error)
 	succeed(t, db.Exec("DELETE FROM idmint_snowflake_nodes WHERE node <> ?", leasedNode).Error)
 
-	if err := db.Create(&record{}).Error; !errors.Is(err, sqlx.ErrNoFreeNode) {
-		t.Errorf("with only the leased node left: %v, want ErrNoFreeNode", err)
-	}
 	var next record
-	succeed(t, db.Transaction(func(tx *gorm.DB) error { return tx.Create(&next).Error }))
+	succeed(t, db.Create(&next).Error) // only the leased node is left, so it takes the shared one
 	if want := v1Records()[0].ID + types.Snowflake44(ahead<<19) + 1; next.ID != want {
 		t.Errorf("the shared node goes on from %v, want %v", next.ID, want)
 	}

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"database/sql"
+	"reflect"
 	"strings"
 
 	"gorm.io/gorm"
@@ -37,13 +38,38 @@ func TableName(stmt *gorm.Statement) (name string, ok bool) {
 // HeldConnection returns the transaction or single connection that a statement is
 // tied to. Asking the pool for a second one from there can wait for ever.
 func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {
-	switch conn := stmt.ConnPool.(type) {
+	pool, _ := Unwrap(stmt.ConnPool)
+	switch conn := pool.(type) {
 	case *gorm.PreparedStmtTX:
 		return conn.Tx, true
 	case *sql.Conn, gorm.TxCommitter:
 		return conn, true
 	}
 	return nil, false
+}
+
+// Unwrap looks inside a pool that can both begin and commit. gorm.io/sharding puts
+// one round each statement's ConnPool, and its BeginTx and Commit do nothing.
+// rewrap returns a copy of that pool round another ConnPool.
+func Unwrap(pool gorm.ConnPool) (inner gorm.ConnPool, rewrap func(gorm.ConnPool) gorm.ConnPool) {
+	_, isBoth := pool.(interface {
+		gorm.ConnPoolBeginner
+		gorm.TxCommitter
+	})
+	if wrapper := reflect.ValueOf(pool); isBoth && wrapper.Kind() == reflect.Pointer && wrapper.Elem().Kind() == reflect.Struct {
+		field, ok := wrapper.Elem().Type().FieldByName("ConnPool")
+		if ok && len(field.Index) == 1 && field.Type == reflect.TypeFor[gorm.ConnPool]() {
+			wrapped, _ := wrapper.Elem().Field(field.Index[0]).Interface().(gorm.ConnPool)
+			inner, rewrapInner := Unwrap(wrapped)
+			return inner, func(tx gorm.ConnPool) gorm.ConnPool {
+				clone := reflect.New(wrapper.Elem().Type())
+				clone.Elem().Set(wrapper.Elem())
+				clone.Elem().Field(field.Index[0]).Set(reflect.ValueOf(rewrapInner(tx)))
+				return clone.Interface().(gorm.ConnPool)
+			}
+		}
+	}
+	return pool, func(tx gorm.ConnPool) gorm.ConnPool { return tx }
 }
 
 // IsForeignKey reports whether a field refers to another key. Do not keep the
