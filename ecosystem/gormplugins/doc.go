@@ -1,0 +1,2 @@
+// Package gormplugins tests idmint's GORM plugin beside other GORM plugins.
+package gormplugins
