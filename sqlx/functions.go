@@ -1,14 +1,16 @@
 package sqlx
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 
 	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
 )
+
+var errNilDB = errors.New("sqlx: the *sql.DB is nil")
 
 // InstallFunctions creates or updates these SQL functions, in PostgreSQL's current
 // schema or MySQL's current database:
@@ -27,11 +29,14 @@ import (
 // SQLite cannot store functions, so there it only checks that they are registered:
 // see [RegisterFunctions].
 func InstallFunctions(ctx context.Context, db *sql.DB, d Dialect) error {
-	backend, err := sqlfunc.For(string(d))
+	facts, err := d.facts()
 	if err != nil {
 		return err
 	}
-	if err := backend.Install(ctx, db); err != nil {
+	if db == nil {
+		return errNilDB
+	}
+	if err := sqlfunc.For(facts).InstallFunctions(ctx, db); err != nil {
 		return fmt.Errorf("sqlx: install the SQL functions: %w", err)
 	}
 	return nil
@@ -43,8 +48,8 @@ func InstallFunctions(ctx context.Context, db *sql.DB, d Dialect) error {
 // The MySQL script uses the client's DELIMITER command. For a tool that sends SQL
 // through a driver, see [FunctionsStatements]. SQLite has no script.
 func FunctionsScript(d Dialect) (string, error) {
-	backend, err := sqlfunc.For(string(d))
-	return backend.Script, cmp.Or(err, backend.NoScript)
+	_, script, err := functionsSQL(d)
+	return script, err
 }
 
 // FunctionsStatements returns statements that install the SQL functions, for a
@@ -53,8 +58,16 @@ func FunctionsScript(d Dialect) (string, error) {
 //
 // On MySQL they take no lock, so only one process may run them at a time.
 func FunctionsStatements(d Dialect) ([]string, error) {
-	backend, err := sqlfunc.For(string(d))
-	return backend.Statements, cmp.Or(err, backend.NoScript)
+	statements, _, err := functionsSQL(d)
+	return statements, err
+}
+
+func functionsSQL(d Dialect) (statements []string, script string, err error) {
+	facts, err := d.facts()
+	if err != nil {
+		return nil, "", err
+	}
+	return sqlfunc.For(facts).Functions()
 }
 
 // FunctionRegistrar is a SQLite connection that can call Go functions, such as the

@@ -115,3 +115,9 @@ func TestFunctionsExplainADialectThatCannotStoreThem(t *testing.T) {
 		}
 	}
 }
+
+func TestInstallFunctionsRefusesANilDatabase(t *testing.T) {
+	for _, dialect := range []sqlx.Dialect{sqlx.Postgres, sqlx.MySQL, sqlx.SQLite} {
+		failWith(t, sqlx.InstallFunctions(t.Context(), nil, dialect), "the *sql.DB is nil")
+	}
+}

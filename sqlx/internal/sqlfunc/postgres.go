@@ -3,21 +3,82 @@ package sqlfunc
 import (
 	"context"
 	"database/sql"
+	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
 
-// postgres installs with one statement, which is atomic without a COMMIT that would
-// end a migration's transaction. Without the lock, whose key is "idmintfn" in ASCII,
-// concurrent runs fail with "tuple concurrently updated".
-func postgres() Backend {
-	block := "DO $install$\nBEGIN\n\nPERFORM pg_catalog.pg_advisory_xact_lock(x'69646d696e74666e'::bigint);\n\n"
+// postgres makes each change in one DO statement, which is atomic without a COMMIT
+// that would end a migration's transaction.
+type postgres struct{}
+
+// postgresLock has the key "idmintfn" in ASCII. Without it, concurrent runs fail
+// with "tuple concurrently updated".
+const postgresLock = "pg_catalog.pg_advisory_xact_lock(x'69646d696e74666e'::bigint)"
+
+func (postgres) Functions() (statements []string, script string, err error) {
+	block := "DO $install$\nBEGIN\n\nPERFORM " + postgresLock + ";\n\n"
 	for _, function := range Functions {
 		block += source(dialect.Postgres, function.Name) + ";\n\n"
 	}
 	block += "END\n$install$"
-	return Backend{Statements: []string{block}, Script: scriptHeader + block + ";\n", Install: func(ctx context.Context, db *sql.DB) error {
-		_, err := db.ExecContext(ctx, block)
+	return []string{block}, scriptHeader + block + ";\n", nil
+}
+
+func (p postgres) InstallFunctions(ctx context.Context, db *sql.DB) error {
+	statements, _, _ := p.Functions()
+	return execAll(ctx, db, statements...)
+}
+
+func (p postgres) Default(c Column) (install, remove []string, err error) {
+	return []string{p.defaultSQL("install_default", c, "")}, []string{p.defaultSQL("remove_default", c, "")}, nil
+}
+
+func (p postgres) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error {
+	return execAll(ctx, db, p.defaultSQL("install_default", c, leasePrefix))
+}
+
+func (p postgres) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
+	return execAll(ctx, db, p.defaultSQL("remove_default", c, ""))
+}
+
+func (postgres) defaultSQL(file string, c Column, leasePrefix string) string {
+	return source(dialect.Postgres, file,
+		"{lock}", postgresLock,
+		"{table}", postgresLiteral(c.quotedTable),
+		"{column}", postgresLiteral(c.name),
+		"{trigger}", postgresLiteral(objectName(defaultPrefix, c.name)),
+		"{counter}", postgresLiteral(leasePrefix+"idmint_snowflake_counter"),
+		"{function}", source(dialect.Postgres, "idmint_snowflake44"))
+}
+
+// postgresLiteral escapes the dollar sign too, so that no name can end the dollar quotes round it.
+func postgresLiteral(text string) string {
+	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`, `$`, `\044`).Replace(text) + "'"
+}
+
+func (postgres) constraints(ctx context.Context, q querier, c Column) (string, error) {
+	var constraints sql.NullString
+	err := q.QueryRowContext(ctx, `SELECT string_agg('CONSTRAINT ' || conname || ' ' || pg_get_constraintdef(oid), ';')
+		FROM pg_constraint WHERE conrelid = $1::text::regclass AND contype = 'c'`, c.quotedTable).Scan(&constraints)
+	return constraints.String, err
+}
+
+func (postgres) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error {
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
 		return err
-	}}
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails after a commit
+	if err := execAll(ctx, tx, "LOCK TABLE "+c.quotedTable); err != nil {
+		return err
+	}
+	change, err := plan(tx)
+	if err != nil || change.isEmpty() {
+		return err
+	}
+	if err := execAll(ctx, tx, change.alterTable(c)); err != nil {
+		return err
+	}
+	return tx.Commit()
 }

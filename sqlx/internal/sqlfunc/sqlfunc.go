@@ -1,34 +1,43 @@
-// Package sqlfunc installs the SQL functions. Each database has a Go file and a directory of SQL.
+// Package sqlfunc holds the SQL that runs inside a user's database, and installs
+// it: the functions, the default that makes keys, and the check of an enum. Each
+// database has a Go file and a directory of SQL.
 package sqlfunc
 
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"embed"
 	"fmt"
+	"hash/fnv"
 	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
 
 // Backend is what differs between databases.
-type Backend struct {
-	Statements []string // create the functions through a driver
-	Script     string   // creates them through the database's own client
-	NoScript   error    // why there is neither
-	Install    func(ctx context.Context, db *sql.DB) error
+type Backend interface {
+	// Functions returns what creates the functions: statements for a driver, and a
+	// script for the database's own client.
+	Functions() (statements []string, script string, err error)
+	InstallFunctions(ctx context.Context, db *sql.DB) error
+
+	// Default returns statements that need no connection, and find the lease's tables by their plain names.
+	Default(c Column) (install, remove []string, err error)
+	// InstallDefault takes the prefix that qualifies the names of the lease's tables.
+	InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error
+	RemoveDefault(ctx context.Context, db *sql.DB, c Column) error
+
+	// constraints returns text that has the table's CHECK constraints as CREATE TABLE writes them.
+	constraints(ctx context.Context, q querier, c Column) (string, error)
+	// alterCheck calls plan while no other process can change the check, and carries out the result.
+	alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error
 }
 
-var backends = map[*dialect.Dialect]func() Backend{dialect.Postgres: postgres, dialect.MySQL: mysql, dialect.SQLite: sqlite}
+var backends = map[*dialect.Dialect]Backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}
 
-// For returns the backend of the dialect with this name.
-func For(name string) (Backend, error) {
-	d, err := dialect.Named(name)
-	if err != nil {
-		return Backend{}, fmt.Errorf("sqlx: %w", err)
-	}
-	return backends[d](), nil
-}
+// For returns the backend of a supported dialect.
+func For(d *dialect.Dialect) Backend { return backends[d] }
 
 const scriptHeader = "-- The SQL functions of idmint. It is safe to run this again.\n"
 
@@ -39,8 +48,70 @@ const scriptHeader = "-- The SQL functions of idmint. It is safe to run this aga
 //go:embed */*.sql
 var files embed.FS
 
-// source returns the file of this name in a dialect's directory.
-func source(d *dialect.Dialect, name string) string {
+// source returns a file of a dialect's directory, with its placeholders replaced.
+func source(d *dialect.Dialect, name string, placeholdersAndValues ...string) string {
 	text, _ := files.ReadFile(d.Name + "/" + name + ".sql") // the tests run every embedded file
-	return strings.TrimSpace(string(text))
+	return strings.NewReplacer(placeholdersAndValues...).Replace(strings.TrimSpace(string(text)))
+}
+
+// Column is a column of a user's table.
+type Column struct {
+	schema, table, name     string // as given; schema may be empty
+	quotedTable, quotedName string
+	prefix                  string // the quoted schema and a dot, or empty
+}
+
+// NewColumn takes a table, which may be "schema.table", and a column.
+func NewColumn(d *dialect.Dialect, table, column string) (c Column, err error) {
+	c.table, c.name = table, column
+	if c.quotedTable, err = d.Quote(table); err != nil {
+		return c, err
+	}
+	if schema, rest, qualified := strings.Cut(table, "."); qualified {
+		c.schema, c.table = schema, rest
+		c.prefix, _ = d.Quote(schema) // it is a part of the table's name, which passed
+		c.prefix += "."
+	}
+	if strings.Contains(c.table+column, ".") {
+		return c, fmt.Errorf(`%q and %q have too many dots: write "table" or "schema.table", and "column"`, table, column)
+	}
+	c.quotedName, err = d.Quote(column)
+	return c, err
+}
+
+// objectName returns a name that needs no quotes and fits every database's limit.
+func objectName(prefix string, parts ...string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%s%016x", prefix, hash.Sum64())
+}
+
+const defaultPrefix = "idmint_default_"
+
+type querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+func execAll(ctx context.Context, q querier, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := q.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// onConnection runs work that changes its session. After an error the session may
+// still hold a lock, a transaction or a setting, so it does not return to the pool.
+func onConnection(ctx context.Context, db *sql.DB, work func(*sql.Conn) error) error {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err = work(conn); err != nil {
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+	}
+	return err
 }

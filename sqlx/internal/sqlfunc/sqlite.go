@@ -3,40 +3,24 @@ package sqlfunc
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
-	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
-	"github.com/idmint/idmint/types"
 )
 
-// Function is a name and its code for SQLite. Other databases have a file of that name.
-type Function struct {
-	Name string
-	Call func(driver.Value) driver.Value
+type sqlite struct{}
+
+func (sqlite) Functions() (statements []string, script string, err error) {
+	return nil, "", errors.New("sqlx: SQLite cannot store functions: " +
+		"register them on the connection with sqlx.RegisterFunctions, or decode tokens with sqlx.DecodeTokenSQL")
 }
 
-// Functions lists every function.
-var Functions = []Function{
-	{"fn_DecodeToken", integerFunction(types.Token.String)},
-	{"fn_EncodeToken", encodeTokenFunction},
-	{"fn_DecodeExtendedToken", integerFunction(types.ExtendedToken.String)},
-	{"fn_Snowflake44Time", integerFunction(func(id types.Snowflake44) string { return id.Time().Format(time.DateTime + ".000") })},
-	{"fn_SuidText", integerFunction(types.Suid.String)},
-	{"fn_RONText", ronTextFunction},
-}
-
-func sqlite() Backend {
-	return Backend{Install: sqliteCheck, NoScript: errors.New("sqlx: SQLite cannot store functions: " +
-		"register them on the connection with sqlx.RegisterFunctions, or decode tokens with sqlx.DecodeTokenSQL")}
-}
-
-func sqliteCheck(ctx context.Context, db *sql.DB) error {
+func (sqlite) InstallFunctions(ctx context.Context, db *sql.DB) error {
 	for _, function := range Functions {
-		if _, err := db.ExecContext(ctx, "SELECT "+function.Name+"(NULL)"); err != nil {
+		if err := execAll(ctx, db, "SELECT "+function.Name+"(NULL)"); err != nil {
 			return fmt.Errorf("SQLite gets them from sqlx.RegisterFunctions: %w", err)
 		}
 	}
@@ -49,32 +33,83 @@ func DecodeToken(column string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("sqlx: %w", err)
 	}
-	return strings.ReplaceAll(source(dialect.SQLite, "decode_token"), "{column}", quoted), nil
+	return source(dialect.SQLite, "decode_token", "{column}", quoted), nil
 }
 
-func integerFunction[T types.IntegerID](format func(T) string) func(driver.Value) driver.Value {
-	return func(stored driver.Value) driver.Value {
-		var id sql.Null[T]
-		if id.Scan(stored) != nil || !id.Valid {
-			return nil
+var errSQLiteDefault = errors.New("SQLite cannot make keys, because its defaults cannot move a counter and its triggers " +
+	"cannot change a new row: take an ID from the lease or from `idmint new`, and insert that")
+
+func (sqlite) Default(Column) (install, remove []string, err error) {
+	return nil, nil, errSQLiteDefault
+}
+
+func (sqlite) InstallDefault(context.Context, *sql.DB, Column, string) error { return errSQLiteDefault }
+func (sqlite) RemoveDefault(context.Context, *sql.DB, Column) error          { return nil }
+
+const sqliteTableRow = " WHERE type = 'table' AND name = ? COLLATE NOCASE AND sql LIKE 'CREATE TABLE%'"
+
+func (sqlite) constraints(ctx context.Context, q querier, c Column) (create string, err error) {
+	err = q.QueryRowContext(ctx, "SELECT sql FROM "+c.prefix+"sqlite_master"+sqliteTableRow, c.table).Scan(&create)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = errors.New("there is no such table")
+	}
+	return create, err
+}
+
+// alterCheck edits the stored CREATE TABLE, as SQLite's manual describes for changes
+// that leave the rows as they are. Rebuilding the table would set off ON DELETE CASCADE.
+func (s sqlite) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close() // never discarded, since that would lose an in-memory database
+	if err := execAll(ctx, conn, "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	change, err := plan(conn)
+	if err == nil && !change.isEmpty() {
+		err = s.editTable(ctx, conn, c, change)
+	}
+	if err == nil {
+		err = execAll(ctx, conn, "COMMIT")
+	}
+	if err != nil {
+		_ = execAll(context.WithoutCancel(ctx), conn, "PRAGMA writable_schema = RESET", "ROLLBACK") // some errors have rolled back already
+	}
+	return err
+}
+
+func (s sqlite) editTable(ctx context.Context, q querier, c Column, change checkChange) error {
+	create, err := s.constraints(ctx, q, c)
+	if err != nil {
+		return err
+	}
+	old := regexp.MustCompile(`,\s*CONSTRAINT ` + change.name + ` CHECK \((?:` + identifier + `) IN \([0-9, ]+\)\)`)
+	create = old.ReplaceAllLiteralString(create, "")
+	if change.condition != "" {
+		var outside int64
+		if err := q.QueryRowContext(ctx, "SELECT count(*) FROM "+c.quotedTable+" WHERE NOT "+change.condition).Scan(&outside); err != nil {
+			return err
 		}
-		return format(id.V)
+		if outside > 0 {
+			return fmt.Errorf("%d rows hold a value that is no member", outside)
+		}
+		end := strings.LastIndexByte(create, ')')
+		create = create[:end] + ", " + change.constraint() + create[end:]
 	}
-}
 
-func encodeTokenFunction(value driver.Value) driver.Value {
-	text, isText := value.(string)
-	if id, err := types.ParseToken(text); isText && err == nil {
-		return int64(id)
+	var version int64
+	if err := q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version); err != nil {
+		return err
 	}
-	return nil
-}
-
-// ronTextFunction reads only the 36 bytes of dashed hex, as the other databases do.
-func ronTextFunction(stored driver.Value) driver.Value {
-	text, _ := stored.(string)
-	if id, err := types.ParseRONUUID(text); len(text) == 36 && err == nil {
-		return id.String()
+	if err := execAll(ctx, q, "PRAGMA writable_schema = ON"); err != nil {
+		return err
 	}
-	return nil
+	if _, err := q.ExecContext(ctx, "UPDATE "+c.prefix+"sqlite_master SET sql = ?"+sqliteTableRow, create, c.table); err != nil {
+		return err
+	}
+	// The new version makes other connections read the schema again. The query proves that it parses.
+	return execAll(ctx, q, fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1),
+		"PRAGMA writable_schema = RESET", "SELECT 1 FROM "+c.quotedTable+" LIMIT 0")
 }

@@ -1,0 +1,48 @@
+package sqlx
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+
+	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
+	"github.com/idmint/idmint/types"
+)
+
+// InstallEnumCheck limits a column to the members of T, an enum that `idmint enum`
+// wrote, with a CHECK constraint. NULL passes, and the zero value does not. If a
+// row holds anything else, it returns an error and changes nothing.
+//
+// If the column has such a constraint, it adds the members that are missing and
+// removes none. So call it at every start: a new version widens the constraint, and
+// an old one that restarts leaves it alone. With nothing to add, it only reads.
+func InstallEnumCheck[T types.AnyIntegerID](ctx context.Context, db *sql.DB, d Dialect, table, column string) error {
+	var members []string
+	if enum := idtype.For[T](); enum != nil {
+		for _, member := range enum.Members {
+			members = append(members, strconv.FormatInt(member.Stored, 10))
+		}
+	}
+	switch {
+	case members == nil:
+		return fmt.Errorf("sqlx: InstallEnumCheck needs an enum that `idmint enum` wrote, not a %T", *new(T))
+	case db == nil:
+		return errNilDB
+	}
+	return withColumn(d, "installing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+		return sqlfunc.WidenCheck(ctx, backend, db, c, members)
+	})
+}
+
+// RemoveEnumCheck drops the constraint of [InstallEnumCheck], if the column has one.
+// To take a member away, remove the check and install it again.
+func RemoveEnumCheck(ctx context.Context, db *sql.DB, d Dialect, table, column string) error {
+	if db == nil {
+		return errNilDB
+	}
+	return withColumn(d, "removing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+		return sqlfunc.RemoveCheck(ctx, backend, db, c)
+	})
+}

@@ -1,0 +1,65 @@
+package sqlx
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
+)
+
+// InstallDefault makes the database give a Snowflake44 to each row that is inserted
+// without a value in the column, as by psql, a migration or another language. Such
+// an ID collides with no other default's and no lease's. The column must be a
+// bigint, and the table may be "schema.table". Both names are quoted.
+//
+// A key on PostgreSQL gets a column default. Any other column, and every column on
+// MySQL and MariaDB, gets a trigger, which also replaces NULL and 0. On SQLite it is
+// an error. It is safe to call at every start, and from several processes at once.
+func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column string) error {
+	return l.changeDefault("installing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+		return backend.InstallDefault(ctx, l.db.Pool, c, l.db.Name(""))
+	})
+}
+
+// RemoveDefault undoes [SnowflakeLease.InstallDefault]. It leaves any other default
+// or trigger alone, and does nothing if the column has none of idmint's.
+func (l *SnowflakeLease) RemoveDefault(ctx context.Context, table, column string) error {
+	return l.changeDefault("removing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+		return backend.RemoveDefault(ctx, l.db.Pool, c)
+	})
+}
+
+func (l *SnowflakeLease) changeDefault(verb, table, column string, change func(sqlfunc.Backend, sqlfunc.Column) error) error {
+	if err := l.checkOpened(); err != nil {
+		return err
+	}
+	return withColumn(Dialect(l.db.Dialect.Name), verb+" the default", table, column, change)
+}
+
+// DefaultStatements returns statements that do the work of
+// [SnowflakeLease.InstallDefault], and statements that undo it, for a migration tool
+// to send in order on one connection. They are safe to repeat. Run those of
+// [SnowflakeLeaseStatements] first.
+func DefaultStatements(d Dialect, table, column string) (install, remove []string, err error) {
+	err = withColumn(d, "writing the default", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) (err error) {
+		install, remove, err = backend.Default(c)
+		return err
+	})
+	return install, remove, err
+}
+
+// withColumn checks the names, runs work, and names the column in any error.
+func withColumn(d Dialect, doing, table, column string, work func(sqlfunc.Backend, sqlfunc.Column) error) error {
+	facts, err := d.facts()
+	if err != nil {
+		return err
+	}
+	c, err := sqlfunc.NewColumn(facts, table, column)
+	if err == nil {
+		err = work(sqlfunc.For(facts), c)
+	}
+	if err != nil {
+		return fmt.Errorf("sqlx: %s of %q: %w", doing, table+"."+column, err)
+	}
+	return nil
+}

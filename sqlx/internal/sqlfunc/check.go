@@ -1,0 +1,93 @@
+package sqlfunc
+
+import (
+	"context"
+	"database/sql"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// checkChange drops the constraint called name if it exists, and adds it again if
+// there is a condition.
+type checkChange struct {
+	name      string
+	exists    bool
+	condition string
+}
+
+func (c checkChange) isEmpty() bool { return !c.exists && c.condition == "" }
+
+func (c checkChange) constraint() string {
+	return "CONSTRAINT " + c.name + " CHECK (" + c.condition + ")"
+}
+
+// alterTable returns one statement, so that the column is never without its check.
+func (c checkChange) alterTable(column Column) string {
+	var actions []string
+	if c.exists {
+		actions = append(actions, "DROP CONSTRAINT "+c.name)
+	}
+	if c.condition != "" {
+		actions = append(actions, "ADD "+c.constraint())
+	}
+	return "ALTER TABLE " + column.quotedTable + " " + strings.Join(actions, ", ")
+}
+
+// WidenCheck makes the column's check admit the values, and all that it admits already.
+func WidenCheck(ctx context.Context, b Backend, db *sql.DB, c Column, values []string) error {
+	return changeCheck(ctx, b, db, c, func(name string, admitted []string) checkChange {
+		missing := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(admitted, value) })
+		if len(missing) == 0 {
+			return checkChange{}
+		}
+		return checkChange{name, admitted != nil, c.quotedName + " IN (" + strings.Join(append(admitted, missing...), ", ") + ")"}
+	})
+}
+
+// RemoveCheck drops the column's check, if it has one.
+func RemoveCheck(ctx context.Context, b Backend, db *sql.DB, c Column) error {
+	return changeCheck(ctx, b, db, c, func(name string, admitted []string) checkChange {
+		return checkChange{name: name, exists: admitted != nil}
+	})
+}
+
+// changeCheck plans once with no lock, so that having nothing to do blocks no writer and needs no DDL privilege.
+func changeCheck(ctx context.Context, b Backend, db *sql.DB, c Column, decide func(name string, admitted []string) checkChange) error {
+	plan := func(q querier) (checkChange, error) {
+		constraints, err := b.constraints(ctx, q, c)
+		return decide(findCheck(constraints, c)), err
+	}
+	if change, err := plan(db); err != nil || change.isEmpty() {
+		return err
+	}
+	return b.alterCheck(ctx, db, c, plan)
+}
+
+const (
+	checkPrefix = "idmint_enum_"
+	identifier  = "`(?:[^`]|``)+`" + `|"(?:[^"]|"")+"|[\pL\pN_$]+`
+)
+
+// Each database prints the list in its own way: "IN (1, 2)", "in (1,2)", "= 1" or
+// "= ANY (ARRAY[(1)::bigint, '2'::bigint])".
+var (
+	printedCheck = regexp.MustCompile("CONSTRAINT [`\"]?(" + checkPrefix + "\\w+)[`\"]? CHECK \\(+(" + identifier + `) ` +
+		`((?:[0-9 ,=:'()\[\]]|IN|in|ANY|ARRAY|bigint)+)`)
+	integer = regexp.MustCompile(`[0-9]+`)
+)
+
+// findCheck goes by the column in the condition, since a constraint keeps its name
+// when its table or column is renamed. If there is none, it returns a name for one.
+func findCheck(constraints string, c Column) (name string, admitted []string) {
+	for _, match := range printedCheck.FindAllStringSubmatch(constraints, -1) {
+		column := match[2]
+		if mark := column[:1]; mark == "`" || mark == `"` {
+			column = strings.ReplaceAll(column[1:len(column)-1], mark+mark, mark)
+		}
+		if strings.EqualFold(column, c.name) {
+			return match[1], integer.FindAllString(match[3], -1)
+		}
+	}
+	return objectName(checkPrefix, c.table, c.name), nil
+}
