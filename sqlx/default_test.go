@@ -69,15 +69,16 @@ func TestDefaultGivesKeysToPlainInserts(t *testing.T) {
 		start := time.Now()
 		session := openFunctionSession(t, database, map[string]string{"postgres": "SET TIME ZONE 'Asia/Tokyo'", "mysql": "SET time_zone = '+09:00'"}[database.Dialect])
 		runSQL(t, session,
+			"INSERT INTO orders (n) SELECT n + 10 FROM numbers",
 			"INSERT INTO orders (n) VALUES (1)",
 			"INSERT INTO orders (n) VALUES (2), (3)",
 			"INSERT INTO orders (id, n) VALUES (DEFAULT, 4), (42, -1)",
-			"INSERT INTO orders (n) SELECT n FROM numbers",
 			"INSERT INTO orders (n) SELECT n FROM orders WHERE id <> 42")
 		wantMadeSince(t, start, 2008, selectSnowflakes(t, db, "SELECT id FROM orders WHERE n >= 0"))
 		checkResult(t, db, "SELECT id FROM orders WHERE n = -1", int64(42))
 		if database.Engine != testdb.Postgres {
 			checkResult(t, db, "SELECT count(*) FROM idmint_snowflake_counter", int64(0))
+			checkResult(t, db, "SELECT count(DISTINCT id >> 4) < 130 FROM orders WHERE n >= 10", int64(1)) // tickets of 16 are used up
 		}
 	})
 }

@@ -3,12 +3,12 @@ BEGIN
   -- Gives the row an ID of the node that all leases share. A ticket of the counter
   -- stands for 16 positions, and a position is a Unix millisecond followed by a count.
   DECLARE now_milli bigint DEFAULT TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000;
-  -- The session's last ID, if it is from this counter and not older than the statement.
-  DECLARE idmint_id bigint DEFAULT
-    IF(@idmint_counter = CAST(CONCAT(DATABASE(), '{counter key}') AS BINARY) AND @idmint_last >> 19 >= now_milli + 2208988800000, @idmint_last, NULL);
+  -- The session's last ID, and its counter. In an expression, MySQL may take a user variable for a constant.
+  DECLARE idmint_id bigint DEFAULT @idmint_last;
+  DECLARE last_counter varbinary(255) DEFAULT @idmint_counter;
 
   IF COALESCE(NEW.{column}, 0) = 0 THEN
-    IF idmint_id & 15 < 15 THEN
+    IF idmint_id & 15 < 15 AND idmint_id >> 19 >= now_milli + 2208988800000 AND last_counter = CAST(CONCAT(DATABASE(), '{counter key}') AS BINARY) THEN
       SET idmint_id = idmint_id + 1;
       SET @idmint_last = idmint_id;
     ELSE
@@ -42,7 +42,7 @@ BEGIN
 
         -- A first ID starts anywhere in its ticket, or a quiet table's IDs would all be multiples of 16.
         SET idmint_id = (drawn * 16 DIV per_milli + 2208988800000) << 19 | (524288 - per_milli) | drawn * 16 MOD per_milli
-          | IF(idmint_id IS NULL, own_claim & 15, 0);
+          | IF(idmint_id >> 19 >= now_milli + 2208988800000, 0, own_claim & 15);
         IF drawn * 16 DIV per_milli > now_milli + TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6)) DIV 1000 + 1000 THEN
           DO SLEEP(0.001); -- a burst may run one second ahead
         END IF;
