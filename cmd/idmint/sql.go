@@ -3,6 +3,10 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -14,21 +18,33 @@ const sqliteAdvice = `-- SQLite has no CREATE FUNCTION. A Go program registers t
 -- Anywhere else, such as in the sqlite3 shell, this expression decodes a Token:
 `
 
+// sqlFlags say what to print, and for which tool.
+type sqlFlags struct {
+	column, tool      string
+	functions, lease  bool
+	shard, nodeBits   int
+	defaults, removed []string
+}
+
 func sqlCommand() *cobra.Command {
-	var column string
+	var f sqlFlags
 	cmd := &cobra.Command{
 		Use:   "sql DIALECT",
-		Short: "Print the SQL functions",
-		Long: `For postgres, and for mysql, which includes MariaDB, this prints a script that creates
-the SQL functions. SQLite has no stored functions, so for sqlite it prints a plain
-expression that decodes a Token.`,
+		Short: "Print the SQL for functions, the library's tables and key defaults",
+		Long: `With no flags, for postgres, and for mysql, which includes MariaDB, this prints a script
+that creates the SQL functions. SQLite has no stored functions, so for sqlite it prints a
+plain expression that decodes a Token.
+
+The flags choose other SQL, for an application that may not run DDL. All of it is safe to
+run again. --for writes it as a migration file.`,
 		Example: `  idmint sql postgres | psql -v ON_ERROR_STOP=1 mydb
   idmint sql mysql | mysql mydb
-  idmint sql sqlite --column status`,
+  idmint sql sqlite --column status
+  idmint sql postgres --suid-shard 0 --default orders.id --for goose > 00002_idmint.sql`,
 		Args:              withUsage(cobra.ExactArgs(1)),
 		ValidArgsFunction: completeFirst(string(sqlx.Postgres), string(sqlx.MySQL), string(sqlx.SQLite)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			script, err := sqlScript(cmd, args[0], column)
+			script, err := f.script(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -36,21 +52,108 @@ expression that decodes a Token.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&column, "column", "token", "the column `NAME` in the expression for sqlite")
+	flags := cmd.Flags()
+	flags.StringVar(&f.column, "column", "token", "the column `NAME` in the expression for sqlite")
+	flags.BoolVar(&f.functions, "functions", false, "the SQL functions, beside what the other flags choose")
+	flags.IntVar(&f.shard, "suid-shard", 0, "the tables of the Suid block store for shard `N`")
+	flags.BoolVar(&f.lease, "lease", false, "the tables of the Snowflake44 lease")
+	flags.IntVar(&f.nodeBits, "node-bits", 10, "the lease's tables, for `N` node bits")
+	flags.StringArrayVar(&f.defaults, "default", nil, "the lease's tables, and a Snowflake44 default for `TABLE.COLUMN`; repeatable")
+	flags.StringArrayVar(&f.removed, "remove-default", nil, "the removal of the default of `TABLE.COLUMN`; repeatable")
+	flags.StringVar(&f.tool, "for", clientTool, "the `TOOL` that will run it: "+toolNames())
 	return cmd
 }
 
-func sqlScript(cmd *cobra.Command, name, column string) (string, error) {
+func (f sqlFlags) script(cmd *cobra.Command, name string) (string, error) {
 	dialect, err := sqlx.ParseDialect(name)
 	if err != nil {
 		return "", fmt.Errorf("unknown dialect %q: use postgres, mysql or sqlite", name)
 	}
-	if dialect == sqlx.SQLite {
-		expression, err := sqlx.DecodeTokenSQL(column)
-		return sqliteAdvice + expression + "\n", err
+	format, known := sqlTools[f.tool]
+	if !known {
+		return "", fmt.Errorf("unknown tool %q: use %s", f.tool, toolNames())
 	}
-	if err := refuseFlags(cmd, "is only for sqlite", "column"); err != nil {
+	statements, err := f.statements(cmd, dialect)
+	if err != nil {
 		return "", err
 	}
-	return sqlx.FunctionsScript(dialect)
+	functions, noFunctions := sqlx.FunctionsStatements(dialect)
+	if noFunctions != nil && len(statements) == 0 && !f.functions && f.tool == clientTool {
+		expression, err := sqlx.DecodeTokenSQL(f.column)
+		return sqliteAdvice + expression + "\n", err
+	}
+	switch err := refuseFlags(cmd, "is only for sqlite", "column"); {
+	case err != nil && noFunctions != nil:
+		return "", refuseFlags(cmd, "goes with no other flag", "column")
+	case err != nil:
+		return "", err
+	case len(statements) > 0 && !f.functions:
+		return format(statements), nil
+	case f.tool == clientTool: // this script takes a lock, which a migration tool does by itself
+		script, err := sqlx.FunctionsScript(dialect)
+		return script + format(statements), err
+	}
+	return format(append(functions, statements...)), noFunctions
 }
+
+// statements returns all that the flags choose, apart from the functions.
+func (f sqlFlags) statements(cmd *cobra.Command, dialect sqlx.Dialect) (all []string, err error) {
+	add := func(statements []string, failed error) {
+		if all = append(all, statements...); err == nil {
+			err = failed
+		}
+	}
+	if cmd.Flags().Changed("suid-shard") {
+		add(sqlx.SuidStoreStatements(dialect, f.shard))
+	}
+	if f.lease || cmd.Flags().Changed("node-bits") || len(f.defaults) > 0 {
+		add(sqlx.SnowflakeLeaseStatements(dialect, sqlx.WithNodeBits(f.nodeBits)))
+	}
+	for _, column := range f.removed {
+		_, remove, failed := defaultStatements(dialect, column)
+		add(remove, failed)
+	}
+	for _, column := range f.defaults {
+		install, _, failed := defaultStatements(dialect, column)
+		add(install, failed)
+	}
+	return all, err
+}
+
+func defaultStatements(dialect sqlx.Dialect, column string) (install, remove []string, err error) {
+	dot := strings.LastIndexByte(column, '.')
+	// The tools split a file by lines, so a line break in a name could end a statement.
+	if dot < 0 || strings.ContainsFunc(column, unicode.IsControl) {
+		return nil, nil, fmt.Errorf("%q is not TABLE.COLUMN", column)
+	}
+	return sqlx.DefaultStatements(dialect, column[:dot], column[dot+1:])
+}
+
+const clientTool = "client"
+
+// sqlTools write statements so that a tool does not split one at a semicolon inside it.
+var sqlTools = map[string]func(statements []string) string{
+	clientTool: func(statements []string) (script string) {
+		for _, statement := range statements {
+			if strings.HasPrefix(statement, "CREATE TRIGGER") { // only MySQL's has its body outside quotes
+				script += "DELIMITER //\n" + statement + "\n//\nDELIMITER ;\n\n"
+			} else {
+				script += statement + ";\n\n"
+			}
+		}
+		return script
+	},
+	"goose": func(statements []string) string {
+		return "-- +goose Up\n" + wrapEach("-- +goose StatementBegin\n", statements, ";\n-- +goose StatementEnd\n\n")
+	},
+	"golang-migrate": func(statements []string) string { return wrapEach("", statements, ";\n\n") }, // it sends the file whole
+	"atlas": func(statements []string) string {
+		return `-- atlas:delimiter \n-- end\n` + "\n\n" + wrapEach("", statements, ";\n-- end\n\n")
+	},
+}
+
+func wrapEach(before string, statements []string, after string) string {
+	return before + strings.Join(statements, after+before) + after
+}
+
+func toolNames() string { return strings.Join(slices.Sorted(maps.Keys(sqlTools)), ", ") }
