@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/types"
@@ -64,6 +65,10 @@ func (e *Status) UnmarshalBinary(data []byte) error { return (*types.Token)(e).U
 
 func (e Status) GormDBDataType(db *gorm.DB, field *schema.Field) string {
 	return e.Token().GormDBDataType(db, field)
+}
+
+func (e Status) CreateClauses(field *schema.Field) []clause.Interface {
+	return e.Token().CreateClauses(field)
 }
 
 // These methods know the members, and read no other name.
