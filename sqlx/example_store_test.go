@@ -81,6 +81,60 @@ func ExampleSuidStore_AdvancePastColumn() {
 	// Output: 50176 <nil>
 }
 
+func ExampleSuidStore_AdvancePastKeys() {
+	ctx, db := context.Background(), ordersDatabase()
+	if _, err := db.Exec("INSERT INTO orders VALUES (5000)"); err != nil {
+		log.Fatal(err)
+	}
+	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	if err := store.AdvancePastKeys(ctx, nil, "orders", "id"); err != nil {
+		log.Fatal(err)
+	}
+	id, err := store.Next(ctx)
+	fmt.Println(int64(id), err)
+	// Output: 5120 <nil>
+}
+
+func ExampleSuidStoreConfig() {
+	ctx, db := context.Background(), ordersDatabase()
+
+	// This application uses fewer than 1,000 blocks in the life of a backup.
+	config := sqlx.SuidStoreConfig{Shard: 1, MinJump: 1 << 10, MaxJump: 1 << 16}
+	store, err := config.Create(ctx, db, sqlx.SQLite)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(store.Next(ctx))
+	// Output: 1l <nil>
+}
+
+type Link struct{}
+
+func (Link) IDPrefix() string { return "lnk" }
+
+type LinkID = types.SuidOf[Link]
+
+// A Go conversion makes a typed ID from a store's Suid. It makes
+// a typed or masked ID from a lease's Snowflake44 in the same way.
+func ExampleSuidStore_Next_typed() {
+	ctx, db := context.Background(), ordersDatabase()
+	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	id, err := store.Next(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(LinkID(id))
+	// Output: lnk_1b
+}
+
 func ExampleCreateSnowflakeLease() {
 	ctx, db := context.Background(), ordersDatabase()
 

@@ -92,6 +92,61 @@ func TestAllNodesTaken(t *testing.T) {
 	})
 }
 
+func TestSharedNodeFallback(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		pool, ids := poolOf(t, patient(database), 3), newLedger[types.Snowflake44](t)
+		options := []sqlx.LeaseOption{sqlx.WithNodeBits(1), sqlx.WithSpan(time.Hour), sqlx.WithSharedNodeFallback()}
+		ids.add(nextID(t, openLease(t, database, pool, options...)))
+		late := []*sqlx.SnowflakeLease{openLease(t, database, pool, options...), openLease(t, database, pool, options...)}
+		concurrently(t, 4, func(i int) error {
+			var own []types.Snowflake44
+			for range 10 {
+				id, err := late[i%2].Next(t.Context())
+				if err != nil || nodeOf(id, 1) != 1 {
+					return errors.Join(err, fmt.Errorf("got %v, want an ID of the shared node", id))
+				}
+				own = append(own, id)
+			}
+			checkRising(t, own)
+			ids.add(own...)
+			return nil
+		})
+
+		runSQL(t, pool, "UPDATE idmint_snowflake_nodes SET reserved_until = 0 WHERE node = 0")
+		if id := nextID(t, late[0]); nodeOf(id, 1) != 0 {
+			t.Error("the lease stayed on the shared node when another came free")
+		}
+	})
+}
+
+// A database that has gone back lists as free the nodes that running writers hold.
+func TestNodesAreChosenAtRandom(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		pool, nodes := database.Open(t), map[int]bool{}
+		for range 30 {
+			nodes[nodeOf(nextID(t, openLease(t, database, pool)), 10)] = true
+			runSQL(t, pool, "UPDATE idmint_snowflake_nodes SET reserved_until = 0 WHERE reserved_until > 0")
+		}
+		if len(nodes) < 20 {
+			t.Errorf("30 writers chose only %d of 1,023 nodes", len(nodes))
+		}
+	})
+}
+
+// With autocommit off, a pooled connection keeps the snapshot of its last read.
+func TestLeaseLooksPastAnOldSnapshot(t *testing.T) {
+	onEngines(t, mysqlEngines, func(t *testing.T, database testdb.Database) {
+		pool, other := poolOf(t, withParameter(database, "autocommit=0"), 1), database.Open(t)
+		lease := openLease(t, database, pool, sqlx.WithNodeBits(1))
+		runSQL(t, other, "SET SESSION lock_wait_timeout = 5", "ALTER TABLE idmint_settings COMMENT 'opening left no transaction'")
+		selectInt(t, pool, "SELECT COUNT(*) FROM idmint_snowflake_nodes")
+		runSQL(t, other, "UPDATE idmint_snowflake_nodes SET reserved_until = 1")
+		if id := nextID(t, lease); !id.Time().Before(reservedUntil(t, other, 0)) {
+			t.Error("the span was not committed")
+		}
+	})
+}
+
 func TestNodeOfADeadWriterComesBack(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		pool := database.Open(t)

@@ -3,6 +3,9 @@ package sqlx_test
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -141,6 +144,41 @@ var (
 	serverEngines = []testdb.Engine{testdb.Postgres, testdb.MariaDB, testdb.MySQL}
 	mysqlEngines  = []testdb.Engine{testdb.MariaDB, testdb.MySQL}
 )
+
+// journal keeps what a store or a lease logs.
+type journal struct {
+	mu    sync.Mutex
+	lines []map[string]any
+}
+
+func (j *journal) logger() *slog.Logger { return slog.New(slog.NewJSONHandler(j, nil)) }
+
+func (j *journal) Write(line []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.lines = append(j.lines, nil)
+	return len(line), json.Unmarshal(line, &j.lines[len(j.lines)-1])
+}
+
+// expect fails unless there is one line for each text, whose message has it. It returns the lines, and forgets them.
+func (j *journal) expect(t testing.TB, texts ...string) []map[string]any {
+	t.Helper()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	lines := j.lines
+	j.lines = nil
+	if !slices.EqualFunc(lines, texts, func(line map[string]any, text string) bool { return strings.Contains(line["msg"].(string), text) }) {
+		t.Fatalf("logged %v, want %q", lines, texts)
+	}
+	return lines
+}
+
+func (j *journal) createStore(t testing.TB, database testdb.Database, pool *sql.DB) *sqlx.SuidStore {
+	t.Helper()
+	store, err := sqlx.SuidStoreConfig{Logger: j.logger()}.Create(t.Context(), pool, sqlx.Dialect(database.Dialect))
+	succeed(t, err)
+	return store
+}
 
 // concurrently runs work n times at once, and reports its errors.
 func concurrently(t *testing.T, n int, work func(i int) error) {

@@ -1,12 +1,14 @@
 package sqlx_test
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -103,6 +105,91 @@ func TestAdvancePastColumn(t *testing.T) {
 		insert("9007199254740992")
 		if err := store.AdvancePastColumn(ctx, table, column); !errors.Is(err, types.ErrRange) {
 			t.Errorf("past a value that is no Suid: %v, want ErrRange", err)
+		}
+	})
+}
+
+func TestAdvancePastKeys(t *testing.T) {
+	const moved, stray = "new IDs are longer", "far beyond"
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		var log journal
+		pool := database.Open(t)
+		store := log.createStore(t, database, pool)
+		runSQL(t, pool, "CREATE TABLE orders (id bigint PRIMARY KEY)")
+		for _, step := range []struct {
+			why       string
+			keys      string
+			wantBlock int64
+			logged    []string
+		}{
+			{"keys in block 0, and ones that are no Suid", "(-5), (1000), (2100917226765523696)", 1, nil},
+			{"a key in the open block", "(1100)", 2, nil},
+			{"nothing new, so the open block is kept", "(1)", 2, nil},
+			{"old auto-increment keys", "(5000000)", 4883, []string{moved}},
+			{"the largest Suid", "(9007199254740991)", 4883, []string{stray}},
+			{"a stray key beside new ones", "(1099511627776), (6000000)", 5860, []string{stray}},
+			{"keys of a store that jumped often", "(60000000000), (120000000000), (180000000000)", 175781251, []string{stray, moved}},
+		} {
+			runSQL(t, pool, "INSERT INTO orders VALUES "+step.keys)
+			succeed(t, store.AdvancePastKeys(t.Context(), nil, "orders", "id"))
+			if got := nextID(t, store); got.Block() != step.wantBlock {
+				t.Errorf("%s: block = %d, want %d", step.why, got.Block(), step.wantBlock)
+			}
+			log.expect(t, step.logged...)
+		}
+	})
+}
+
+func TestKeysAllOverTheRangeDoNotExhaustTheStore(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	pool := database.Open(t)
+	runSQL(t, pool, `CREATE TABLE orders (id bigint PRIMARY KEY)`,
+		`WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < 600) INSERT INTO orders SELECT i << 35 FROM n`)
+	for range 3 {
+		store := new(journal).createStore(t, database, pool)
+		succeed(t, store.AdvancePastKeys(t.Context(), nil, "orders", "id"))
+		if got := nextID(t, store); got < 1<<44 || got > 1<<44+1<<20 {
+			t.Errorf("the store is at %d, want just past 2^44", got)
+		}
+	}
+}
+
+func TestAdvancePastKeysInATransaction(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		for _, connections := range []int{1, 2} {
+			var log journal
+			pool, table, key := poolOf(t, database, connections), fmt.Sprint("orders", connections), types.Suid(connections*10_000)
+			store := log.createStore(t, database, pool)
+			runSQL(t, pool, "CREATE TABLE "+table+" (id bigint PRIMARY KEY, code text)", fmt.Sprintf("INSERT INTO %s VALUES (%d, '5x')", table, key))
+
+			tx := beginTx(t, pool)
+			succeed(t, store.AdvancePastKeys(t.Context(), tx, "missing", "id"))
+			succeed(t, store.AdvancePastKeys(t.Context(), tx, table, "missing"))
+			succeed(t, store.AdvancePastKeys(t.Context(), tx, table, "code"))
+			log.expect(t, "no such column", "no such column", "no such column")
+			succeed(t, store.AdvancePastKeys(t.Context(), tx, table, "id"))
+			selectInt(t, tx, "SELECT COUNT(*) FROM "+table)
+			succeed(t, tx.Rollback())
+
+			if got := fillAndEnd(t, store, pool, 1, (*sql.Tx).Commit)[0]; got.Block() != key.Block()+1 {
+				t.Errorf("with %d connections, block = %d after a rollback, want %d", connections, got.Block(), key.Block()+1)
+			}
+		}
+	})
+}
+
+// Another process has moved the store, and this one still holds a block from before.
+func TestAdvancePastKeysDropsBlocksBelowThem(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		pool := database.Open(t)
+		runSQL(t, pool, "CREATE TABLE orders (id bigint PRIMARY KEY)", "INSERT INTO orders VALUES (1028), (20000)")
+		stores := []*sqlx.SuidStore{createStore(t, database, pool, 0), createStore(t, database, pool, 0)}
+		nextID(t, stores[1])
+		for _, store := range stores {
+			succeed(t, store.AdvancePastKeys(t.Context(), nil, "orders", "id"))
+			if got := nextID(t, store); got <= 20000 {
+				t.Errorf("got %d, which is not past the keys", got)
+			}
 		}
 	})
 }

@@ -103,14 +103,14 @@ func (m *memory) markRecorded(i identity) {
 // It deals with a new database at once, so that the log says so at start-up.
 func (g *guard) open(ctx context.Context) error {
 	seen, err := g.firstLook(ctx)
-	if err != nil && len(g.sql.script) > 0 && !g.db.backend.isDenied(err) {
+	if err != nil && g.hasTables() && !g.db.backend.isDenied(err) && g.db.isWritable(ctx) {
 		createErr := g.db.backend.create(ctx, g.db, g.sql.script)
 		if seen, err = g.firstLook(ctx); err != nil {
 			err = cmp.Or(createErr, err)
 		}
 	}
 	if err != nil {
-		if g.db.backend.isContention(err) || g.db.Pool.PingContext(ctx) != nil {
+		if !g.hasTables() || g.db.backend.isContention(err) || g.db.Pool.PingContext(ctx) != nil {
 			return err
 		}
 		g.goBlind(ctx, err)
@@ -119,20 +119,28 @@ func (g *guard) open(ctx context.Context) error {
 
 	g.memory.reach(seen.progress.Int64)
 	switch {
+	case seen.recorded.String == seen.live():
+		g.memory.identity = seen.identity
 	case !seen.recorded.Valid:
 		g.memory.identity, g.memory.owed = seen.identity, g.sql.insertIdentity(seen.live())
-		if g.db.created || !g.db.backend.traits().oneWriter {
+		if g.db.created || g.hasTables() && g.db.isWritable(ctx) { // opening leaves an existing SQLite file as it is
 			err = g.payOwed(ctx)
 		}
-	case seen.recorded.String != seen.live():
+	case g.db.isWritable(ctx):
 		err = g.settle(ctx, nil, 0)
-	default:
-		g.memory.identity = seen.identity
 	}
 	if err != nil && !g.lostAccess(ctx, err) && g.db.backend.isContention(err) {
 		return err
 	}
-	return nil // the database may be read-only for now, and the first draw tries again
+	return nil // the first draw finishes what is left, or reports why it cannot
+}
+
+func (g *guard) hasTables() bool { return len(g.sql.script) > 0 }
+
+// isWritable keeps Open from writing to a MySQL replica, which lets an administrator do so.
+func (db *Database) isWritable(ctx context.Context) bool {
+	readOnly, err := db.backend.isReadOnly(ctx, db)
+	return err == nil && !readOnly
 }
 
 func (g *guard) firstLook(ctx context.Context) (seen sighting, err error) {
@@ -218,7 +226,7 @@ func (g *guard) accept(ctx context.Context, tx Querier, end int64, seen sighting
 		switch {
 		case tx == nil:
 			m.reach(end)
-		case len(g.sql.script) > 0:
+		case g.hasTables():
 			// A crash can undo the last uncommitted draws, but only a reset undoes most of the counter.
 			m.floor = max(m.floor, end/2)
 			if due = !m.blind && end-m.noted > min(m.noted, g.db.options.MinJump)/16; due {
@@ -301,7 +309,7 @@ func (g *guard) jumpIfDue(ctx context.Context, tx Querier, known memory, floor i
 	}
 	j.to = max(j.from, j.seen.progress.Int64, known.floor) + options.MinJump + rand.Int64N(options.MaxJump-options.MinJump+1)
 	j.to += -j.to & (g.db.feature.grain - 1) // up to a whole block
-	if _, err := g.counter.take(ctx, tx, Draw{AtLeast: j.to, Align: 1}); err != nil || known.blind || len(g.sql.script) == 0 {
+	if _, err := g.counter.take(ctx, tx, Draw{AtLeast: j.to, Align: 1}); err != nil || known.blind || !g.hasTables() {
 		return j, err
 	}
 	return j, g.db.recordProgress(ctx, tx, j.to)

@@ -140,7 +140,7 @@ func (postgres) guardSQL(db *Database) guardSQL {
 		}
 	}
 	live := fmt.Sprintf(postgresIdentity, postgresText(db.Name(db.feature.counter)))
-	highest := "(SELECT max(next_position) FROM " + progress + ")"
+	recorded := "(SELECT CASE WHEN xmin::text::bigint = seal THEN identity ELSE '" + brokenSeal + "' END FROM " + identity + ")"
 	return guardSQL{
 		script: []string{
 			db.createTable(progressTable, progressColumns),
@@ -150,11 +150,11 @@ func (postgres) guardSQL(db *Database) guardSQL {
 		isolation: sql.LevelReadCommitted,
 		lock:      []string{"SELECT id FROM " + identity + " FOR UPDATE"},
 		look: func(s *sighting, inUsersTx bool) []column {
+			highest := "(SELECT max(next_position) FROM " + progress + ")"
 			if inUsersTx { // serializable transactions that both read and add progress rows fail each other
-				return []column{{live, &s.server}, {"CASE WHEN current_setting('transaction_isolation') <> 'serializable' THEN " + highest + " END", &s.progress}}
+				highest = "CASE WHEN current_setting('transaction_isolation') <> 'serializable' THEN " + highest + " END"
 			}
-			recorded := "(SELECT CASE WHEN xmin::text::bigint = seal THEN identity ELSE '" + brokenSeal + "' END FROM " + identity + ")"
-			return []column{{live, &s.server}, {highest, &s.progress}, {recorded, &s.recorded}}
+			return []column{{live, &s.server}, {recorded, &s.recorded}, {highest, &s.progress}}
 		},
 		insertIdentity: func(live string) string {
 			return db.insertMissing(identityTable, "id, identity, seal", "(1, "+postgresText(live)+", "+seal+")")
