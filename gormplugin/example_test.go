@@ -49,7 +49,8 @@ func Example_tags() {
 	type Invoice struct {
 		Tenant   types.Token       `gorm:"primaryKey"`
 		ID       types.Snowflake44 `gorm:"primaryKey" idmint:"auto"`
-		PublicID types.Suid        `gorm:"uniqueIndex;<-:create" idmint:"auto"`
+		PublicID types.Suid        `gorm:"uniqueIndex" idmint:"auto"`
+		Status   types.Token       `idmint:"default:Draft"`
 	}
 
 	db := openSQLite()
@@ -58,8 +59,8 @@ func Example_tags() {
 
 	invoice := Invoice{Tenant: types.MustParseToken("Acme")}
 	must(db.Create(&invoice).Error)
-	fmt.Println(invoice.ID.IsZero(), invoice.PublicID)
-	// Output: false 1b
+	fmt.Println(invoice.ID.IsZero(), invoice.PublicID, invoice.Status)
+	// Output: false 1b Draft
 }
 
 func Example_upsert() {
@@ -104,6 +105,32 @@ func ExamplePageAfter() {
 	// Output:
 	// 2 orders
 	// 1 orders
+}
+
+type Photo struct {
+	gormplugin.Model[PhotoID]
+	Path string
+}
+
+type PhotoID = types.SuidOf[Photo]
+
+func (Photo) IDPrefix() string { return "pic" }
+
+func ExampleNewID() {
+	db := openSQLite()
+	must(db.Use(gormplugin.New(gormplugin.WithSuidShard(0))))
+	must(db.AutoMigrate(&Photo{}))
+
+	var photo Photo
+	must(db.Transaction(func(tx *gorm.DB) (err error) {
+		if photo.ID, err = gormplugin.NewID[PhotoID](tx.Model(&photo)); err != nil {
+			return err
+		}
+		photo.Path = "photos/" + photo.ID.String()
+		return tx.Create(&photo).Error
+	}))
+	fmt.Println(photo.Path)
+	// Output: photos/pic_1b
 }
 
 func ExamplePlugin_NewSuid() {

@@ -173,6 +173,37 @@ func TestStringForeignKeyGetsTheColumnOfARONUUID(t *testing.T) {
 	})
 }
 
+func TestForeignKeyWhoseColumnCannotBeSetIsNamed(t *testing.T) {
+	type Batch struct{ ID types.RONUUID }
+	type Note struct {
+		ID      int64
+		BatchID string
+		Batch   Batch
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		if err := migrated(t, database).AutoMigrate(&Note{}); database.Dialect == "mysql" {
+			wantErrorText(t, err, "if `batch_id` holds a RONUUID")
+		} else {
+			check(t, err)
+		}
+	})
+}
+
+func TestUpdateLeavesAPointerToAnIDAsItDoesAnInt64(t *testing.T) {
+	db := migrated(t, testdb.New(t, testdb.SQLite)).Table("holders").Session(&gorm.Session{})
+	check(t, db.AutoMigrate(&holder[types.Suid]{}))
+	var row holder[types.Suid]
+	check(t, db.Create(&row).Error)
+	for _, unknown := range []any{gorm.Expr("5"), db.Raw("SELECT 5")} {
+		check(t, db.Model(&row).Update("pointer", unknown).Error)
+		equal(t, "the field after SQL", row.Pointer, nil)
+	}
+	for want, given := range map[types.Suid]any{6: 6, 7: uint(7), 8: int64(8)} {
+		check(t, db.Model(&row).Update("pointer", given).Error)
+		equal(t, "the field after an integer", *row.Pointer, want)
+	}
+}
+
 func TestNullClearsAPointerToAnID(t *testing.T) {
 	type Owner struct{ ID types.Snowflake44 }
 	type Task struct {

@@ -1,6 +1,9 @@
 package gormfield
 
 import (
+	"fmt"
+	"regexp"
+
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
@@ -54,5 +57,21 @@ func typeOtherUUIDs(d *dialect.Dialect, model *schema.Schema) {
 				setColumn(ref.ForeignKey)
 			}
 		}
+	}
+}
+
+var declaredUUID = regexp.MustCompile(`(?s)^(?:CREATE|ALTER) TABLE .*?([^\s(,]+) uuid\b`)
+
+// ExplainUUIDColumn is a callback that names the likely cause of a failed migration.
+// typeOtherUUIDs cannot reach a field that no ID field precedes in its model.
+func ExplainUUIDColumn(db *gorm.DB) {
+	if db.Error == nil {
+		return
+	}
+	d := dialect.OfGORM(db.Name())
+	column := d.Columns[dialect.UUID]
+	if match := declaredUUID.FindStringSubmatch(db.Statement.SQL.String()); match != nil && column != string(dialect.UUID) && !d.LooseTypes {
+		db.Error = fmt.Errorf(`%w (gormplugin: if %s holds a RONUUID, make its field that type or a pointer to it, or tag it and its key gorm:"type:%s")`,
+			db.Error, match[1], column)
 	}
 }

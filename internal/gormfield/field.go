@@ -75,8 +75,8 @@ func Error(field *schema.Field, err error) error {
 	return fmt.Errorf("gormplugin: %s.%s: %w", field.Schema.Name, field.Name, err)
 }
 
-// setter returns a Set that treats NULL as GORM does for an int64. GORM's own
-// ignores a nil pointer if the type has Scan, and so keeps the old ID.
+// setter returns a Set that reads text, and otherwise acts as GORM does for an int64.
+// For a type that has Scan, GORM's own ignores a nil pointer, and so keeps the old ID.
 func setter(field *schema.Field, id *idtype.Description) func(context.Context, reflect.Value, any) error {
 	gormSet := field.Set
 	return func(ctx context.Context, model reflect.Value, value any) (err error) {
@@ -91,8 +91,12 @@ func setter(field *schema.Field, id *idtype.Description) func(context.Context, r
 		case source.Type() == field.FieldType: // each scanned row comes this way
 			field.ReflectValueOf(ctx, model).Set(source)
 			return nil
-		case source.Type() == reflect.TypeFor[clause.Expr]():
+		case source.Type() == reflect.TypeFor[clause.Expr]() || source.Type() == reflect.TypeFor[gorm.DB]():
 			return nil // only the database knows the result
+		case source.CanInt():
+			value = source.Int() // Scan takes no other integer
+		case source.CanUint():
+			value = int64(source.Uint())
 		}
 		if value, _, err = FromText(id, value); err != nil {
 			return Error(field, err)
