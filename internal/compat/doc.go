@@ -2,7 +2,7 @@
 // holds only tests.
 //
 // The files in testdata stand for users' data, and must never be rewritten. A
-// release that changes a stored form adds a pair of its own:
+// release that changes a stored form adds files of its own:
 //
-//	go test ./internal/compat -run TestWriteFixture -write v2
+//	go test ./internal/compat -run TestWriteFixture -write v3
 package compat

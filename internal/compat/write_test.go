@@ -2,9 +2,7 @@ package compat
 
 import (
 	"encoding/json"
-	"errors"
 	"flag"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,7 +10,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/types"
 )
 
@@ -31,7 +28,7 @@ type record struct {
 // openRecords opens a SQLite file as an application would at start-up.
 func openRecords(t *testing.T, path string) *gorm.DB {
 	t.Helper()
-	db := testdb.Database{Engine: testdb.SQLite, Driver: "sqlite3", DSN: path}.GORM(t, gorm.Config{})
+	db := sqliteFile(path).GORM(t, gorm.Config{})
 	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2), gormplugin.WithSnowflakeLease())))
 	succeed(t, db.AutoMigrate(&record{}))
 	return db
@@ -44,9 +41,16 @@ func TestWriteFixture(t *testing.T) {
 	if *write != "" {
 		name = filepath.Join("testdata", *write)
 	}
-	if _, err := os.Stat(name + ".sqlite"); !errors.Is(err, fs.ErrNotExist) {
-		t.Fatalf("%s.sqlite exists, and must not be rewritten", name)
+	if existing, err := filepath.Glob(name + "*"); err != nil || existing != nil {
+		t.Fatalf("%v exist, and must not be rewritten: %v", existing, err)
 	}
+	writePlainFixture(t, name)
+	writeTypedFixture(t, name+"-typed")
+	writeServerFixture(t, name+"-servers")
+}
+
+func writePlainFixture(t *testing.T, name string) {
+	t.Helper()
 	db := openRecords(t, name+".sqlite")
 	records := []record{
 		{Token: types.MustParseToken("HalloWelt"), Extended: types.MustParseExtendedToken("Utf8")},

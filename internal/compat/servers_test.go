@@ -1,0 +1,61 @@
+package compat
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/sqlx"
+)
+
+// writeServerFixture writes the statements that make the library's tables, and a
+// key default, on each server. Users keep these in their migrations.
+func writeServerFixture(t *testing.T, name string) {
+	t.Helper()
+	statements := map[sqlx.Dialect][]string{}
+	for _, d := range []sqlx.Dialect{sqlx.Postgres, sqlx.MySQL} {
+		store, err := sqlx.SuidStoreStatements(d, 2)
+		succeed(t, err)
+		lease, err := sqlx.SnowflakeLeaseStatements(d)
+		succeed(t, err)
+		keyDefault, _, err := sqlx.DefaultStatements(d, "notes", "id")
+		succeed(t, err)
+		statements[d] = slices.Concat(store, lease, []string{"CREATE TABLE notes (id bigint PRIMARY KEY, n integer)"}, keyDefault)
+	}
+	document, err := json.MarshalIndent(statements, "", "  ")
+	succeed(t, err)
+	succeed(t, os.WriteFile(name+".json", append(document, '\n'), 0o644))
+}
+
+func TestAServerThatAMigrationSetUpGoesOn(t *testing.T) {
+	var statements map[string][]string
+	succeed(t, json.Unmarshal(readFixture(t, "v2-servers.json"), &statements))
+	for _, engine := range []testdb.Engine{testdb.Postgres, testdb.MariaDB, testdb.MySQL} {
+		t.Run(string(engine), func(t *testing.T) {
+			database := testdb.New(t, engine)
+			pool := database.Open(t)
+			pool.SetMaxOpenConns(1) // a migration runs in one session
+			for _, statement := range append(statements[database.Dialect], "INSERT INTO notes (n) VALUES (1), (2)") {
+				_, err := pool.Exec(statement)
+				succeed(t, err)
+			}
+
+			db := openTypedRecords(t, database)
+			var next typedRecord
+			succeed(t, db.Create(&next).Error)
+			if next.Link.Untyped().Block() > 2 {
+				t.Errorf("the first Suid is %v: the store jumped", next.Link)
+			}
+			succeed(t, db.Exec("INSERT INTO notes (n) VALUES (3)").Error)
+			var keys []testids.UserID
+			succeed(t, db.Table("notes").Pluck("id", &keys).Error)
+			if len(keys) != 3 || slices.ContainsFunc(keys, func(id testids.UserID) bool { return time.Since(id.Time()).Abs() > time.Hour }) {
+				t.Errorf("the default made the keys %v", keys)
+			}
+		})
+	}
+}

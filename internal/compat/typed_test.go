@@ -1,0 +1,130 @@
+package compat
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"os"
+	"reflect"
+	"testing"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/jsonx"
+)
+
+// typedRecord holds a typed ID of each sort, a masked ID and an enum.
+type typedRecord struct {
+	ID     testids.UserID   `json:"id"`
+	Link   testids.LinkID   `json:"link" idmint:"auto" gorm:"unique"`
+	Event  testids.EventID  `json:"event" idmint:"auto" gorm:"unique"`
+	Order  testids.OrderID  `json:"order" idmint:"auto" gorm:"unique"`
+	Parent *testids.OrderID `json:"parent"`
+	Status testids.Status   `json:"status"`
+}
+
+// typedRecords is written in stored values. The second order is masked with the second secret.
+func typedRecords() []typedRecord {
+	event := func(hex string) testids.EventID { return testids.EventID(uuid.MustParse(hex)) }
+	first := testids.OrderID(2100917226765523696)
+	return []typedRecord{
+		{2100921766543621795, 1026, event("00cb60c6-1303-e000-258f-77d27d3d5218"), first, nil, 464399},
+		{2100921766553590863, 1030, event("c79c3400-0000-0000-0000-000000000000"), 2103888052224000000, &first, 25470973837769},
+	}
+}
+
+func openTypedRecords(t *testing.T, database testdb.Database) *gorm.DB {
+	t.Helper()
+	db := database.GORM(t, gorm.Config{})
+	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2), gormplugin.WithSnowflakeLease())))
+	succeed(t, db.AutoMigrate(&typedRecord{}))
+	return db
+}
+
+func sqliteFile(path string) testdb.Database {
+	return testdb.Database{Engine: testdb.SQLite, Driver: "sqlite3", DSN: path}
+}
+
+// writeTypedFixture writes name.sqlite, name.json and name.gob.
+func writeTypedFixture(t *testing.T, name string) {
+	t.Helper()
+	db := openTypedRecords(t, sqliteFile(name+".sqlite"))
+	_, err := gormplugin.NewID[testids.LinkID](db) // reserves the block that the records' links are from
+	succeed(t, err)
+	succeed(t, db.Create(typedRecords()).Error)
+
+	document, err := json.MarshalIndent(typedRecords(), "", "  ")
+	succeed(t, err)
+	succeed(t, os.WriteFile(name+".json", append(document, '\n'), 0o644))
+	var binary bytes.Buffer
+	succeed(t, gob.NewEncoder(&binary).Encode(typedRecords()))
+	succeed(t, os.WriteFile(name+".gob", binary.Bytes(), 0o644))
+}
+
+func TestTypedDocumentsOpenWhole(t *testing.T) {
+	var document bytes.Buffer
+	succeed(t, json.Compact(&document, readFixture(t, "v2-typed.json")))
+	for name, read := range map[string]func(into any) error{
+		"encoding/json": func(into any) error { return json.Unmarshal(document.Bytes(), into) },
+		"jsonx":         func(into any) error { return jsonx.Unmarshal(document.Bytes(), into) },
+		"gob":           gob.NewDecoder(bytes.NewReader(readFixture(t, "v2-typed.gob"))).Decode,
+	} {
+		var got []typedRecord
+		succeed(t, read(&got))
+		if !reflect.DeepEqual(got, typedRecords()) {
+			t.Errorf("%s read %v, want %v", name, got, typedRecords())
+		}
+	}
+	for _, marshal := range []func(any) ([]byte, error){json.Marshal, jsonx.Marshal} {
+		if written, err := marshal(typedRecords()); err != nil || !bytes.Equal(written, document.Bytes()) {
+			t.Errorf("wrote %s, want %s: %v", written, &document, err)
+		}
+	}
+}
+
+func TestTypedDatabaseOpensWholeAndGoesOn(t *testing.T) {
+	db := openTypedRecords(t, sqliteFile(copyFixture(t, "v2-typed.sqlite")))
+	var got []typedRecord
+	succeed(t, db.Order("id").Find(&got).Error)
+	if !reflect.DeepEqual(got, typedRecords()) {
+		t.Fatalf("read %v, want %v", got, typedRecords())
+	}
+	for _, want := range typedRecords() {
+		succeed(t, db.Where(&want).Take(&typedRecord{}).Error)
+	}
+	var next typedRecord
+	succeed(t, db.Create(&next).Error)
+	if next.Link.String() != "lnk_2o" {
+		t.Errorf("the Suids go on from %v, want lnk_2o", next.Link)
+	}
+}
+
+// The plain types' table, read through typed and masked fields with no migration.
+func TestV1DatabaseOpensAsTypedIDs(t *testing.T) {
+	type record struct {
+		ID     testids.OrderID
+		Suid   testids.LinkID  `idmint:"auto" gorm:"unique"`
+		RON    testids.EventID `idmint:"auto" gorm:"unique"`
+		Token  testids.Status
+		Parent *testids.OrderID
+	}
+	path := copyFixture(t, "v1.sqlite")
+	db := sqliteFile(path).GORM(t, gorm.Config{})
+	succeed(t, db.AutoMigrate(&record{}))
+	var got []record
+	succeed(t, db.Order("id").Find(&got).Error)
+	for i, want := range v1Records() {
+		if r := got[i]; r.ID.Untyped() != want.ID || r.Suid.Untyped() != want.Suid || r.RON.Untyped() != want.RON || r.Token.Token() != want.Token {
+			t.Errorf("read %v, want %v", r, want)
+		}
+	}
+	after, err := os.ReadFile(path)
+	succeed(t, err)
+	if !bytes.Equal(after, readFixture(t, "v1.sqlite")) {
+		t.Error("migrating changed the file")
+	}
+}
