@@ -7,6 +7,14 @@
 //	ExtendedToken  60 bits   Utf8                 a person
 //	RONUUID        128 bits  1CQAneD+replica      a clock, a name or a hash
 //
+// Most models use one of these through a type of their own:
+//
+//	Snowflake44Of[E], SuidOf[E], RONUUIDOf[E]   usr_2100917226765523696
+//	Masked[E], which hides a Snowflake44        usr_29c897emjrhktpzqmm8tn0a9bd
+//	an enum, which "idmint enum" writes         InReview
+//
+// [Parse] reads any of them.
+//
 // Every ID is a small comparable value that is readable in JSON and compact in
 // a database. Every valid value has exactly one text, and the zero value is
 // valid. The types have the same methods, which follow the same rules:
@@ -17,7 +25,8 @@
 //     prints it that way; Value and every marshaler return ErrRange.
 //   - SQL NULL and an empty form field set an ID to zero. JSON null leaves it alone.
 //
-// Use the types as they are, or through an alias. A definition such as
-// "type UserID types.Suid" loses the methods, a struct that embeds an ID
-// marshals as that ID, and GORM takes a struct that wraps one for a model.
+// Name a type with an alias, as in "type UserID = types.SuidOf[User]". A defined
+// type loses the methods, and idmintvet reports it.
+//
+// Methods such as Bind, ScanRedis and ValidatorValue are for other libraries to call.
 package types
