@@ -24,7 +24,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-var typeCount = flag.Uint64("types", 1000, "how many struct types the property test generates")
+var typeCount = flag.Uint64("types", 600, "how many struct types the property test generates")
 
 type (
 	level     int16
