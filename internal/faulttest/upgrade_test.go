@@ -1,0 +1,45 @@
+//go:build linux
+
+package faulttest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/idmint/idmint/internal/released"
+	"github.com/idmint/idmint/internal/testdb"
+)
+
+// This test needs no server of its own, so it runs wherever testdb has a database.
+func TestReleasedWritersRunBesideNewOnes(t *testing.T) {
+	t.Parallel()
+	old, current := released.Release, released.WorkingTree
+	// Each step replaces all writers: an upgrade, its rollback, and a second upgrade.
+	histories := map[string][][]released.Version{
+		"tables of the release":      {{old}, {old, current}, {current}, {old}, {current, old}},
+		"tables of the working tree": {{current}, {old}, {current, old}},
+	}
+	for _, engine := range testdb.Engines {
+		for name, history := range histories {
+			t.Run(string(engine)+"/"+name, func(t *testing.T) {
+				l, database := newLedger(t), testdb.New(t, engine)
+				if engine == testdb.SQLite {
+					database.DSN += fmt.Sprint("&_busy_timeout=", timeout.Milliseconds())
+				}
+				for _, versions := range history {
+					var writers []*writer
+					for _, version := range versions {
+						for _, size := range []pool{spareConnection, onlyConnection} {
+							w := l.launch(version, database, size)
+							w.must("open", 0)
+							writers = append(writers, w)
+						}
+					}
+					writeAtOnce(10, 300, writers...)
+					stop(writers...)
+				}
+				l.wantNoJump()
+			})
+		}
+	}
+}
