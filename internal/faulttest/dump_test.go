@@ -15,7 +15,7 @@ import (
 	"github.com/idmint/idmint/internal/testdb"
 )
 
-// dump returns a script that replaces the tables of a database from package testdb.
+// dump returns a script that replaces the tables of a database.
 func dump(t *testing.T, database testdb.Database, flags ...string) []byte {
 	t.Helper()
 	if database.Engine != testdb.Postgres {
@@ -23,7 +23,7 @@ func dump(t *testing.T, database testdb.Database, flags ...string) []byte {
 	}
 	var schema string
 	succeed(t, database.Open(t).QueryRow("SELECT current_schema()").Scan(&schema))
-	return run(t, exec.Command(postgresProgram(t, "pg_dump"), "--clean", "--schema="+schema, database.URL), nil)
+	return run(t, exec.Command(postgresProgram(t, "pg_dump"), "--clean", "--if-exists", "--schema="+schema, database.URL), nil)
 }
 
 func restore(t *testing.T, database testdb.Database, script []byte) {

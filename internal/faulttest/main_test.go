@@ -23,8 +23,11 @@ var testRelease = flag.Bool("release", false, "test the released library, which 
 // timeout bounds every wait. Progress, not time, drives the tests.
 const timeout = 2 * time.Minute
 
-// writerPrograms build each version of the writer when a test first needs it.
-var writerPrograms = map[released.Version]func() (string, error){}
+// Each program is built when a test first needs it.
+var (
+	writerPrograms = map[released.Version]func() (string, error){}
+	commandProgram func() (string, error)
+)
 
 func TestMain(m *testing.M) {
 	scratch, err := os.MkdirTemp("", "idmint-writers-")
@@ -35,6 +38,7 @@ func TestMain(m *testing.M) {
 	for _, version := range []released.Version{released.Release, released.WorkingTree} {
 		writerPrograms[version] = sync.OnceValues(func() (string, error) { return released.Build(version, "writer", scratch) })
 	}
+	commandProgram = sync.OnceValues(func() (string, error) { return released.Build(released.WorkingTree, "../../cmd/idmint", scratch) })
 	_ = mysql.SetLogger(&mysql.NopLogger{}) // it logs every connection to a killed server
 	m.Run()
 }

@@ -145,7 +145,8 @@ func (s *server) admin() testdb.Database {
 
 func (s *server) database(name string) testdb.Database {
 	if s.engine == testdb.Postgres {
-		return testdb.Database{Engine: s.engine, Driver: "pgx", DSN: "postgres://root@127.0.0.1:" + s.port + "/" + name + "?sslmode=disable"}
+		url := "postgres://root@127.0.0.1:" + s.port + "/" + name + "?sslmode=disable"
+		return testdb.Database{Engine: s.engine, Driver: "pgx", DSN: url, URL: url}
 	}
 	return testdb.Database{Engine: s.engine, Driver: "mysql", DSN: "root@tcp(127.0.0.1:" + s.port + ")/" + name}
 }
