@@ -17,8 +17,9 @@ func advanceCommand() *cobra.Command {
 		Use:   "advance --db DSN --shard N ID",
 		Short: "Move a Suid block store past an ID",
 		Long: `Advance makes a store hand out only blocks above that of ID. Run it after importing
-rows that have Suids, or after restoring the store from a backup. A store never
-moves back, so this cannot be undone, and is harmless if the store is already past ID.
+rows that have Suids, or after a restore that the store cannot notice, such as a disk
+snapshot or a copied SQLite file. A store never moves back, so this cannot be undone,
+and is harmless if the store is already past ID.
 
 Digits alone could be a suid's text or its integer, so they need either --stored
 or the prefix "Suid:".`,
@@ -48,6 +49,7 @@ or the prefix "Suid:".`,
 	}
 	cmd.SetFlagErrorFunc(idFlagError)
 	flags.register(cmd)
+	flags.registerJump(cmd)
 	cmd.Flags().BoolVar(&stored, "stored", false, "ID is the integer that the database holds")
 	return cmd
 }

@@ -40,8 +40,8 @@ func serveCommand() *cobra.Command {
 		Use:   "serve --db DSN --shard N",
 		Short: "Serve blocks of Suids over HTTP",
 		Long: `Serve answers GET /suid/suid.json?blocks=N with blocks of Suids, each committed to
-the database before it is sent. GET /healthz checks the database. On SIGTERM or
-SIGINT it finishes the requests under way and exits.`,
+the database before it is sent. GET /healthz checks that the database can be written.
+On SIGTERM or SIGINT it finishes the requests under way and exits.`,
 		Example: `  idmint serve --db ids.db --shard 0 --init
   IDMINT_DB=postgres://ids@db/ids IDMINT_TOKEN=secret idmint serve --shard 1 --listen :8080`,
 		Args:              withUsage(cobra.ExactArgs(0)),
@@ -50,6 +50,7 @@ SIGINT it finishes the requests under way and exits.`,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
 	}
 	flags.store.register(cmd)
+	flags.store.registerJump(cmd)
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "the `ADDR` to listen on; port 0 picks a free one")
 	cmd.Flags().String("token", "", "the bearer `TOKEN` that clients must send (default $"+tokenVariable+")")
 	cmd.Flags().StringSliceVar(&flags.handler.CORSOrigins, "cors-origin", nil, "an `ORIGIN` whose pages may fetch blocks, or * for all; repeatable")
@@ -62,7 +63,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	logger := newLogger(cmd)
 	f.handler.Logger = logger
 	if f.handler.Token, err = flagOrVariable(cmd, "token", tokenVariable); err != nil {
 		return err

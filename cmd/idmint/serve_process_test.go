@@ -136,3 +136,23 @@ func TestServeAnswers503WhenItsStoreIsLost(t *testing.T) {
 	}
 	wantContains(t, server.stop(t, syscall.SIGTERM).stderr, `level=ERROR msg="reserving Suid blocks failed"`)
 }
+
+func TestServeJumpsByItsFlagsWhenItsStoreGoesBack(t *testing.T) {
+	db := testdb.New(t, testdb.Postgres)
+	server := startServer(t, db.URL, "--init", "--min-jump", "1000", "--max-jump", "1010")
+	get(t, server.url+"/suid/suid.json?blocks=2", nil).want(t, http.StatusOK, `["1l","2l"]`)
+	if _, err := db.Open(t).Exec("ALTER SEQUENCE idmint_suid_counter RESTART"); err != nil {
+		t.Fatal(err)
+	}
+
+	if block := newSuid(t, "--server", server.url).Block(); block < 1000 || block > 1020 {
+		t.Errorf("the next block is %d, want 1000 to 1010 past block 2", block)
+	}
+	wantContains(t, server.stop(t, syscall.SIGTERM).stderr, `level=WARN msg="idmint: the Suid block store jumped`)
+}
+
+func TestServeRefusesABadJump(t *testing.T) {
+	serve := []string{"serve", "--db", testdb.New(t, testdb.SQLite).URL, "--shard", "0", "--init", "--listen", "127.0.0.1:0"}
+	idmint(append(serve, "--min-jump", "5")...).wantErrorWith(t, "missing [max-jump]")
+	idmint(append(serve, "--min-jump", "5", "--max-jump", "4")...).wantErrorWith(t, "not 5 and 4")
+}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
@@ -27,12 +28,21 @@ const databaseTimeout = 30 * time.Second
 type storeFlags struct {
 	shard  int
 	create bool
+
+	minJump, maxJump int64
 }
 
 func (f *storeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().String("db", "", "the store's `DSN`: a SQLite file, or a postgres:// or mysql:// URL (default $"+dbVariable+")")
 	cmd.Flags().IntVar(&f.shard, "shard", 0, "the store's shard `N`, from 0 to 3; no two stores may share one")
 	cmd.Flags().BoolVar(&f.create, "init", false, "create the store if it is missing")
+}
+
+// registerJump is for the commands that an operator runs on a restored database.
+func (f *storeFlags) registerJump(cmd *cobra.Command) {
+	cmd.Flags().Int64Var(&f.minJump, "min-jump", 0, "skip at least `N` blocks after a restore or a failover (default 2^20)")
+	cmd.Flags().Int64Var(&f.maxJump, "max-jump", 0, "skip at most `N` blocks after a restore or a failover (default 2^24)")
+	cmd.MarkFlagsRequiredTogether("min-jump", "max-jump")
 }
 
 // requireShard is for commands where a default could give two stores one shard.
@@ -61,16 +71,21 @@ func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidSt
 
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	openStore := sqlx.OpenSuidStore
+	config := sqlx.SuidStoreConfig{Shard: f.shard, MinJump: f.minJump, MaxJump: f.maxJump, Logger: newLogger(cmd)}
+	openStore := config.Open
 	if f.create {
-		openStore = sqlx.CreateSuidStore
+		openStore = config.Create
 	}
-	store, err := openStore(ctx, db, dialect, f.shard)
+	store, err := openStore(ctx, db, dialect)
 	if err != nil {
 		db.Close()
 		return nil, nil, explainMissingStore(err)
 	}
 	return store, db, nil
+}
+
+func newLogger(cmd *cobra.Command) *slog.Logger {
+	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 }
 
 func explainMissingStore(err error) error {
