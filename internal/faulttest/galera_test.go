@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/idmint/idmint/internal/released"
 	"github.com/idmint/idmint/internal/testdb"
 )
 
@@ -78,7 +79,7 @@ func (c *cluster) setControl(t *testing.T, value string) {
 func (c *cluster) createDatabase(t *testing.T) (databases []testdb.Database) {
 	name := c.nodes[0].createDatabase(t)
 	for _, node := range c.nodes {
-		node.await("SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = '"+name+"'", "1")
+		node.awaitDatabase(name)
 		databases = append(databases, node.database(name))
 	}
 	return databases
@@ -96,6 +97,7 @@ func (l *ledger) startOnEach(databases []testdb.Database) (writers []*writer) {
 func TestGalera(t *testing.T) {
 	faultTest(t)
 	c := startCluster(t)
+	t.Run("released writers beside new ones", c.testReleasedWriters)
 	for _, control := range []string{"ON", "OFF"} {
 		c.setControl(t, control)
 		t.Run("auto-increment control "+control, func(t *testing.T) {
@@ -111,6 +113,17 @@ func TestGalera(t *testing.T) {
 func (c *cluster) testWritersOnEveryNode(t *testing.T) {
 	l := newLedger(t)
 	writeAtOnce(30, 600, l.startOnEach(c.createDatabase(t))...)
+	l.wantNoJump()
+}
+
+// The release is safe only with the default settings, while no node comes or goes.
+func (c *cluster) testReleasedWriters(t *testing.T) {
+	l, databases := newLedger(t), c.createDatabase(t)
+	var writers []*writer
+	for _, database := range databases {
+		writers = append(writers, l.startVersion(released.Release, database, spareConnection))
+	}
+	writeAtOnce(10, 600, append(writers, l.startOnEach(databases)...)...)
 	l.wantNoJump()
 }
 
@@ -172,7 +185,6 @@ func (c *cluster) testRestore(t *testing.T) {
 	write(600, writers...)
 	backup := dump(t, databases[0], "--skip-add-locks", "--single-transaction")
 	write(3000, writers...)
-	time.Sleep(time.Second)
 	restore(t, databases[0], backup)
 	for _, database := range databases {
 		execute(t, database, "SET wsrep_sync_wait = 1", "SELECT COUNT(*) FROM idmint_settings") // waits for the restore

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/idmint/idmint/internal/testdb"
 )
@@ -66,12 +65,8 @@ func TestDumpRestoredInPlace(t *testing.T) {
 		for name, first := range firstToWrite {
 			t.Run(name, func(t *testing.T) {
 				s := newSetback(t, testdb.New(t, engine))
-				created := time.Now()
 				backup := dump(t, s.database)
 				s.writeWhatIsLost()
-				if engine != testdb.Postgres { // a table's time of creation has whole seconds
-					time.Sleep(time.Until(created.Add(time.Second)))
-				}
 				restore(t, s.database, backup)
 				s.writeAgain(first(s))
 			})
@@ -86,7 +81,6 @@ func TestSameDumpRestoredTwice(t *testing.T) {
 		backup := dump(t, database)
 		for range 2 {
 			write(3000, l.start(database, spareConnection))
-			time.Sleep(time.Second)
 			restore(t, database, backup)
 		}
 		write(3000, l.start(database, spareConnection))

@@ -158,3 +158,11 @@ func (s *server) createDatabase(t *testing.T) string {
 	execute(t, s.admin(), "CREATE DATABASE "+name)
 	return name
 }
+
+// awaitDatabase waits until a database that was created on another server has arrived.
+func (s *server) awaitDatabase(name string) {
+	s.t.Helper()
+	if err := eventually(func() error { return expect(s.database(name), "SELECT 1", "1") }); err != nil {
+		s.t.Fatalf("%v\n%s", err, s.process.output())
+	}
+}

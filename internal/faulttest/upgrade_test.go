@@ -29,11 +29,7 @@ func TestReleasedWritersRunBesideNewOnes(t *testing.T) {
 				for _, versions := range history {
 					var writers []*writer
 					for _, version := range versions {
-						for _, size := range []pool{spareConnection, onlyConnection} {
-							w := l.launch(version, database, size)
-							w.must("open", 0)
-							writers = append(writers, w)
-						}
+						writers = append(writers, l.startVersion(version, database, spareConnection), l.startVersion(version, database, onlyConnection))
 					}
 					writeAtOnce(10, 300, writers...)
 					stop(writers...)
@@ -42,4 +38,16 @@ func TestReleasedWritersRunBesideNewOnes(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestReleasedWritersFollowAJump(t *testing.T) {
+	onEngines(t, func(t *testing.T, engine testdb.Engine) {
+		l, database := newLedger(t), testdb.New(t, engine)
+		old, current := l.startVersion(released.Release, database, spareConnection), l.start(database, spareConnection)
+		write(1000, old, current)
+		backup := dump(t, database)
+		write(3000, old, current)
+		restore(t, database, backup)
+		write(5000, l.start(database, spareConnection), old, current, l.startVersion(released.Release, database, onlyConnection))
+	}, servers...)
 }

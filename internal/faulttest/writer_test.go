@@ -101,7 +101,12 @@ type reply struct {
 // start runs a writer of the version under test, and opens its store and lease.
 func (l *ledger) start(database testdb.Database, size pool) *writer {
 	l.t.Helper()
-	w := l.launch(versionUnderTest(), database, size)
+	return l.startVersion(versionUnderTest(), database, size)
+}
+
+func (l *ledger) startVersion(version released.Version, database testdb.Database, size pool) *writer {
+	l.t.Helper()
+	w := l.launch(version, database, size)
 	w.must("open", 0)
 	return w
 }
