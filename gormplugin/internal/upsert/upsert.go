@@ -85,6 +85,26 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
 	}
 }
 
+// atomically calls run with db in a transaction, which it begins if there is none.
+func atomically(db *gorm.DB, run func()) {
+	pool := db.Statement.ConnPool
+	inner, rewrap := rows.Unwrap(pool)
+	if _, inTransaction := inner.(gorm.TxCommitter); inTransaction {
+		run()
+		return
+	}
+	defer func() { db.Statement.ConnPool = pool }()
+	db.Statement.ConnPool = inner
+	err := db.Session(&gorm.Session{NewDB: true}).Transaction(func(tx *gorm.DB) error {
+		db.Statement.ConnPool = rewrap(tx.Statement.ConnPool)
+		run()
+		return db.Error
+	})
+	if db.Error == nil {
+		_ = db.AddError(err)
+	}
+}
+
 // insertChecked gives the structs their IDs again if a batch or a check fails.
 func (u *upsert) insertChecked(batches []batch, referred []referredRow) {
 	if len(batches) == 1 && len(referred) == 0 {
