@@ -38,24 +38,26 @@ func newServer(t *testing.T, engine testdb.Engine) *server {
 	s.home = newHome(t, s.owner)
 	t.Cleanup(s.crash)
 
-	mysqlFlags := []string{
+	if engine == testdb.Postgres {
+		s.program = postgresProgram(t, "postgres")
+		s.flags = []string{"-D", s.data(), "--listen_addresses=127.0.0.1", "--unix_socket_directories=", "--shared_buffers=16MB"}
+		return s
+	}
+	s.flags = []string{
 		"--no-defaults", "--datadir=" + s.data(), "--tmpdir=" + s.home, "--socket=" + s.home + "/socket",
 		"--bind-address=127.0.0.1", "--innodb-buffer-pool-size=32M", "--performance-schema=OFF",
 	}
 	switch engine {
-	case testdb.Postgres:
-		s.program = postgresProgram(t, "postgres")
-		s.flags = []string{"-D", s.data(), "--listen_addresses=127.0.0.1", "--unix_socket_directories=", "--shared_buffers=16MB"}
 	case testdb.MariaDB:
 		s.program = find(t, "mariadbd", "/usr/sbin/mariadbd")
-		s.flags = append(mysqlFlags, "--innodb-log-file-size=8M")
+		s.flags = append(s.flags, "--innodb-log-file-size=8M")
 	default:
 		if s.program = os.Getenv("IDMINT_MYSQLD"); s.program == "" {
 			testdb.Skip(t, "set IDMINT_MYSQLD to the path of MySQL's mysqld")
 		}
 		self, err := user.Current()
 		succeed(t, err)
-		s.flags = append(mysqlFlags, "--user="+self.Username, "--mysqlx=OFF", "--innodb-redo-log-capacity=8M")
+		s.flags = append(s.flags, "--user="+self.Username, "--mysqlx=OFF", "--innodb-redo-log-capacity=8M")
 	}
 	return s
 }
