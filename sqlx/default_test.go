@@ -127,7 +127,7 @@ func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
 				ids := selectSnowflakes(t, db, "SELECT id FROM orders0 UNION ALL SELECT id FROM orders1 UNION ALL SELECT id FROM orders2")
 				given.add(ids...)
 				for _, id := range ids {
-					if node := int(id.Random()) >> (19 - nodeBits); node != 1<<nodeBits-1 {
+					if node := id.Random() >> (19 - nodeBits); node != 1<<nodeBits-1 {
 						t.Fatalf("%v is of node %d, which a lease may hold", id, node)
 					}
 				}
