@@ -16,14 +16,51 @@ type argument struct {
 	column sqltext.Column // a table of "" is one that the source does not show
 	model  *source.Model  // that the column may belong to, or nil
 
+	byName   bool // no placeholder stands for it, so the plugin can read text as the model's ID
 	onlyText bool // it stands in a map[string]string, where an ID does not compile
 }
 
 // queryFunction matches what takes SQL in database/sql, pgx, sqlx, bun and their like.
 var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue`)
 
-// arguments returns those of a call's arguments whose column the source shows.
-func (p pass) arguments(call source.Call) (found []argument) {
+// hasTable reports whether the statement shows which table or model the column is in.
+func (a argument) hasTable() bool { return a.model != nil || len(a.column.Tables) > 0 }
+
+// declaredTypes returns the column's type in each model that it may belong to, or
+// nothing if it may belong to a table that has no model.
+func (p pass) declaredTypes(a argument) (columns []types.Type) {
+	models := []*source.Model{a.model}
+	if !a.hasTable() {
+		models = p.Models()
+	}
+	for _, table := range a.column.Tables {
+		before := len(models)
+		for _, model := range p.Models() {
+			if table != "" && strings.EqualFold(model.Table, table) {
+				models = append(models, model)
+			}
+		}
+		if len(models) == before {
+			return nil
+		}
+	}
+	for _, model := range models {
+		if f, ok := model.Field(a.column.Name); ok {
+			columns = append(columns, source.NotNull(f.Type()))
+		}
+	}
+	return columns
+}
+
+// arguments returns the arguments of the package's queries whose column the source shows.
+func (p pass) arguments() (found []argument) {
+	for call := range p.Calls() {
+		found = append(found, p.argumentsOf(call)...)
+	}
+	return found
+}
+
+func (p pass) argumentsOf(call source.Call) (found []argument) {
 	if call.Package() != source.GORMPackage {
 		if sql, values := call.Variadic(); queryFunction.MatchString(call.Func.Name()) {
 			for _, a := range p.inSQL(sql, values) {
@@ -93,7 +130,7 @@ func (p pass) entries(e ast.Expr) (entries []entry) {
 func (p pass) byColumn(entries ...entry) (found []argument) {
 	for _, e := range entries {
 		if name, ok := p.Constant(e.key); ok {
-			found = append(found, argument{value: e.value, column: sqltext.ColumnNamed(name), onlyText: e.onlyText})
+			found = append(found, argument{value: e.value, column: sqltext.ColumnNamed(name), byName: true, onlyText: e.onlyText})
 		}
 	}
 	return found

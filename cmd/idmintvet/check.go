@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -56,6 +57,16 @@ func (p pass) isIgnored(pos token.Pos) bool {
 
 func (p pass) inTest(node ast.Node) bool {
 	return strings.HasSuffix(p.Fset.File(node.Pos()).Name(), "_test.go")
+}
+
+// mentions reports whether the package has an identifier with one of these names.
+func (p pass) mentions(names ...string) bool {
+	for name := range source.Nodes[*ast.Ident](p.Root) {
+		if slices.Contains(names, name.Name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p pass) typeOf(e ast.Expr) types.Type { return p.TypesInfo.TypeOf(e) }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strconv"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -18,15 +19,14 @@ the row of the Suid 3v. A column is known to hold IDs from a model's field, or
 from another query in the package that passes it an ID.`, checkIDStrings)
 
 func checkIDStrings(p pass) {
-	var arguments []argument
 	for call := range p.Calls() {
 		if condition := call.Condition(); len(condition) == 1 {
 			p.checkTextCondition(call, condition[0])
 		}
-		arguments = append(arguments, p.arguments(call)...)
 	}
+	arguments := p.arguments()
 	for _, a := range arguments {
-		if text, ok := p.textIn(a.value); ok && p.holdsIDs(a, text.id, arguments) {
+		if text, ok := p.textIn(a.value); ok && p.holdsIDs(a, text.id, arguments) && !p.pluginReads(a) {
 			text.inPlace = text.inPlace && !a.onlyText
 			p.report(a.value, text.passID(), "%s is text, but the column %s holds an ID's stored form, so it can mean another ID or none: pass %s itself",
 				types.ExprString(text.call), a.column.Name, types.ExprString(text.id))
@@ -95,18 +95,26 @@ func (t idText) passID() []analysis.SuggestedFix {
 	return fix("Pass the ID itself", edits...)
 }
 
+// pluginReads reports whether the plugin turns any text of the column's type back
+// into the ID. It takes digits for the stored integer.
+func (p pass) pluginReads(a argument) bool {
+	f, ok := a.model.Field(a.column.Name)
+	if !ok || !a.byName {
+		return false
+	}
+	id := source.IDOf(source.NotNull(f.Type()))
+	if id == nil || !id.IsInteger() {
+		return true
+	}
+	const digits = 10
+	stored, _ := p.Parse(id, strconv.Itoa(digits))
+	return stored == nil || stored == int64(digits)
+}
+
 // holdsIDs reports whether a's column is known to hold IDs. It is not if the name
 // could also mean a column of text, which may well hold an ID's text.
 func (p pass) holdsIDs(a argument, id ast.Expr, others []argument) bool {
-	anyTable := a.model == nil && len(a.column.Tables) == 0
-	var columns []types.Type
-	for _, model := range append([]*source.Model{a.model}, p.Models()...) {
-		if model != nil && (anyTable || model == a.model || model.Table != "" && slices.Contains(a.column.Tables, model.Table)) {
-			if f, ok := model.Field(a.column.Name); ok {
-				columns = append(columns, source.NotNull(f.Type()))
-			}
-		}
-	}
+	columns := p.declaredTypes(a)
 	for _, other := range others {
 		if t := source.NotNull(p.typeOf(other.value)); other.column.Name == a.column.Name && source.IsID(t) &&
 			len(other.column.Tables) == 1 && other.column.Tables[0] != "" && slices.Equal(other.column.Tables, a.column.Tables) {
@@ -114,6 +122,6 @@ func (p pass) holdsIDs(a argument, id ast.Expr, others []argument) bool {
 		}
 	}
 	return !slices.ContainsFunc(columns, source.IsString) && slices.ContainsFunc(columns, func(t types.Type) bool {
-		return source.IsID(t) && (!anyTable || types.Identical(t, source.Indirect(p.typeOf(id))))
+		return source.IsID(t) && (a.hasTable() || types.Identical(t, source.Indirect(p.typeOf(id))))
 	})
 }

@@ -16,7 +16,9 @@ import (
 var checks = []*analysis.Analyzer{
 	modelField,
 	idString,
+	placeholder,
 	idSlice,
+	wrappedID,
 	scanOne,
 	gormDefault,
 	idmintTag,
@@ -25,6 +27,9 @@ var checks = []*analysis.Analyzer{
 	mustParse,
 	idPrefix,
 	maskLeak,
+	misread,
+	copiedID,
+	validateTag,
 }
 
 func main() { multichecker.Main(checks...) }

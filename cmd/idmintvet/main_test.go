@@ -68,7 +68,7 @@ func TestChecks(t *testing.T) {
 		}
 	})
 	t.Run("it runs by itself", func(t *testing.T) {
-		output, _ := run(t, command, "-fix", "-diff", "./cmd/idmintvet/testdata/idslice")
+		output, _ := run(t, command, "-idslice", "-fix", "-diff", "./cmd/idmintvet/testdata/idslice")
 		if !strings.Contains(output, "+\tdb.Where(\"id IN ?\", ids)") {
 			t.Errorf("no fix in:\n%s", output)
 		}

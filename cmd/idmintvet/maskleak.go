@@ -16,7 +16,7 @@ import (
 
 var maskLeak = newCheck("maskleak", `report code that shows a masked ID's integer
 
-Package fmt, and so log and slog, calls no method of a value in an unexported
+Package fmt, and so log and slog's text, calls no method of a value in an unexported
 field, or of one given to %p or %w. Nor do the built-in print and println.
 A type that is defined over a masked ID has no methods to call. Test files are not checked.`, checkMaskLeaks, printf.Analyzer)
 
@@ -28,6 +28,7 @@ func checkMaskLeaks(p pass) {
 		}
 	}
 
+	logsOnlyJSON := p.mentions("NewJSONHandler") && !p.mentions("NewTextHandler") // which leaves out unexported fields
 	printers := p.ResultOf[printf.Analyzer].(*printf.Result)
 	for expr := range source.Nodes[*ast.CallExpr](p.Root) {
 		if p.inTest(expr) {
@@ -56,7 +57,7 @@ func checkMaskLeaks(p pass) {
 					p.checkPrinted(values[i], verb)
 				}
 			}
-		case call.Package() == "log/slog":
+		case call.Package() == "log/slog" && !logsOnlyJSON:
 			if call.Func.Name() == "Any" || call.Func.Name() == "AnyValue" {
 				values = call.Args
 			}
@@ -104,11 +105,11 @@ func (p pass) checkPrinted(value ast.Expr, verb string) {
 	switch {
 	case verb == "T", verb == "p" && isReference(t):
 	case verb == "p", verb == "w" && !hasMethod(t, "Error"):
-		if path, ok := (printer{verb: "v"}).leak(t, false); ok {
+		if path, ok := leakIn(t, "v", false); ok {
 			p.report(value, nil, "fmt shows the integer of the masked ID %s%s when it refuses %%%s: use %%v", shown, path, verb)
 		}
 	default:
-		if path, ok := (printer{verb: verb}).leak(t, true); ok {
+		if path, ok := leakIn(t, verb, true); ok {
 			p.report(value, nil, "printing %s shows the integer of the masked ID %[1]s%s, because fmt calls no method in an unexported field: "+
 				"export the field, or print the ID by itself", shown, path)
 		}
@@ -117,23 +118,31 @@ func (p pass) checkPrinted(value ast.Expr, verb string) {
 
 // printer follows package fmt through a value.
 type printer struct {
-	verb  string
-	depth int
+	verb string
+	seen map[printed]bool
 }
 
-// leak returns the path to a masked ID in t that fmt prints without calling its methods.
+type printed struct {
+	types.Type
+	callsMethods bool
+}
+
+// leakIn returns the path to a masked ID that fmt prints without calling its methods.
+func leakIn(t types.Type, verb string, callsMethods bool) (path string, found bool) {
+	return printer{verb, map[printed]bool{}}.leak(t, callsMethods)
+}
+
 func (pr printer) leak(t types.Type, callsMethods bool) (path string, found bool) {
 	if id := source.IDOf(t); id != nil {
 		return "", id.Masked && !callsMethods
 	}
-	const maxDepth = 8 // ends the search in a recursive type
-	if callsMethods && pr.formatsItself(t) || pr.depth > maxDepth {
+	if callsMethods && pr.formatsItself(t) || pr.seen[printed{t, callsMethods}] {
 		return "", false
 	}
-	pr.depth++
+	pr.seen[printed{t, callsMethods}] = true
 	switch t := t.Underlying().(type) {
 	case *types.Pointer:
-		if pr.depth == 1 { // any other is printed as an address
+		if len(pr.seen) == 1 { // a pointer inside the value is printed as an address
 			return pr.leak(t.Elem(), callsMethods)
 		}
 	case *types.Struct:
@@ -163,7 +172,7 @@ func (pr printer) formatsItself(t types.Type) bool {
 	case pr.verb == "#v":
 		return hasMethod(t, "GoString")
 	}
-	return strings.Contains("vsqxXw", pr.verb) && (hasMethod(t, "Error") || hasMethod(t, "String"))
+	return strings.ContainsAny(pr.verb, "vsqxXw") && (hasMethod(t, "Error") || hasMethod(t, "String"))
 }
 
 // hasMethod reports whether a value of type t has the method without its address being taken.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
+	"github.com/idmint/idmint/internal/gormfield"
 )
 
 var modelField = newCheck("modelfield", `report a model's field whose type is defined over an ID, or wraps one
@@ -26,7 +27,7 @@ func checkModelFields(p pass) {
 	for _, model := range p.Models() {
 		for _, f := range model.Fields {
 			at := cmp.Or(declared[f.Var], model.Use)
-			if at == nil || reported[f.Var] || f.Tag.Get("idmint") == "-" {
+			if at == nil || reported[f.Var] || f.Tag.Get(gormfield.TagKey) == gormfield.TagSkip {
 				continue
 			}
 			if fault, suggestion := p.disguise(source.NotNull(f.Type())); fault != "" {

@@ -2,35 +2,32 @@ package main
 
 import (
 	"go/ast"
-	"go/types"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
 )
 
-var scanOne = newCheck("scanone", `report a single ID as the destination of GORM's Scan, Pluck or Find
+var scanOne = newCheck("scanone", `report GORM's Scan or Pluck into a single RONUUID
 
-GORM takes a RONUUID, which is an array, for a list of rows. It reads a single
-integer ID only in DB.Scan. Row().Scan reads any ID.`, checkSingleDestinations)
+GORM takes a RONUUID, which is an array, for a list of rows. The plugin corrects
+that for Pluck, and cannot for DB.Scan. Row().Scan always works.`, checkSingleDestinations)
 
 func checkSingleDestinations(p pass) {
 	for call := range p.Calls() {
-		var destination ast.Expr
-		switch {
-		case call.IsGORM("Scan", "ScanRows", "Pluck"):
-			destination = call.Args[len(call.Args)-1]
-		case call.IsGORM("First", "Take", "Last", "Find") && len(call.Args) > 0:
-			destination = call.Args[0]
-		default:
+		var fails string
+		switch call.Name() {
+		case "DB.Scan", "DB.ScanRows":
+			fails = "fails"
+		case "DB.Pluck", "ExecInterface.Scan":
+			fails = "fails without the plugin"
+		}
+		if fails == "" || call.Package() != source.GORMPackage {
 			continue
 		}
-		switch id := source.IDOf(source.Indirect(p.typeOf(destination))); {
-		case id == nil:
-		case !id.IsInteger():
-			p.report(destination, throughRow(call), "%s takes a single %s for a list of 16 rows, and fails: use Row().Scan, or a slice", call.Func.Name(), p.name(id.Type))
-		case !call.IsGORM("Scan", "ScanRows") || types.IsInterface(call.Func.Signature().Recv().Type()): // gorm.G's Scan is a Find
-			p.report(destination, throughRow(call), "%s cannot read a single %s, and fails: use Row().Scan, or a slice", call.Func.Name(), p.name(id.Type))
+		destination := call.Args[len(call.Args)-1]
+		if id := source.IDOf(source.Indirect(p.typeOf(destination))); id != nil && !id.IsInteger() {
+			p.report(destination, throughRow(call), "%s takes a single %s for a list of 16 rows, and %s: use Row().Scan, or a slice", call.Func.Name(), p.name(id.Type), fails)
 		}
 	}
 }
@@ -45,10 +42,10 @@ func throughRow(call source.Call) []analysis.SuggestedFix {
 	}
 	const message = "Scan through Row"
 	dropError := edit(call.End(), errorField.End(), "")
-	switch {
-	case call.IsGORM("Scan") && len(call.Args) == 1:
+	switch call.Name() {
+	case "DB.Scan":
 		return fix(message, edit(method.Sel.Pos(), method.Sel.Pos(), "Row()."), dropError)
-	case call.IsGORM("Pluck"):
+	case "DB.Pluck":
 		return fix(message, edit(method.Sel.Pos(), method.Sel.End(), "Select"), edit(call.Args[0].End(), call.Args[1].Pos(), ").Row().Scan("), dropError)
 	}
 	return nil

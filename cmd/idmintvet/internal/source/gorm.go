@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// GORMPackage is GORM's import path.
-const GORMPackage = "gorm.io/gorm"
-
 // IsGORM reports whether the call is of one of these functions or methods of GORM.
 func (c Call) IsGORM(names ...string) bool {
 	return c.Package() == GORMPackage && slices.Contains(names, c.Func.Name())
@@ -24,17 +21,12 @@ func (c Call) Condition() []ast.Expr {
 			return nil
 		}
 		return c.Args
-	case c.IsGORM("Delete") && c.isAssociations():
+	case c.Name() == "Association.Delete":
 		return nil // it takes models
 	case before != nil && (c.takesRows() || c.IsGORM("Preload")):
 		return rest
 	}
 	return nil
-}
-
-func (c Call) isAssociations() bool {
-	receiver := c.Func.Signature().Recv()
-	return receiver != nil && IsNamed(Indirect(receiver.Type()), GORMPackage, "Association")
 }
 
 // takesRows reports whether the first argument is the model, unless the chain names another.
@@ -89,7 +81,7 @@ func (s *Source) SubjectOf(call Call) (subject Subject) {
 			model = s.info.TypeOf(link.Args[0])
 		case link.IsGORM("Association") && link.End() < call.End():
 			model = nil
-		case link.IsGORM("Table", "Raw"):
+		case link.IsGORM("Table", "Raw") && len(link.Args) > 0:
 			subject.HasTable = true
 			if name, _ := s.Constant(link.Args[0]); !strings.Contains(name, " ") {
 				subject.Table = name

@@ -19,6 +19,8 @@ import (
 const (
 	Module       = "github.com/idmint/idmint"
 	TypesPackage = Module + "/types"
+	JSONPackage  = Module + "/jsonx"
+	GORMPackage  = "gorm.io/gorm"
 )
 
 // ID is an ID type: plain, typed, masked or enum.
@@ -75,6 +77,13 @@ func IsID(t types.Type) bool {
 // IsInteger reports whether the type is an int64 and not an array.
 func (id *ID) IsInteger() bool { return id.Plain.Type.Kind() == reflect.Int64 }
 
+// MayNeedEscapes reports whether a text can hold "%", so that its escaped form
+// in a URL can be another ID.
+func (id *ID) MayNeedEscapes() bool {
+	_, err := id.parsePlain("a%b")
+	return err == nil
+}
+
 // Prefix returns the prefix of a typed or masked ID, and "" for any other. It is
 // not known unless the entity's IDPrefix returns a constant.
 func (s *Source) Prefix(id *ID) (prefix string, known bool) {
@@ -126,12 +135,8 @@ func (s *Source) Parse(id *ID, text string) (stored driver.Value, err error) {
 		return nil, nil
 	}
 
-	plain := reflect.New(id.Plain.Type).Interface()
 	var refusal *idmint.Error
-	if err = plain.(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err == nil {
-		stored, err = plain.(driver.Valuer).Value()
-	}
-	switch {
+	switch stored, err = id.parsePlain(text); {
 	case id.Enum && (err != nil || !s.admits(id, stored.(int64))):
 		return nil, s.notAMember(id)
 	case errors.As(err, &refusal) && prefix != "":
@@ -153,6 +158,14 @@ func (s *Source) Text(id *ID, stored int64) (string, error) {
 		return "", errors.New(refusal.Reason)
 	}
 	return string(text), err
+}
+
+func (id *ID) parsePlain(text string) (stored driver.Value, err error) {
+	plain := reflect.New(id.Plain.Type).Interface()
+	if err := plain.(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {
+		return nil, err
+	}
+	return plain.(driver.Valuer).Value()
 }
 
 func (id *ID) plainValue(stored int64) encoding.TextMarshaler {

@@ -44,8 +44,11 @@ func (f Field) IsStoredAsIs() bool {
 	return f.Exported() && ignored != "-" && ignored != "all" && f.Settings["SERIALIZER"] == "" && f.Settings["JSON"] == ""
 }
 
-// Field returns the field that has this name or column, in any case.
+// Field returns the field that has this name or column, in any case. m may be nil.
 func (m *Model) Field(name string) (_ Field, ok bool) {
+	if m == nil {
+		return Field{}, false
+	}
 	for _, field := range m.Fields {
 		if strings.EqualFold(field.Column, name) || strings.EqualFold(field.Name(), name) {
 			return field, true

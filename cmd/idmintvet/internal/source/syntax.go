@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
@@ -69,6 +70,16 @@ func (s *Source) CallOf(e ast.Expr) (_ Call, ok bool) {
 // Package returns the import path of the package that declares the function.
 func (c Call) Package() string { return c.Func.Pkg().Path() }
 
+// Name returns "Function" or "Type.Method".
+func (c Call) Name() string {
+	if receiver := c.Func.Signature().Recv(); receiver != nil {
+		if named, ok := types.Unalias(Indirect(receiver.Type())).(*types.Named); ok {
+			return named.Obj().Name() + "." + c.Func.Name()
+		}
+	}
+	return c.Func.Name()
+}
+
 // Receiver returns x in x.Method(), or nil if the function is no method.
 func (c Call) Receiver() ast.Expr {
 	if selector, ok := ast.Unparen(c.Fun).(*ast.SelectorExpr); ok && c.Func.Signature().Recv() != nil {
@@ -120,10 +131,10 @@ func (s *Source) findAssignments() map[*types.Var]*assignments {
 		if found[variable] == nil {
 			found[variable] = &assignments{}
 		}
-		if a := found[variable]; isElement {
-			a.elements = append(a.elements, value)
-		} else {
+		if a := found[variable]; !isElement {
 			a.values = append(a.values, value)
+		} else if value != nil {
+			a.elements = append(a.elements, value)
 		}
 	}
 	for at := range s.Root.Preorder((*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.RangeStmt)(nil), (*ast.UnaryExpr)(nil)) {
@@ -176,16 +187,23 @@ func (s *Source) Value(e ast.Expr) ast.Expr {
 
 // Elements returns the expressions that are seen to be put in the slice e.
 func (s *Source) Elements(e ast.Expr) (elements []ast.Expr) {
+	if Element(s.info.TypeOf(e)) == nil {
+		return nil
+	}
 	values := []ast.Expr{e}
 	if a := s.assignments()[s.local(e)]; a != nil {
-		values, elements = a.values, append(elements, a.elements...)
+		values, elements = a.values, slices.Clone(a.elements)
 	}
 	for _, value := range values {
 		switch value := ast.Unparen(value).(type) {
 		case *ast.CompositeLit:
-			elements = append(elements, value.Elts...)
+			for _, element := range value.Elts {
+				if _, keyed := element.(*ast.KeyValueExpr); !keyed {
+					elements = append(elements, element)
+				}
+			}
 		case *ast.CallExpr:
-			if typeutil.Callee(s.info, value) == types.Universe.Lookup("append") {
+			if typeutil.Callee(s.info, value) == types.Universe.Lookup("append") && !value.Ellipsis.IsValid() {
 				elements = append(elements, value.Args[1:]...)
 			}
 		}

@@ -69,13 +69,8 @@ func IsString(t types.Type) bool {
 // nothing else, and converts itself as an ID does. A model with one column does not.
 func Wrapped(t types.Type) *ID {
 	wrapper := StructOf(t)
-	if wrapper == nil || wrapper.NumFields() != 1 || Method(t, "Value") == nil && Method(t, "MarshalText") == nil && !isOurs(t) {
+	if wrapper == nil || wrapper.NumFields() != 1 || Method(t, "Value") == nil && Method(t, "MarshalText") == nil && !IsNamed(t, JSONPackage, "Number") {
 		return nil
 	}
 	return IDOf(wrapper.Field(0).Type())
-}
-
-func isOurs(t types.Type) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Pkg().Path() == Module+"/jsonx"
 }

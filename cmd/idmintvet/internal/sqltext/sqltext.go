@@ -33,7 +33,7 @@ const (
 var (
 	literalOrComment = regexp.MustCompile(`(?s)'[^']*'|--[^\n]*|/\*.*?\*/`)
 	placeholders     = regexp.MustCompile(placeholder)
-	tableKeyword     = regexp.MustCompile(`(?i)\b(?:FROM|JOIN|UPDATE|INTO)\s+`)
+	tableKeyword     = regexp.MustCompile(`(?i)(?:\b(?:FROM|JOIN|INTO)|(?:^|[();])\s*UPDATE)\s+`)
 	tableAndAlias    = regexp.MustCompile(`(?i)^(` + name + `)(?:\s+(?:AS\s+)?(` + name + `))?`)
 	insert           = regexp.MustCompile(`(?i)\bINTO\s+` + name + `\s*\(([^()]*)\)\s*VALUES\s*`)
 

@@ -24,6 +24,7 @@ func TestParameters(t *testing.T) {
 		"UPDATE links SET a = ?, b = ? WHERE id = ?":                     "0:a[links] 1:b[links] 2:id[links]",
 		"INSERT INTO t (a, b, c) VALUES (f(?, 1), ?, 'x,y'), (?, 2, ?)":  "1:b[t] 2:a[t] 3:c[t]",
 		"INSERT INTO t (a) VALUES (?, ?) ON CONFLICT (a) DO NOTHING (?)": "0:a[t]",
+		"INSERT INTO t (a) VALUES (?) ON DUPLICATE KEY UPDATE b = ?":     "0:a[t] 1:b[t]",
 		"INSERT INTO t VALUES (?)":                                       "",
 		"INSERT INTO t (a) VALUES ((?":                                   "",
 	} {

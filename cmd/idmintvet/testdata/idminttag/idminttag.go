@@ -21,12 +21,15 @@ type Misspelt struct {
 }
 
 type Unfit struct {
-	Chosen testids.Status `idmint:"auto"`           // want `a testids.Status is chosen, not generated`
-	Member testids.Status `idmint:"default:Draft"`  // want `the default "Draft" is no testids.Status.*one of Closed, InReview, Open`
-	Prefix testids.UserID `idmint:"default:team_1"` // want `it must start with "usr_"`
+	NoID   string         `idmint:"default:Open"`                  // want `needs an ID or a pointer to one, not a string`
+	Both   types.Token    `gorm:"default:0" idmint:"default:Open"` // want `a default in both tags`
+	Chosen testids.Status `idmint:"auto"`                          // want `a testids.Status is chosen, not generated`
+	Member testids.Status `idmint:"default:Draft"`                 // want `the default "Draft" is no testids.Status.*one of Closed, InReview, Open`
+	Prefix testids.UserID `idmint:"default:team_1"`                // want `it must start with "usr_"`
 }
 
-type Correct struct {
+type Correct[T any] struct {
+	Generic T               `idmint:"default:Open"`
 	Auto    testids.OrderID `gorm:"uniqueIndex" idmint:"auto"`
 	Plain   int64           `idmint:"auto"`
 	Skip    types.Token     `idmint:"-"`

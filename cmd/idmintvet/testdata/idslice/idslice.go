@@ -6,7 +6,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/testids"
-	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -14,19 +13,18 @@ type Link struct{ ID types.Suid }
 
 const column = "id"
 
-func _(db *gorm.DB, ids []types.Suid, events [2]*testids.EventID, states []testids.Status, numbers []jsonx.Number[types.Suid]) {
+func _(db *gorm.DB, ids []types.Suid, events [2]*testids.EventID, states []testids.Status) {
 	db.Where("id", ids)                // want `GORM compares id with the whole of ids.*write "id IN \?"`
 	db.Not("links.event", events)      // want `write "links.event IN \?"`
 	db.Find(&Link{}, "status", states) // want `write "status IN \?"`
 	db.Or(column, ids)                 // want `write "id IN \?"`
-	db.Delete(&Link{}, numbers)        // want `GORM takes a slice of jsonx.Number\[types.Suid\] for models`
 }
 
 type List []types.Suid
 
 func (List) Value() (driver.Value, error) { return "", nil }
 
-func _(db *gorm.DB, ids []types.Suid, event types.RONUUID, numbers []int64, list List, links []Link) {
+func _(db *gorm.DB, ids []types.Suid, event types.RONUUID, numbers []int64, list List) {
 	db.Where("id IN ?", ids)
 	db.Where("id=ANY(?)", ids)
 	db.Where(map[string]any{"id": ids})
@@ -35,5 +33,4 @@ func _(db *gorm.DB, ids []types.Suid, event types.RONUUID, numbers []int64, list
 	db.Where("id", numbers)
 	db.Where("list", list)
 	db.Where("id", nil)
-	db.Where(links)
 }

@@ -17,9 +17,9 @@ var _ shop.Invoice
 func _(ctx context.Context, db *gorm.DB, id types.Suid, user testids.UserID, status testids.Status) {
 	db.Where("id = ?", id.String()).First(&Link{})                                     // want `id.String\(\) is text, but the column id holds an ID's stored form.*pass id itself`
 	db.First(&Link{}, "slug = ? AND owner_id = ?", "a", user.String())                 // want `column owner_id`
-	db.Model(&Link{}).Where("status", status.String())                                 // want `column status`
-	db.Model(&Link{}).Update("OwnerID", user.String())                                 // want `pass user itself`
-	db.Model(&Link{}).Updates(map[string]any{"status": status.String()})               // want `column status`
+	db.Table("links").Where("status", status.String())                                 // want `column status`
+	db.Model(&Order{}).Update("LinkID", id.String())                                   // want `pass id itself`
+	db.Model(&Order{}).Updates(map[string]any{"link_id": id.String()})                 // want `column link_id`
 	db.Find(&Link{}, map[string]string{"id": id.String()})                             // want `column id`
 	db.Find(&Link{}, "id IN ?", []string{id.String()})                                 // want `column id`
 	db.Find(&Link{}, "id = @id", sql.Named("id", id.String()))                         // want `column id`
@@ -54,6 +54,7 @@ func _(db *gorm.DB, pool *sql.DB, id types.Suid, user testids.UserID, table stri
 	db.Model(&Link{}).Where("fn_SuidText(id) = ?", id.String())
 	db.Model(&Link{}).Where("slug IN (SELECT id FROM audits WHERE owner_id = ?)", user.String())
 	db.Model(&Link{}).Update("slug", id.String())
+	db.Model(&Link{}).Where("owner_id", user.String()).Update("owner_id", user.String()) // the plugin reads these
 	db.Table("unknown").Where("id = ?", id.String()).Find(&Link{})
 	db.Table(table).Where("link_id = ?", id.String())
 	db.Raw("SELECT * FROM unknown WHERE id = ?", id.String()).Find(&Link{})

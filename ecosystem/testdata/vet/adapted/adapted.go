@@ -1,0 +1,48 @@
+// Package adapted uses the same libraries correctly, so nothing is reported.
+package adapted
+
+import (
+	"net/url"
+
+	"github.com/caarlos0/env/v11"
+	"github.com/go-playground/form/v4"
+	"github.com/go-viper/mapstructure/v2"
+	"github.com/gofiber/fiber/v3"
+	"github.com/gorilla/schema"
+	"github.com/jinzhu/copier"
+	"github.com/labstack/echo/v5"
+	"github.com/spf13/viper"
+
+	"github.com/idmint/idmint/adapt"
+	"github.com/idmint/idmint/types"
+)
+
+type Config struct {
+	Link   types.Suid
+	Owners map[string]types.Suid `env:"OWNERS"`
+	Event  types.RONUUID         `param:"event" uri:"event"`
+}
+
+func _(values url.Values, fromElsewhere *form.Encoder, options env.Options) {
+	decoder := form.NewDecoder()
+	adapt.FormDecoder[Config](decoder)
+	decoder.Decode(&Config{}, values)
+	fromElsewhere.Encode(Config{})
+
+	encoder := schema.NewEncoder()
+	encoder.RegisterEncoder(types.Suid(0), nil)
+	encoder.Encode(Config{}, values)
+
+	env.ParseWithOptions(&Config{}, env.Options{FuncMap: adapt.EnvParsers[Config, env.ParserFunc]()})
+	env.ParseWithOptions(&Config{}, options)
+	copier.CopyWithOption(&struct{ Link string }{}, Config{}, copier.Option{Converters: adapt.CopierConverters[Config, copier.TypeConverter]()})
+
+	mapstructure.Decode(values, &Config{})
+	viper.Unmarshal(&Config{})
+	viper.New().UnmarshalKey("key", &Config{})
+}
+
+func _(c *echo.Context) {
+	c.Bind(&Config{})
+	fiber.New(fiber.Config{UnescapePath: true}).Get("/", func(c fiber.Ctx) error { return c.Bind().URI(&Config{}) })
+}
