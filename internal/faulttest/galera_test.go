@@ -102,6 +102,7 @@ func TestGalera(t *testing.T) {
 		c.setControl(t, control)
 		t.Run("auto-increment control "+control, func(t *testing.T) {
 			t.Run("writers on every node", c.testWritersOnEveryNode)
+			t.Run("keys made by the database", c.testDefaults)
 			t.Run("a node leaves and joins during transactions", c.testMembershipChangesDuringTransactions)
 			t.Run("a node is killed and joins again", c.testNodeIsKilled)
 		})

@@ -40,6 +40,8 @@ func TestMain(m *testing.M) {
 	}
 	commandProgram = sync.OnceValues(func() (string, error) { return released.Build(released.WorkingTree, "../../cmd/idmint", scratch) })
 	_ = mysql.SetLogger(&mysql.NopLogger{}) // it logs every connection to a killed server
+	// The tests mostly wait for servers, so more can run at once than there are cores.
+	_ = flag.Set("test.parallel", "4") // the command line, parsed later, overrides it
 	m.Run()
 }
 
