@@ -39,6 +39,11 @@ func (kind[T]) ginService(router *gin.Engine) *service[T] {
 		_ = c.Bind(&in)
 		s.got = in.ids()
 	})
+	router.POST("/json", func(c *gin.Context) {
+		var in holder[T]
+		_ = c.BindJSON(&in)
+		s.got = in.ids()
+	})
 	return s
 }
 

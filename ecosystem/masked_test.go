@@ -58,3 +58,26 @@ func TestPelletierTOMLGivesAMaskedInteger(t *testing.T) {
 		misreads(t, kind[testids.OrderID]{}.decoder(pelletierTOML, document, bare), maskedDigits, maskedInteger)
 	}
 }
+
+// gin's Bind lets the client choose the format, and two of its libraries call no method
+// for an integer. idmintvet reports it.
+func TestGinBindGivesAMaskedIntegerInTOMLAndBSON(t *testing.T) {
+	s := kind[testids.OrderID]{}.ginService(newGin())
+	post := func(path, contentType, body string) reader[testids.OrderID] {
+		return s.post(path, contentType, "%s", func(string) string { return body })
+	}
+	for contentType, body := range map[string]string{
+		"application/toml": "pointer = 123",
+		"application/bson": "\x12\x00\x00\x00\x10pointer\x00\x7b\x00\x00\x00\x00",
+	} {
+		misreads(t, post("/body", contentType, body), "123", 123)
+		refuses(t, "BindJSON", post("/json", contentType, body), "123")
+	}
+	for contentType, body := range map[string]string{
+		"application/json":      `{"pointer": 123}`,
+		"application/yaml":      "pointer: 123",
+		"application/x-msgpack": "\x81\xa7pointer\x7b",
+	} {
+		refuses(t, contentType, post("/body", contentType, body), "123")
+	}
+}

@@ -43,4 +43,3 @@ func (k kind[T]) testMsgpack(t *testing.T) {
 		t.Errorf("nil was read as %v, %v", got, err)
 	}
 }
-

@@ -13,8 +13,12 @@ import (
 
 // These tests make the calls that oapi-codegen's generated code makes.
 
-func bindQuery[V any](query url.Values, required bool) (bound V, err error) {
-	err = runtime.BindQueryParameter("form", true, required, "id", query, &bound)
+func bindQuery[V any](query url.Values, required bool) (V, error) {
+	return bindStyled[V]("form", query, required)
+}
+
+func bindStyled[V any](style string, query url.Values, required bool) (bound V, err error) {
+	err = runtime.BindQueryParameterWithOptions(style, true, required, "id", query, &bound, runtime.BindQueryParameterOptions{})
 	return bound, err
 }
 
@@ -75,14 +79,12 @@ func TestOapiClientWritesArraysAsIntegers(t *testing.T) {
 
 func TestOapiDeepObjectSetsIntegersDirectly(t *testing.T) {
 	read := func(text string) ([]types.Suid, error) {
-		var filter field[types.Suid]
-		err := runtime.BindQueryParameter("deepObject", true, true, "filter", url.Values{"filter[id]": {text}}, &filter)
+		filter, err := bindStyled[field[types.Suid]]("deepObject", url.Values{"id[id]": {text}}, true)
 		return []types.Suid{filter.ID}, err
 	}
 	misreads(t, read, "123", types.MustParseSuid("3v"))
 
-	var filter field[adapt.Text[types.Suid]]
-	check(t, runtime.BindQueryParameter("deepObject", true, true, "filter", url.Values{"filter[id]": {"123"}}, &filter))
+	filter := must(bindStyled[field[adapt.Text[types.Suid]]]("deepObject", url.Values{"id[id]": {"123"}}, true))
 	if filter.ID.String() != "123" {
 		t.Errorf("Text read 123 as %v", filter.ID)
 	}

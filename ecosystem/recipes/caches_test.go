@@ -15,7 +15,7 @@ type orderHash struct {
 	Buyer  shop.UserID   `redis:"buyer"`
 	Status shop.Status   `redis:"status"`
 	Event  types.RONUUID `redis:"event"`
-	Coupon *types.Suid   `redis:"coupon,omitempty"` // go-redis cannot write a nil pointer
+	Coupon *types.Suid   `redis:"coupon,omitempty"` // HSet would panic on a nil pointer
 }
 
 // Each order is stored, and then read from a hash that caches it.

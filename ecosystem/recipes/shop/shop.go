@@ -11,11 +11,11 @@ import (
 
 //go:generate go tool idmint enum Status Open InReview Closed
 
-// The application's own ID types.
-type (
-	OrderID = types.Masked[Order]
-	UserID  = types.Snowflake44Of[User]
-)
+// OrderID is a masked ID.
+type OrderID = types.Masked[Order]
+
+// UserID is a typed ID.
+type UserID = types.Snowflake44Of[User]
 
 // User is an entity that has only an ID.
 type User struct{}
