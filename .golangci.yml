@@ -15,7 +15,6 @@ linters:
     - revive
     - rowserrcheck
     - unconvert
-    - unparam
     - usestdlibvars
   settings:
     nolintlint:
