@@ -236,8 +236,8 @@ func (s *SuidStore) reserveIn(ctx context.Context, tx Querier, ids []types.Suid)
 }
 
 // ReserveBlocks returns n block suids in rising order, once they are durably
-// committed. It returns fewer if n is over 1,024 or the store is nearly
-// exhausted. It makes the store a [types.SuidSource].
+// committed. It returns fewer if n is over 1,024, if the store is nearly exhausted,
+// or if a cluster's other nodes compete for the same blocks. It makes the store a [types.SuidSource].
 //
 // It takes a connection from the pool, so do not call it inside a transaction.
 func (s *SuidStore) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {

@@ -85,6 +85,7 @@ func (db *Database) openCounter(ctx context.Context) (*Counter, error) {
 }
 
 // Draw draws in tx. If tx is nil it draws on a connection from the pool, and waits for the disk.
+// Such a draw gives fewer positions, but at least d.Align, if it loses to a cluster's other nodes.
 func (c *Counter) Draw(ctx context.Context, tx Querier, d Draw) (runs []Run, err error) {
 	if tx != nil {
 		return c.drawAhead(ctx, tx, d)
@@ -92,6 +93,9 @@ func (c *Counter) Draw(ctx context.Context, tx Querier, d Draw) (runs []Run, err
 	err = Bounded(ctx, c.DB.Pool, func(ctx context.Context) error {
 		return c.DB.Retry(ctx, func() error {
 			runs, err = c.drawAhead(ctx, nil, d)
+			if c.DB.server.cluster.Valid && d.N > d.Align {
+				d.N = max(d.N/d.Align/4, 1) * d.Align // a large draw would lose to other nodes' small ones every time
+			}
 			return err
 		})
 	})

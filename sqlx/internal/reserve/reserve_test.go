@@ -47,6 +47,9 @@ func TestEndlessWaitBecomesAnErrorThatNamesItsCause(t *testing.T) {
 	for pool, suggestsFillTx := range map[*sql.DB]bool{idle: false, full: true} {
 		synctest.Test(t, func(t *testing.T) {
 			err := (&Database{Pool: pool}).NewRefiller().Wait(t.Context(), func(ctx context.Context) error {
+				if pool == full {
+					return pool.PingContext(ctx)
+				}
 				<-ctx.Done()
 				return ctx.Err()
 			})

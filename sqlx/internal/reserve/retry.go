@@ -23,13 +23,14 @@ var errReserveTimeout = fmt.Errorf("gave up after %v", reserveTimeout)
 func Bounded(ctx context.Context, pool *sql.DB, work func(context.Context) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, reserveTimeout, errReserveTimeout)
 	defer cancel()
+	waited := pool.Stats().WaitDuration
 	switch err := work(ctx); {
 	case err == nil, !errors.Is(context.Cause(ctx), errReserveTimeout), errors.Is(err, errReserveTimeout):
 		return err
-	case isFull(pool):
+	case isFull(pool) && pool.Stats().WaitDuration-waited > reserveTimeout/2:
 		return fmt.Errorf("%w: every connection of the pool is in use (inside a transaction, use FillTx): %w", errReserveTimeout, err)
 	default:
-		return fmt.Errorf("%w: the database did not answer, or another session holds a lock on idmint's tables: %w", errReserveTimeout, err)
+		return fmt.Errorf("%w: the database did not answer, or other sessions lock or change idmint's tables: %w", errReserveTimeout, err)
 	}
 }
 
@@ -40,15 +41,17 @@ func isFull(pool *sql.DB) bool {
 
 // Retry repeats work while it loses to other sessions. Call it under [Bounded].
 func (db *Database) Retry(ctx context.Context, work func() error) error {
-	for {
-		err := work()
-		if err == nil || !db.backend.isContention(err) {
-			return err
+	err := work()
+	for err != nil && db.backend.isContention(err) {
+		lost := err
+		if err = Sleep(ctx, rand.N(10*time.Millisecond)); err == nil {
+			err = work()
 		}
-		if stopped := Sleep(ctx, rand.N(10*time.Millisecond)); stopped != nil {
-			return fmt.Errorf("%w: %w", stopped, err)
+		if err != nil && ctx.Err() != nil {
+			return fmt.Errorf("%w: %w", ctx.Err(), lost)
 		}
 	}
+	return err
 }
 
 // mentions recognises a driver's error by its text, since the library imports no driver.
