@@ -11,5 +11,8 @@
 //   - [SuidStore] hands out Suids from blocks that it reserves in the database.
 //   - [SnowflakeLease] gives each writer a node, so that Snowflake44s never collide.
 //
+// The store and the lease are safe on a Galera cluster. They log through [log/slog]
+// any setting or missing privilege that weakens their guarantee.
+//
 // Table and column names that a caller supplies are quoted, never pasted into SQL.
 package sqlx

@@ -178,6 +178,20 @@ func TestProgressOutlivesTheCounter(t *testing.T) {
 	})
 }
 
+// A dump restores the counter before the identity, and writers may draw between the two.
+func TestATransactionNoticesThatOnlyTheCounterWentBack(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		var log journal
+		pool := poolOf(t, database, 1)
+		store, other := log.createStore(t, database, pool), log.createStore(t, database, pool)
+		fillAndEnd(t, store, pool, 10*types.SuidsPerBlock, (*sql.Tx).Commit)
+		reserveBlocks(t, other, 10)
+		runSQL(t, pool, setCounter(database, 9)...)
+		checkOneJump(t, fillAndEnd(t, store, pool, 1, (*sql.Tx).Commit)[0])
+		log.expect(t, wentBack)
+	})
+}
+
 // Nothing in the database shows a restored snapshot, since every row is as it was.
 func TestARunningProcessNeverGoesBack(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {

@@ -60,6 +60,7 @@ type sighting struct {
 type memory struct {
 	identity        // as it was last seen and dealt with
 	floor    int64  // a counter below this has lost positions that were handed out
+	drawn    int64  // the end of the last draw in a user's transaction, which a crash may undo
 	noted    int64  // the highest position that is in the progress table, or was inserted there
 	owed     string // records the identity, once there is a connection to do it on
 	blind    bool   // the guard's tables cannot be used, so there is only floor to go by
@@ -203,7 +204,7 @@ func (g *guard) tryDraw(ctx context.Context, tx Querier, d Draw) ([]Run, error) 
 	if floor := max(seen.progress.Int64, known.floor-g.allowedLag()); d.N > 0 && runs[0].First < floor {
 		return nil, g.settle(ctx, tx, floor)
 	}
-	if seen.identity != known.identity {
+	if seen.identity != known.identity || d.N > 0 && runs[0].First < known.drawn-g.allowedLag() {
 		return nil, g.settle(ctx, tx, 0)
 	}
 	return runs, g.accept(ctx, tx, runs[len(runs)-1].End, seen)
@@ -228,7 +229,7 @@ func (g *guard) accept(ctx context.Context, tx Querier, end int64, seen sighting
 			m.reach(end)
 		case g.hasTables():
 			// A crash can undo the last uncommitted draws, but only a reset undoes most of the counter.
-			m.floor = max(m.floor, end/2)
+			m.floor, m.drawn = max(m.floor, end/2), end
 			if due = !m.blind && end-m.noted > min(m.noted, g.db.options.MinJump)/16; due {
 				m.noted = end
 			}
@@ -244,8 +245,8 @@ func (db *Database) recordProgress(ctx context.Context, q Querier, position int6
 	return execAll(ctx, fmt.Sprintf("INSERT INTO %s VALUES (%d, %d)", db.Name(progressTable), position, rand.Int64()))(q)
 }
 
-// settle looks again, and jumps if the database is new or, when floor is not zero, because the
-// counter was seen below floor. It does not jump if another process has done so meanwhile.
+// settle looks again, and jumps if the database is new, if the counter is behind its progress rows, or
+// if it was seen below a floor that is not zero. It does not jump if another process has done so meanwhile.
 //
 // In a user's transaction on a server it leaves the identity to be recorded later,
 // since others would wait for that row until the transaction ends.
@@ -273,7 +274,7 @@ func (g *guard) settle(ctx context.Context, tx Querier, floor int64) error {
 		return err
 	}
 	g.remember(func(m *memory) {
-		m.identity = j.seen.identity
+		m.identity, m.drawn = j.seen.identity, 0
 		m.reach(j.seen.progress.Int64)
 		if j.isNew && recording {
 			m.markRecorded(j.seen.identity)
@@ -304,7 +305,7 @@ func (g *guard) jumpIfDue(ctx context.Context, tx Querier, known memory, floor i
 	}
 	options := g.db.options
 	j.from, j.isNew = runs[0].First, j.seen.isNewSince(known.identity)
-	if !j.isNew && (floor == 0 || j.from >= floor+options.MinJump) {
+	if !j.isNew && j.from >= j.seen.progress.Int64 && (floor == 0 || j.from >= floor+options.MinJump) {
 		return j, nil
 	}
 	j.to = max(j.from, j.seen.progress.Int64, known.floor) + options.MinJump + rand.Int64N(options.MaxJump-options.MinJump+1)
