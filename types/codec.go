@@ -103,7 +103,7 @@ func isJSONNumber(data []byte) bool {
 
 // refuseJSONNumber is parseNumber for a type whose text can be all digits, so
 // that a bare number could mean either the text or the stored integer.
-func refuseJSONNumber[T ID](data []byte) (zero T, err error) {
-	return zero, nameOf[T]().syntaxError(data, "a bare JSON number is ambiguous: send the text as a string, "+
+func refuseJSONNumber[T ID](data []byte) (T, error) {
+	return *new(T), nameOf[T]().syntaxError(data, "a bare JSON number is ambiguous: send the text as a string, "+
 		`with no ",string" tag on the field, or read the stored integer with jsonx.Number`)
 }

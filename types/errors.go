@@ -24,7 +24,7 @@ var (
 // Error says why an input was refused.
 type Error struct {
 	Type   string // such as "Token"
-	Input  string // the input, cut short with "..." after 64 bytes; only "..." for a masked ID
+	Input  string // the input, cut short with "..." after 64 bytes; "(hidden)" for a masked ID
 	Reason string // what is wrong, for a person to read
 	Err    error  // ErrSyntax or ErrRange
 }
@@ -60,7 +60,7 @@ func refusal[T AnyID](input []byte, reason string) error {
 // hiddenError is the error of a masked ID. It never quotes the input, which may
 // be a stored integer.
 func hiddenError[T AnyID](reason string, class error) error {
-	return &Error{string(nameOf[T]()), "...", reason, class}
+	return &Error{string(nameOf[T]()), "(hidden)", reason, class}
 }
 
 func (t typeName) syntaxError(input []byte, reason string) error {

@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -76,9 +75,6 @@ func (id Masked[E]) Format(f fmt.State, verb rune) {
 	}
 	fmt.Fprintf(f, fmt.FormatString(f, verb), id.String())
 }
-
-// LogValue makes every handler of package slog log the masked text.
-func (id Masked[E]) LogValue() slog.Value { return slog.StringValue(id.String()) }
 
 // AppendText appends the masked text to b.
 func (id Masked[E]) AppendText(b []byte) ([]byte, error) {

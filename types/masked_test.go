@@ -79,6 +79,12 @@ func TestPrintingShowsOnlyTheMaskedText(t *testing.T) {
 	}
 }
 
+func TestANilMaskedIDIsLoggedAsNil(t *testing.T) {
+	var line strings.Builder
+	slog.New(slog.NewTextHandler(&line, nil)).Info("", "parent", (*maskedID)(nil))
+	equal(t, line.String()+" ends in nil", strings.HasSuffix(line.String(), " parent=<nil>\n"), true)
+}
+
 func gobMarshal(v any) ([]byte, error) {
 	var b bytes.Buffer
 	err := gob.NewEncoder(&b).Encode(v)
@@ -163,7 +169,7 @@ func TestEveryChangedCharacterIsRefusedAlike(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "the messages", fmt.Sprint(messages), `map[invalid Masked[User] "...": it was not issued for this type, or it has been changed:806]`)
+	equal(t, "the messages", fmt.Sprint(messages), `map[invalid Masked[User] "(hidden)": it was not issued for this type, or it has been changed:806]`)
 }
 
 type (
@@ -212,6 +218,7 @@ func TestNewMaskRefusals(t *testing.T) {
 	for want, err := range map[string]error{
 		"the secret has 0 bytes":                   errorOf(types.NewMask(nil)),
 		"the secret has 31 bytes":                  errorOf(types.NewMask(secret[:31])),
+		"the secret ends in a line break":          errorOf(types.NewMask([]byte(testids.SecondSecret + "\r\n"))),
 		"the secret of rotation 1 has 31 bytes":    errorOf(types.NewMask(secret, types.Rotation{From: noon, Secret: secret[:31]})),
 		"rotation 1 is from the year 1,":           errorOf(types.NewMask(secret, rotation(time.Time{}))),
 		"rotation 1 is from the year 2458":         errorOf(types.NewMask(secret, rotation(at("2458-01-01T00:00:00Z")))),
@@ -221,6 +228,10 @@ func TestNewMaskRefusals(t *testing.T) {
 		wantMessage(t, err, want)
 		equal(t, "the error shows the secret", strings.Contains(fmt.Sprint(err), "a second secret"), false)
 	}
+}
+
+func TestARandomSecretMayEndInAnyByte(t *testing.T) {
+	wantError(t, "NewMask", errorOf(types.NewMask([]byte(testids.Secret+"\n"))), nil)
 }
 
 func TestPrintingAMaskShowsNoSecret(t *testing.T) {

@@ -11,13 +11,14 @@ import (
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
 )
 
-var idPrefix = newCheck("idprefix", `report a typed or masked ID whose entity has an invalid IDPrefix
+var idPrefix = newCheck("idprefix", `report a typed or masked ID whose entity has an invalid IDPrefix, or that of another entity
 
 A prefix is 1 to 16 of the letters a to z. It may be empty, unless the ID is masked.
-With any other, no ID of the type can be parsed, marshaled or inserted.`, checkPrefixes)
+With any other, no ID of the type can be parsed, marshaled or inserted. Two entities
+with one prefix read each other's IDs.`, checkPrefixes)
 
 func checkPrefixes(p pass) {
-	reported := map[*types.Func]bool{}
+	reported, owners := map[*types.Func]bool{}, map[string]*types.Func{}
 	for name := range source.Nodes[*ast.Ident](p.Root) {
 		id := source.IDOf(p.TypesInfo.Instances[name].Type)
 		if id == nil || id.Entity == nil {
@@ -25,18 +26,37 @@ func checkPrefixes(p pass) {
 		}
 		prefix, known := p.Prefix(id)
 		method, err := source.Method(id.Entity, "IDPrefix"), id.CheckPrefix(prefix)
-		if !known || err == nil || reported[method] {
+		if !known || reported[method] {
 			continue
 		}
-		reported[method] = true
-		var at ast.Node = name
-		for function := range source.Nodes[*ast.FuncDecl](p.Root) {
-			if p.TypesInfo.Defs[function.Name] == method.Origin() {
-				at = source.SoleResult(function)
-			}
+		if err != nil {
+			reported[method] = true
+			at := p.prefixExpression(method, name)
+			p.report(at, tidyPrefix(at, id, prefix), "no %s can be parsed or marshaled with the prefix %q: %v", p.name(id.Type), prefix, err)
+			continue
 		}
-		p.report(at, tidyPrefix(at, id, prefix), "no %s can be parsed or marshaled with the prefix %q: %v", p.name(id.Type), prefix, err)
+		// An entity of another package may be another view of the same rows.
+		if prefix == "" || method.Pkg() != p.Pkg || p.inTest(name) {
+			continue
+		}
+		if owner := owners[prefix]; owner == nil {
+			owners[prefix] = method
+		} else if owner.Origin() != method.Origin() {
+			reported[method] = true
+			p.report(p.prefixExpression(method, name), nil, "%s also has the prefix %q, so each entity reads the other's IDs as its own: choose another",
+				p.name(source.Indirect(owner.Signature().Recv().Type())), prefix)
+		}
 	}
+}
+
+// prefixExpression returns what an IDPrefix method returns or, if another package declares it, the use.
+func (p pass) prefixExpression(method *types.Func, use ast.Node) ast.Node {
+	for function := range source.Nodes[*ast.FuncDecl](p.Root) {
+		if p.TypesInfo.Defs[function.Name] == method.Origin() {
+			return source.SoleResult(function)
+		}
+	}
+	return use
 }
 
 // tidyPrefix mends a literal that has only capitals or a final underscore wrong.

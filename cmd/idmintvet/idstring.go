@@ -22,6 +22,7 @@ func checkIDStrings(p pass) {
 	for call := range p.Calls() {
 		if condition := call.Condition(); len(condition) == 1 {
 			p.checkTextCondition(call, condition[0])
+			p.checkParameterCondition(call, condition[0])
 		}
 	}
 	arguments := p.arguments()
@@ -56,6 +57,25 @@ func (p pass) checkTextCondition(call source.Call, condition ast.Expr) {
 		p.report(condition, text.passID(), "GORM runs the string %s as SQL, or reads its digits as the stored integer, so it can match another row or every row: pass %s itself", shown, id)
 	case hasKey:
 		p.report(condition, nil, "%s is text, but the key holds an ID's stored form, so it can mean another ID or none: pass a slice of the IDs themselves", shown)
+	}
+}
+
+// parameterReaders are the functions of net/http and the common routers that return a request's text.
+var parameterReaders = []string{
+	"Request.PathValue", "Request.FormValue", "Request.PostFormValue", "Values.Get",
+	"Context.Param", "Context.Query", "Context.QueryParam", "Ctx.Params", "Ctx.Query", "URLParam",
+}
+
+// checkParameterCondition reports a request's text where the model's key belongs.
+func (p pass) checkParameterCondition(call source.Call, condition ast.Expr) {
+	read, ok := p.CallOf(p.Value(condition))
+	model := p.SubjectOf(call).Model
+	if !ok || model == nil || !slices.Contains(parameterReaders, read.Name()) || !source.IsString(p.typeOf(condition)) {
+		return
+	}
+	if key, ok := model.Key(); ok && source.IsID(key.Type()) {
+		p.report(condition, nil, "GORM runs the request's text %s as SQL, or reads its digits as the stored integer: read it with types.Parse, and pass the ID",
+			types.ExprString(condition))
 	}
 }
 

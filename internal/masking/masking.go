@@ -8,11 +8,13 @@
 package masking
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -57,17 +59,17 @@ type prefixKeys struct {
 
 // New checks and copies the secrets. Its errors show none of them.
 func New(secret []byte, rotations []Rotation) (*Secrets, error) {
-	if len(secret) < MinSecretLen {
-		return nil, fmt.Errorf("the secret has %d bytes, and needs at least %d", len(secret), MinSecretLen)
+	if err := checkSecret(secret); err != nil {
+		return nil, fmt.Errorf("the secret %w", err)
 	}
 	s := &Secrets{periods: []period{{0, slices.Clone(secret)}}}
 	epoch := time.UnixMilli(layout.SnowflakeEpochMilli)
 	end := time.UnixMilli(layout.SnowflakeEpochMilli + layout.SnowflakeMaxMillis + 1)
 	for i, rotation := range rotations {
 		first := (rotation.From.UnixMilli() - layout.SnowflakeEpochMilli) << layout.SnowflakeLowBits
-		switch {
-		case len(rotation.Secret) < MinSecretLen:
-			return nil, fmt.Errorf("the secret of rotation %d has %d bytes, and needs at least %d", i+1, len(rotation.Secret), MinSecretLen)
+		switch err := checkSecret(rotation.Secret); {
+		case err != nil:
+			return nil, fmt.Errorf("the secret of rotation %d %w", i+1, err)
 		case rotation.From.Before(epoch) || !rotation.From.Before(end):
 			// A From that was left unset would otherwise change every published ID.
 			return nil, fmt.Errorf("rotation %d is from the year %d, and IDs have times from 1900 to 2457", i+1, rotation.From.Year())
@@ -78,6 +80,19 @@ func New(secret []byte, rotations []Rotation) (*Secrets, error) {
 	}
 	s.derived.Store(new([]prefixKeys))
 	return s, nil
+}
+
+// checkSecret refuses text with a file's last line break. The same secret from a
+// variable would have none, and would give every ID another text.
+func checkSecret(secret []byte) error {
+	line := bytes.TrimRight(secret, "\r\n")
+	switch {
+	case len(secret) < MinSecretLen:
+		return fmt.Errorf("has %d bytes, and needs at least %d", len(secret), MinSecretLen)
+	case len(line) < len(secret) && !slices.ContainsFunc(line, func(c byte) bool { return c < ' ' || c > '~' }):
+		return errors.New("ends in a line break: remove that with bytes.TrimSpace")
+	}
+	return nil
 }
 
 // Keys returns the keys of one prefix, or an error if it is not a valid one.

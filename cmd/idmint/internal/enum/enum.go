@@ -63,14 +63,15 @@ func New(pkg, typeName string, members []string) (*Enum, error) {
 }
 
 func parseMember(name string) (types.Token, error) {
-	member, err := types.ParseToken(name)
-	switch text := member.String(); {
-	case err != nil:
-		return 0, err
-	case !token.IsExported(text) || !token.IsIdentifier(text) || strings.Contains(text, "_"):
-		return 0, fmt.Errorf("the member %q gives no Go name: it must be a capital and then only letters", name)
+	noGoName := fmt.Errorf("the member %q gives no Go name: it must be a capital and then only letters", excerpt.Of(name))
+	if strings.ContainsFunc(name, func(char rune) bool { return !unicode.In(char, unicode.Letter, unicode.Mn) && char != '_' }) {
+		return 0, noGoName
 	}
-	return member, nil
+	member, err := types.ParseToken(name)
+	if text := member.String(); err == nil && (!token.IsExported(text) || strings.Contains(text, "_")) {
+		return 0, noGoName
+	}
+	return member, err
 }
 
 // Constant returns the name of a member's constant.

@@ -35,3 +35,19 @@ var (
 )
 
 func _[E types.Entity](types.SuidOf[E]) {}
+
+type (
+	Draft    struct{}
+	Document struct{}
+	Archived struct{ Draft }
+)
+
+func (Draft) IDPrefix() string    { return "doc" }
+func (Document) IDPrefix() string { return "doc" } // want `Draft also has the prefix "doc"`
+
+var (
+	_ types.SuidOf[Draft]
+	_ types.Snowflake44Of[Draft]
+	_ types.SuidOf[Archived]
+	_ types.SuidOf[Document]
+)

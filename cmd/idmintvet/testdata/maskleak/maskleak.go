@@ -61,7 +61,7 @@ type Safe struct {
 
 type logged struct{ order testids.OrderID }
 
-func (l logged) LogValue() slog.Value { return l.order.LogValue() }
+func (l logged) LogValue() slog.Value { return slog.AnyValue(l.order) }
 
 func _(id testids.OrderID, s session, safe Safe, d described, b byPointer, l logged, format string) {
 	fmt.Printf("%v %s %d %x %#v", id, id, id, id, &id)
