@@ -5,6 +5,9 @@ package main
 import (
 	"context"
 	"database/sql/driver"
+	"encoding"
+	"io"
+	"reflect"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -55,7 +58,6 @@ func (e Status) AppendText(b []byte) ([]byte, error)   { return e.Token().Append
 func (e Status) AppendBinary(b []byte) ([]byte, error) { return e.Token().AppendBinary(b) }
 func (e Status) MarshalText() ([]byte, error)          { return e.Token().MarshalText() }
 func (e Status) MarshalJSON() ([]byte, error)          { return e.Token().MarshalJSON() }
-func (e Status) MarshalYAML() ([]byte, error)          { return e.Token().MarshalYAML() }
 func (e Status) MarshalBinary() ([]byte, error)        { return e.Token().MarshalBinary() }
 func (e Status) Value() (driver.Value, error)          { return e.Token().Value() }
 func (e Status) GormDataType() string                  { return e.Token().GormDataType() }
@@ -83,6 +85,27 @@ func (e *Status) UnmarshalText(text []byte) error {
 
 func (e *Status) UnmarshalParam(text string) error {
 	return types.UnmarshalEnum(e, (*types.Token).UnmarshalParam, text)
+}
+
+// These methods are for other libraries. Redis and msgpack are storage, and hold any token.
+
+func (e Status) MarshalGQL(w io.Writer)              { e.Token().MarshalGQL(w) }
+func (e Status) MarshalYAML() ([]byte, error)        { return e.Token().MarshalYAML() }
+func (e Status) ValidatorValue() any                 { return e.Token().ValidatorValue() }
+func (e *Status) Bind(text string) error             { return e.UnmarshalParam(text) }
+func (e *Status) ScanRedis(value string) error       { return (*types.Token)(e).ScanRedis(value) }
+func (e *Status) UnmarshalGQL(value any) error       { return e.UnmarshalTOML(value) }
+func (e *Status) UnmarshalMsgpack(data []byte) error { return (*types.Token)(e).UnmarshalMsgpack(data) }
+
+func (e *Status) Receiver() reflect.Value {
+	return reflect.ValueOf(&struct{ encoding.TextUnmarshaler }{e}).Elem()
+}
+
+func (e *Status) UnmarshalMapstructure(value any) error {
+	if text, ok := value.(string); ok {
+		return e.UnmarshalParam(text)
+	}
+	return types.UnmarshalEnum(e, (*types.Token).UnmarshalMapstructure, value)
 }
 
 func (e *Status) UnmarshalTOML(value any) error {
