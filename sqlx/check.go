@@ -12,8 +12,8 @@ import (
 )
 
 // InstallEnumCheck limits a column to the members of T, an enum that `idmint enum`
-// wrote, with a CHECK constraint. NULL passes, and the zero value does not. If a
-// row holds anything else, it returns an error and changes nothing.
+// wrote, with a CHECK constraint. NULL and the zero value, which means unset, also
+// pass. If a row holds anything else, it returns an error and changes nothing.
 //
 // If the column has such a constraint, it adds the members that are missing and
 // removes none. So call it at every start: a new version widens the constraint, and
@@ -32,7 +32,7 @@ func InstallEnumCheck[T types.AnyIntegerID](ctx context.Context, db *sql.DB, d D
 		return errNilDB
 	}
 	return withColumn(d, "installing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.WidenCheck(ctx, backend, db, c, members)
+		return sqlfunc.WidenCheck(ctx, backend, db, c, append(members, "0"))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log"
+	"strings"
 	"testing"
 
 	"gorm.io/gorm"
@@ -55,11 +56,10 @@ func TestEnumCheckAdmitsOnlyMembers(t *testing.T) {
 		runSQL(t, other, "CREATE TABLE tickets (status bigint, n integer CHECK (n IN (1, 2)))", "INSERT INTO tickets (status) VALUES (NULL)")
 		succeed(t, installStatusCheck(t, database, db, "tickets", "status"))
 
-		wantAdmitted(t, other, "tickets (status)", true, allMembers...)
-		wantAdmitted(t, other, "tickets (status)", false, 0, 1, tokenArchived)
-		if _, err := db.Exec("UPDATE tickets SET status = fn_EncodeToken('Archived')"); err == nil {
-			t.Error("an update stored a token that is no member")
-		}
+		wantAdmitted(t, other, "tickets (status)", true, append(allMembers, 0)...)
+		wantAdmitted(t, other, "tickets (status)", false, 1, tokenArchived)
+		_, err := db.Exec("UPDATE tickets SET status = fn_EncodeToken('Archived')")
+		failWith(t, err, "idmint_enum_status_")
 		checkResult(t, db, "SELECT fn_DecodeToken(status) FROM tickets WHERE status = fn_EncodeToken('InReview')", "InReview")
 
 		for range 2 {
@@ -88,7 +88,7 @@ func TestEnumCheckWidensAndNeverNarrows(t *testing.T) {
 		})
 		succeed(t, installCheckOf(t, database, db, allMembers[1]))
 		wantAdmitted(t, db, "tickets", true, append(allMembers, tokenArchived)...)
-		wantAdmitted(t, db, "tickets", false, 0, 1)
+		wantAdmitted(t, db, "tickets", false, 1)
 	})
 }
 
@@ -121,7 +121,7 @@ func TestEnumCheckIsFoundAfterAutoMigrateAndARename(t *testing.T) {
 func TestEnumCheckQuotesNames(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		db := poolOf(t, database, 1)
-		for _, name := range []string{"order", "Größe 1", "a`b\"c'd\\e", "x) IN (1); --"} {
+		for _, name := range []string{"order", "Größe 1", "a`b\"c'd\\e", "x) IN (1); --", strings.Repeat("long", 15)} {
 			quoted, err := dialect.OfGORM(database.Dialect).Quote(name)
 			succeed(t, err)
 			runSQL(t, db, "CREATE TABLE "+quoted+" ("+quoted+" bigint -- a comment)\n)")

@@ -153,6 +153,22 @@ func TestDefaultHoldsNoLockUntilCommitAndRepeatsNothingAfterARollback(t *testing
 	})
 }
 
+// A counter that is an hour ahead is what a clock that steps back leaves.
+func TestDefaultNeverGoesBackWithTheClock(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, ahead := poolOf(t, database, 2), time.Now().Add(time.Hour).Truncate(time.Millisecond)
+		createWithDefault(t, openLease(t, database, db), db, "orders")
+		createNumbers(t, db)
+		runSQL(t, db, map[string]string{
+			"postgres": fmt.Sprintf("SELECT setval('idmint_snowflake_counter', %d)", ahead.UnixMilli()*512),
+			"mysql":    fmt.Sprint("ALTER TABLE idmint_snowflake_counter AUTO_INCREMENT = ", ahead.UnixMilli()*512/16),
+		}[database.Dialect], "INSERT INTO orders (n) SELECT n FROM numbers")
+		if first := types.Snowflake44(selectInt(t, db, "SELECT min(id) FROM orders")); !first.Time().Equal(ahead) {
+			t.Errorf("the first ID has the time %v, want the counter's %v", first.Time(), ahead)
+		}
+	})
+}
+
 // With the clock stopped, both counters give the same tickets. A session that used the
 // rest of one database's ticket in the other would repeat a key there.
 func TestDefaultKeepsTheIDsOfTwoMySQLDatabasesApart(t *testing.T) {

@@ -134,6 +134,10 @@ func TestAdoptionLosesNoRowAndBreaksNoURL(t *testing.T) {
 			}
 		}
 
+		if paged := countByPages(t, after{db: a.db}); paged != len(orders) {
+			t.Errorf("the pages hold %d of %d orders", paged, len(orders))
+		}
+
 		newest := orders[len(orders)-1]
 		for _, url := range []string{fmt.Sprint("/orders/", newest.ID), fmt.Sprint("/orders/", newest.PublicID.Untyped()), "/orders/ord_1"} {
 			if _, code, body := request(c.running[0], http.MethodGet, url); code != http.StatusNotFound {
@@ -144,6 +148,18 @@ func TestAdoptionLosesNoRowAndBreaksNoURL(t *testing.T) {
 			t.Error("the table still takes any status")
 		}
 	})
+}
+
+func countByPages(t *testing.T, app after) (n int) {
+	t.Helper()
+	for cursor := OrderID(0); ; {
+		page, err := app.page(cursor)
+		check(t, err)
+		if len(page) == 0 {
+			return n
+		}
+		n, cursor = n+len(page), page[len(page)-1].PublicID
+	}
 }
 
 func TestAdoptionStopsAtAnUnknownStatus(t *testing.T) {

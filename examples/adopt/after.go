@@ -63,6 +63,15 @@ func (a after) find(ref string) (view, error) {
 	return order.view(), err
 }
 
+const pageSize = 100
+
+// page returns the orders that follow the cursor, which is zero for the first page.
+func (a after) page(cursor OrderID) ([]Order, error) {
+	var orders []Order
+	err := a.db.Where("public_id > ?", cursor).Order("public_id").Limit(pageSize).Find(&orders).Error
+	return orders, err
+}
+
 func (a after) close(ref string) error {
 	return whereRef(a.db, ref, a.lastNumber).Model(&Order{}).Update("state", StatusClosed).Error
 }

@@ -3,6 +3,7 @@ package sqlfunc
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,7 +75,8 @@ const (
 var (
 	printedCheck = regexp.MustCompile("CONSTRAINT [`\"]?(" + checkPrefix + "\\w+)[`\"]? CHECK \\(+(" + identifier + `) ` +
 		`((?:[0-9 ,=:'()\[\]]|IN|in|ANY|ARRAY|bigint)+)`)
-	integer = regexp.MustCompile(`[0-9]+`)
+	integer  = regexp.MustCompile(`[0-9]+`)
+	notPlain = regexp.MustCompile(`\W`)
 )
 
 // findCheck goes by the column in the condition, since a constraint keeps its name
@@ -89,5 +91,7 @@ func findCheck(constraints string, c Column) (name string, admitted []string) {
 			return match[1], integer.FindAllString(match[3], -1)
 		}
 	}
-	return objectName(checkPrefix, c.table, c.name), nil
+	// A violation's message may give only this name.
+	readable := notPlain.ReplaceAllString(strings.ToLower(c.name), "")
+	return objectName(fmt.Sprintf("%s%.32s_", checkPrefix, readable), c.table, c.name), nil
 }
