@@ -39,10 +39,11 @@ func isFull(pool *sql.DB) bool {
 	return stats.MaxOpenConnections != 0 && stats.InUse >= stats.MaxOpenConnections
 }
 
-// Retry repeats work while it loses to other sessions. Call it under [Bounded].
+// Retry repeats work while it loses to other sessions, for reserveTimeout at most.
 func (db *Database) Retry(ctx context.Context, work func() error) error {
+	deadline := time.Now().Add(reserveTimeout)
 	err := work()
-	for err != nil && db.backend.isContention(err) {
+	for err != nil && db.backend.isContention(err) && time.Now().Before(deadline) {
 		lost := err
 		if err = Sleep(ctx, rand.N(10*time.Millisecond)); err == nil {
 			err = work()
