@@ -10,6 +10,8 @@ import (
 
 //go:generate go run ../../cmd/idmint enum Status Open InReview Closed
 
+//revive:disable:exported Each group of types has one comment, and the methods only implement types.MaskedEntity.
+
 // The ID types that work.
 type (
 	UserID  = types.Snowflake44Of[User] // usr_2100917226765523696
@@ -37,8 +39,6 @@ type (
 	BadPrefix struct{}
 	NoMask    struct{}
 )
-
-//revive:disable:exported These only implement types.Entity and types.MaskedEntity.
 
 func (User) IDPrefix() string      { return "usr" }
 func (Team) IDPrefix() string      { return "team" }
