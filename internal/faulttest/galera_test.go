@@ -107,6 +107,9 @@ func TestGalera(t *testing.T) {
 			t.Run("a node is killed and joins again", c.testNodeIsKilled)
 		})
 	}
+	t.Run("a process behind a load balancer", c.testLoadBalancer)
+	t.Run("a large reservation among small ones", c.testLargeReservationAmongSmallOnes)
+	t.Run("unsafe set-ups", c.testUnsafeSetUps)
 	t.Run("the whole cluster restarts", c.testRestart)
 	t.Run("a dump is restored in place", c.testRestore)
 }

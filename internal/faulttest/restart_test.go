@@ -18,6 +18,7 @@ func TestServerRestarts(t *testing.T) {
 		t.Run("after a crash", func(t *testing.T) { testOrdinaryRestart(t, s, s.crash) })
 		if engine == testdb.Postgres {
 			t.Run("with asynchronous commits", func(t *testing.T) { testAsynchronousCommits(t, s) })
+			t.Run("without fsync", func(t *testing.T) { testWithoutFsync(t, s) })
 			return
 		}
 		if engine == testdb.MariaDB {
