@@ -33,7 +33,6 @@ import (
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/gormplugin/internal/values"
 	"github.com/idmint/idmint/internal/gormfield"
-	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
@@ -61,6 +60,7 @@ const (
 	pluginName     = "idmint"
 	checkCallback  = "idmint:check"
 	insertCallback = "gorm:create"
+	queryCallback  = "gorm:query"
 )
 
 // Plugin is a [gorm.Plugin]. It starts no goroutine and needs no closing, so
@@ -95,12 +95,12 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		return err
 	}
 	callbacks := db.Callback().Create()
-	insert := callbacks.Get(insertCallback)
+	insert, query := callbacks.Get(insertCallback), db.Callback().Query().Get(queryCallback)
 	switch {
 	case callbacks.Get(gormfield.AssignCallback) != nil:
 		return fmt.Errorf("gormplugin: %w on this database", gorm.ErrRegistered)
-	case insert == nil:
-		return errors.New("gormplugin: the database has no " + insertCallback + " callback")
+	case insert == nil || query == nil:
+		return errors.New("gormplugin: the database has no " + insertCallback + " or " + queryCallback + " callback")
 	}
 	if err := p.open(db); err != nil {
 		err = fmt.Errorf("gormplugin: %w", err)
@@ -118,7 +118,9 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		callbacks.Before("*").Register(gormfield.AssignCallback, p.assign),
 		callbacks.Replace(insertCallback, func(db *gorm.DB) { p.insert(db, insert) }),
 		db.Callback().Update().Before("*").Register(checkCallback, p.check),
-		db.Callback().Query().Before("*").Register(checkCallback, scanIntoOneID),
+		db.Callback().Query().Replace(queryCallback, func(db *gorm.DB) { values.Query(db, query) }),
+		db.Callback().Query().Before("*").Register(checkCallback, values.CheckJoins),
+		db.Callback().Row().Before("*").Register(checkCallback, values.CheckJoins),
 		db.Callback().Raw().After("*").Register(checkCallback, gormfield.ExplainUUIDColumn),
 	)
 }
@@ -145,14 +147,6 @@ func (p *Plugin) check(db *gorm.DB) {
 	if db.Error == nil && db.Statement.Schema != nil {
 		_, err := p.planFor(db.Statement.Schema)
 		_ = db.AddError(err)
-	}
-}
-
-// scanIntoOneID lets Pluck and Find fill a single ID. GORM scans a row into a
-// pointer, but takes an array for a list of rows, and fails on a named integer.
-func scanIntoOneID(db *gorm.DB) {
-	if dest := db.Statement.ReflectValue; dest.CanAddr() && idtype.Of(dest.Type()) != nil {
-		db.Statement.ReflectValue = reflect.ValueOf(dest.Addr().Interface())
 	}
 }
 

@@ -2,6 +2,7 @@ package gormplugin_test
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"testing"
 
@@ -55,6 +56,7 @@ func testText[T types.AnyID](t *testing.T, db *gorm.DB, table string, id T, find
 		check(t, db.Model(&rows[1]).Updates(map[string]any{"Plain": text, "pointer": &text, "nullable": text}).Error)
 		stored := wantPlain("Updates", rows[1].ID)
 		equal(t, "the other columns", [3]T{*rows[1].Pointer, *stored.Pointer, stored.Nullable.V}, [3]T{id, id, id})
+		equal(t, "the struct's sql.Null", rows[1].Nullable, stored.Nullable)
 		check(t, db.Model(&rows[2]).Updates(struct{ Plain string }{text}).Error)
 		wantPlain("Updates from another struct", rows[2].ID)
 		onKey := clause.OnConflict{Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.Assignments(map[string]any{"plain": text})}
@@ -122,11 +124,107 @@ func TestIDOfAnotherEntityFindsNoRow(t *testing.T) {
 		db.Where("id", &team).Take(&model{}).Error,
 		db.Model(&model{ID: row.ID}).Update("id", team).Error,
 	} {
-		wantErrorText(t, err, "was given a team_ ID")
+		wantErrorText(t, err, "was given a")
 	}
 	others := db.Model(&model{}).Select("id").Where("id", team)
 	wantErrorText(t, db.Where("id NOT IN (?)", others).Delete(&model{}).Error, "idmint_refused")
 	check(t, db.Take(&model{}, row.ID.Untyped()).Error)
+}
+
+func TestValueThatWouldBecomeAnotherIDIsRefused(t *testing.T) {
+	type Ticket struct {
+		ID     types.Snowflake44
+		Status testids.Status
+		Owner  sql.Null[testids.UserID]
+		Public testids.OrderID
+		Link   testids.LinkID
+		Plain  types.Snowflake44
+	}
+	db, row := migrated(t, testdb.New(t, testdb.SQLite), &Ticket{}), Ticket{}
+	check(t, db.Create(&row).Error)
+	update := func(column string, value any) error {
+		return db.Model(&Ticket{ID: row.ID}).Updates(map[string]any{column: value}).Error
+	}
+	for column, refused := range map[string][]any{
+		"status": {"42", 42, uint(42), 3.0, true, testids.UserID(7), types.Suid(7)},
+		"owner":  {"7", 7.0, testids.BareID(7), testids.StatusOpen, sql.Null[testids.TeamID]{V: 7, Valid: true}},
+		"public": {"7", 2.1e18, false, testids.UserID(7)},
+		"link":   {"123", types.Snowflake44(7)},
+		"plain":  {2.1e18, 1.5, float32(1 << 25), true, testids.LinkID(7)},
+	} {
+		for _, value := range refused {
+			if update(column, value) == nil {
+				t.Errorf("%s took the %T %[2]v", column, value)
+			}
+		}
+	}
+	wantStored(t, db, row)
+	for column, taken := range map[string][]any{
+		"status": {int64(testids.StatusOpen), 0, types.MustParseToken("Open"), testids.Status(1), ""},
+		"owner":  {int64(7), types.Snowflake44(7), types.Masked[testids.User](7), nil},
+		"plain":  {7.0, "7", testids.UserID(7)},
+	} {
+		for _, value := range taken {
+			check(t, update(column, value))
+		}
+	}
+}
+
+func TestPublicIDIsNotTakenForTheKey(t *testing.T) {
+	db := migrated(t, testdb.New(t, testdb.SQLite))
+	testPublicID[uint](t, db, "integers")
+	testPublicID[types.Snowflake44](t, db, "plain")
+	testPublicID[testids.UserID](t, db, "typed")
+}
+
+func testPublicID[K any](t *testing.T, db *gorm.DB, table string) {
+	type Customer struct {
+		ID       K
+		PublicID types.Masked[testids.User] `idmint:"auto"`
+	}
+	db = db.Table(table).Session(&gorm.Session{})
+	check(t, db.AutoMigrate(&Customer{}))
+	var c Customer
+	check(t, db.Create(&c).Error)
+	wantErrorText(t, db.Take(&Customer{}, c.PublicID).Error, "was given a")
+	wantErrorText(t, db.Delete(&Customer{}, []any{c.PublicID}).Error, "was given a")
+	check(t, db.Where("public_id", c.PublicID).Take(&Customer{}, c.ID).Error)
+}
+
+func TestTextInTheConditionsOfAJoin(t *testing.T) {
+	type Author struct {
+		ID     types.Snowflake44
+		Tenant types.Token
+	}
+	type Essay struct {
+		ID       types.Snowflake44
+		AuthorID *types.Snowflake44
+		Author   *Author
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Essay{})
+		essays := []Essay{{Author: &Author{Tenant: types.MustParseToken("Acme")}}, {Author: &Author{}}, {}}
+		check(t, db.Create(&essays).Error)
+		all := db.Model(&Essay{}).Session(&gorm.Session{})
+		for name, query := range map[string]*gorm.DB{
+			"a relation": all.Joins("Author").Where(map[string]any{"Author.tenant": "Acme"}),
+			"a table":    all.Joins("JOIN authors ON authors.id = author_id").Where("authors.tenant", "Acme"),
+			"ON":         all.InnerJoins("Author", db.Where(map[string]any{"tenant": "Acme"})),
+		} {
+			var found, scanned []Essay
+			query = query.Session(&gorm.Session{})
+			check(t, errors.Join(query.Find(&found).Error, query.Scan(&scanned).Error))
+			if len(found) != 1 || len(scanned) != 1 || found[0].ID != essays[0].ID {
+				t.Errorf("%s: found %v, and scanned %v", name, found, scanned)
+			}
+		}
+
+		var authors []*types.Snowflake44
+		check(t, all.Order("id").Pluck("author_id", &authors).Error)
+		equal(t, "the plucked authors", len(authors), 3)
+		equal(t, "an author", *authors[0], essays[0].Author.ID)
+		equal(t, "NULL", authors[2], nil)
+	})
 }
 
 func (s suite[K]) valueScenarios() []scenario {

@@ -8,6 +8,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -98,7 +99,7 @@ func setter(field *schema.Field, id *idtype.Description) func(context.Context, r
 		case source.CanUint():
 			value = int64(source.Uint())
 		}
-		if value, _, err = FromText(id, value); err != nil {
+		if value, _, err = Read(id, value); err != nil {
 			return Error(field, err)
 		}
 		return gormSet(ctx, model, value)
@@ -114,25 +115,40 @@ func isNull(value any) bool {
 	return stored == nil && err == nil
 }
 
-// FromText returns the ID that a string or *string names, and any other value as
-// it is. For an integer column, digits are the stored integer, as they are to SQL.
-func FromText(id *idtype.Description, value any) (_ any, changed bool, err error) {
-	source := reflect.Indirect(reflect.ValueOf(value))
-	if _, isValuer := value.(driver.Valuer); source.Kind() != reflect.String || isValuer {
+// Read returns the ID that a string or *string names, and any other value as it
+// is. It refuses what a database would turn into some other ID.
+func Read(id *idtype.Description, value any) (_ any, changed bool, err error) {
+	source, isPlain := reflect.Indirect(reflect.ValueOf(value)), id == id.Plain
+	if _, isValuer := value.(driver.Valuer); isValuer {
+		return value, false, nil
+	}
+	switch {
+	case source.Kind() == reflect.Bool, source.CanFloat() && (!isPlain || !isExact(source)):
+		return nil, false, fmt.Errorf("this %v is not a %s: pass the ID or its text", source.Type(), id.Name)
+	case source.Kind() != reflect.String:
 		return value, false, nil
 	}
 	text := source.String()
-	if _, err := strconv.ParseInt(text, 10, 64); err == nil && id.Storage == dialect.Integer {
-		if id.Masked {
-			return nil, false, fmt.Errorf("a %s is never read from digits: pass the ID or its text", id.Name)
-		}
-		return value, false, nil
-	}
-	if id.Storage == dialect.UUID && uuid.Validate(text) == nil {
+	_, notDigits := strconv.ParseInt(text, 10, 64)
+	switch {
+	case notDigits == nil && id.Masked: // the parser's error would quote them
+		return nil, false, fmt.Errorf("a %s is never read from digits: pass the ID or its text", id.Name)
+	case notDigits == nil && isPlain && id.Storage == dialect.Integer:
+		return value, false, nil // the stored integer, as it is to SQL
+	case id.Storage == dialect.UUID && uuid.Validate(text) == nil:
 		id = id.Plain // the stored form, which has no prefix
 	}
 	parsed, err := Parse(id, text)
 	return parsed, true, err
+}
+
+// isExact reports whether a float is a whole number that no other integer rounds to.
+func isExact(float reflect.Value) bool {
+	f, limit := float.Float(), float64(1<<53)
+	if float.Kind() == reflect.Float32 {
+		limit = 1 << 24
+	}
+	return f == math.Trunc(f) && math.Abs(f) < limit
 }
 
 // Parse reads the text of an ID.

@@ -91,11 +91,13 @@ type comparison struct {
 	stmt  *gorm.Statement
 	field *schema.Field
 	id    *idtype.Description
+	isKey bool // no column was named, as in First(&m, id)
 }
 
 func comparedWith(stmt *gorm.Statement, column any) comparison {
 	field, id := idColumn(stmt, column)
-	return comparison{stmt, field, id}
+	unnamed, _ := column.(clause.Column)
+	return comparison{stmt, field, id, field != nil && unnamed.Name == clause.PrimaryKey}
 }
 
 // oneOrList turns a slice into a []any. GORM writes IN for that, and not for a slice of IDs.
@@ -112,23 +114,37 @@ func (c comparison) oneOrList(value any) (_ any, changed bool) {
 }
 
 func (c comparison) one(value any) (_ any, changed bool) {
-	if c.id == nil {
-		return value, false
-	}
-	read, changed, err := read(c.id, value)
-	if changed && err == nil && hasDigitTexts(c.id) {
-		err = fmt.Errorf("pass the %s itself: as text, one that has only digits would find another row", c.id.Name)
+	var err error
+	switch other := c.otherThanKey(value); {
+	case other != nil:
+		err = errOtherType(c.field.IndirectFieldType, other)
+	case c.id != nil:
+		if value, changed, err = read(c.id, value); changed && err == nil && hasDigitTexts(c.id) {
+			err = fmt.Errorf("pass the %s itself: as text, one that has only digits would find another row", c.id.Name)
+		}
 	}
 	if err != nil {
 		_ = c.stmt.AddError(gormfield.Error(c.field, err))
 		return refused, true
 	}
-	return read, changed
+	return value, changed
+}
+
+// otherThanKey describes a typed, masked or enum value that stands for a key of
+// another type. It is usually the row's public ID, which is in another column.
+func (c comparison) otherThanKey(value any) *idtype.Description {
+	if !c.isKey {
+		return nil
+	}
+	if other := describeValue(value); other != nil && other != other.Plain && other != c.id {
+		return other
+	}
+	return nil
 }
 
 // hasDigitTexts reports whether digits can be the text of an ID that is stored as another integer.
 func hasDigitTexts(id *idtype.Description) bool {
-	if id.Storage != dialect.Integer {
+	if id.Storage != dialect.Integer || id != id.Plain {
 		return false
 	}
 	parsed, err := gormfield.Parse(id, "10")
