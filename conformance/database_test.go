@@ -72,7 +72,7 @@ func TestDatabaseStopsWithItsContext(t *testing.T) {
 }
 
 type record[T types.ID] struct {
-	ID       T `gorm:"primaryKey"`
+	ID       T `gorm:"primaryKey" idmint:"-"` // the zero ID is among the vectors
 	Optional *T
 }
 

@@ -18,9 +18,6 @@ func TestZeroKeyWithoutThePluginIsRefused(t *testing.T) {
 		db := database.GORM(t, gorm.Config{})
 		testWithoutPlugin(t, db, "snowflakes", types.Snowflake44(7))
 		testWithoutPlugin(t, db, "suids", types.Suid(7))
-		testWithoutPlugin(t, db, "tokens", types.MustParseToken("Acme"))
-		testWithoutPlugin(t, db, "codes", types.MustParseExtendedToken("404"))
-		testWithoutPlugin(t, db, "enums", testids.StatusOpen)
 		testWithoutPlugin(t, db, "names", types.NewRONUUID())
 		testWithoutPlugin(t, db, "typed", testids.UserID(7))
 		testWithoutPlugin(t, db, "links", testids.LinkID(7))
@@ -55,6 +52,8 @@ func TestZerosThatAreMeantNeedNoPlugin(t *testing.T) {
 	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{})
 	check(t, db.AutoMigrate(&Root{}, &Page{}, &seat[types.Suid]{}, &hooked[types.Suid]{}))
 	check(t, db.Create(&Root{}).Error)
+	check(t, db.AutoMigrate(&company[types.Token]{}))
+	check(t, db.Create(&company[types.Token]{}).Error) // the plugin would not have filled it
 	check(t, db.Create(&seat[types.Suid]{}).Error)
 	check(t, db.Create(&Page{Public: 1}).Error)
 	check(t, db.Omit("Public").Create(&Page{}).Error)

@@ -83,6 +83,35 @@ func testText[T types.AnyID](t *testing.T, db *gorm.DB, table string, id T, find
 	})
 }
 
+func TestTextStaysTextInAnotherTablesTextColumn(t *testing.T) {
+	type Item struct {
+		ID     int64
+		Status types.Token
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database)
+		check(t, db.Exec("CREATE TABLE legacy (id bigint PRIMARY KEY, status varchar(20))").Error)
+		check(t, db.Transaction(func(tx *gorm.DB) error {
+			legacy := tx.Table("legacy").Model(&Item{}).Session(&gorm.Session{})
+			check(t, tx.Exec("INSERT INTO legacy VALUES (1, 'Open'), (2, 'Done'), (3, 'Open')").Error)
+			equal(t, "open rows", count(t, legacy.Where("status", []string{"Open", "in review"})), 2)
+			equal(t, "open rows under an alias", count(t, legacy.Table("legacy l").Where("status", "Open")), 2)
+			check(t, legacy.Where("id = 3").Update("status", "Held").Error)
+			equal(t, "deleted rows", legacy.Not(map[string]any{"status": []string{"Open", "Held"}}).Delete(&Item{}).RowsAffected, 1)
+			return nil
+		}))
+		var statuses []string
+		check(t, db.Table("legacy").Order("id").Pluck("status", &statuses).Error)
+		equalSlices(t, statuses, []string{"Open", "Held"})
+	})
+}
+
+func TestPostgresStillReadsAUUIDWithoutDashes(t *testing.T) {
+	db, row := migrated(t, testdb.New(t, testdb.Postgres), &company[types.RONUUID]{}), company[types.RONUUID]{}
+	check(t, db.Create(&row).Error)
+	equal(t, "rows", count(t, db.Model(&row).Where("id", fmt.Sprintf("%x", row.ID[:]))), 1)
+}
+
 func TestDigitsAreTheStoredInteger(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database, &company[types.Suid]{})

@@ -49,7 +49,7 @@ func Prepare(field *schema.Field) []clause.Interface {
 		return []clause.Interface{check(func(*gorm.Statement) error { return Error(field, err) })}
 	case stored != nil:
 		field.HasDefaultValue, field.DefaultValue, field.DefaultValueInterface = true, fmt.Sprint(stored), stored
-	case field.Tag.Get(TagKey) == TagAuto && !id.Chosen || IsSuppliedKey(field):
+	case !id.Chosen && (field.Tag.Get(TagKey) == TagAuto || IsSuppliedKey(field)):
 		return []clause.Interface{check(func(stmt *gorm.Statement) error { return checkFilled(stmt, field) })}
 	}
 	return nil
@@ -136,6 +136,9 @@ func Read(id *idtype.Description, value any) (_ any, changed bool, err error) {
 	case notDigits == nil && isPlain && id.Storage == dialect.Integer:
 		return value, false, nil // the stored integer, as it is to SQL
 	case id.Storage == dialect.UUID && uuid.Validate(text) == nil:
+		if len(text) != len(uuid.Nil.String()) {
+			return value, false, nil // another spelling of the stored form, which PostgreSQL reads
+		}
 		id = id.Plain // the stored form, which has no prefix
 	}
 	parsed, err := Parse(id, text)

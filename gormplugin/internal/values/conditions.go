@@ -118,7 +118,7 @@ func (c comparison) one(value any) (_ any, changed bool) {
 	switch other := c.otherThanKey(value); {
 	case other != nil:
 		err = errOtherType(c.field.IndirectFieldType, other)
-	case c.id != nil:
+	case c.id != nil && !staysText(c.stmt, c.field, value):
 		if value, changed, err = read(c.id, value); changed && err == nil && hasDigitTexts(c.id) {
 			err = fmt.Errorf("pass the %s itself: as text, one that has only digits would find another row", c.id.Name)
 		}

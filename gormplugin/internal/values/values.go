@@ -119,7 +119,7 @@ func assignments(stmt *gorm.Statement, set clause.Set) (clause.Set, bool) {
 
 func written(stmt *gorm.Statement, name string, value any) (_ any, changed bool) {
 	field, id := idColumn(stmt, clause.Column{Name: name})
-	if id == nil {
+	if id == nil || staysText(stmt, field, value) {
 		return value, false
 	}
 	read, changed, err := read(id, value)

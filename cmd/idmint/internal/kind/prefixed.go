@@ -31,7 +31,7 @@ func cutWanted(text, wanted string) (prefix, rest string, err error) {
 	case wanted != "" && (!ok || prefix != wanted):
 		err = fmt.Errorf("it does not start with %s_", wanted)
 	case !ok:
-		err = errors.New("a masked ID starts with a prefix and an underscore")
+		err = errors.New("a masked ID starts with a prefix and an underscore (if it is a database value, add --stored and --prefix)")
 	}
 	return prefix, rest, err
 }
