@@ -81,6 +81,9 @@ type scenario struct {
 
 func runSuite[K gormplugin.AnyKey](t *testing.T, engine testdb.Engine, name string, kind keyKind[K]) {
 	t.Run(name, func(t *testing.T) {
+		if testing.Short() && !kind.reserves {
+			t.Skip("-short runs only the keys whose generators share state with the database")
+		}
 		s := suite[K]{keyKind: kind, database: testdb.New(t, engine), counter: new(atomic.Int64)}
 		s.db = s.open(t, gorm.Config{}, s.option)
 		s.migrate(t, s.db)

@@ -119,9 +119,13 @@ func TestHarnessFindsLostRowsAndDuplicateSuids(t *testing.T) {
 	f := newFleet(t, testdb.SQLite, scarceNodeBits)
 	writer := mixedWriters(testdb.SQLite)[:1]
 	f.crashLoop(writer, 1, 100)
-	_, err := f.pool.Exec(fmt.Sprintf("DELETE FROM crash_rows WHERE id = %d; UPDATE idmint_suid_counter SET next_position = 0", f.acknowledgedRows()[0].ID))
+	// The rows are out of sight while the counter is reset, or the plugin would move it past them.
+	_, err := f.pool.Exec(fmt.Sprintf(`DELETE FROM crash_rows WHERE id = %d; UPDATE idmint_suid_counter SET next_position = 0;
+		CREATE TABLE aside AS SELECT * FROM crash_rows; DELETE FROM crash_rows`, f.acknowledgedRows()[0].ID))
 	succeed(t, err)
 	f.crashLoop(writer, 1, 100)
+	_, err = f.pool.Exec("INSERT INTO crash_rows SELECT * FROM aside")
+	succeed(t, err)
 	if found := f.audit(); found.LostRows != 1 || found.DuplicateSuids == 0 {
 		t.Errorf("found %+v, want one lost row and duplicate Suids", found)
 	}
