@@ -16,6 +16,8 @@ linters:
     - rowserrcheck
     - unconvert
     - usestdlibvars
+  disable:
+    - govet # .ci/lint runs go vet itself
   settings:
     nolintlint:
       require-explanation: true

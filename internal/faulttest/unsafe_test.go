@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -68,17 +69,30 @@ func (c *cluster) testLoadBalancer(t *testing.T) {
 	succeed(t, err)
 	var last types.Suid
 	for range 20 {
-		tx, err := pool.Begin()
-		succeed(t, err)
-		ids := make([]types.Suid, 1000)
-		succeed(t, store.FillTx(t.Context(), tx, ids))
-		succeed(t, tx.Rollback())
+		ids := fillAndRollBack(t, pool, store)
 		blocks, err := store.ReserveBlocks(t.Context(), 2)
 		succeed(t, err)
 		if ids[0] <= last || blocks[0] <= ids[len(ids)-1] || blocks[0].Block() >= shortestJump {
 			t.Fatalf("block %d was followed by %d to %d, and then %d", last.Block(), ids[0].Block(), ids[len(ids)-1].Block(), blocks[0].Block())
 		}
 		last = blocks[len(blocks)-1]
+	}
+}
+
+// fillAndRollBack starts again if the cluster aborts the transaction, as it may
+// when another node's ticket arrives late.
+func fillAndRollBack(t *testing.T, pool *sql.DB, store *sqlx.SuidStore) []types.Suid {
+	t.Helper()
+	const aborted, attempts = 1213, 20
+	ids := make([]types.Suid, 1000)
+	for attempt := 1; ; attempt++ {
+		tx, err := pool.Begin()
+		succeed(t, err)
+		err = errors.Join(store.FillTx(t.Context(), tx, ids), tx.Rollback())
+		if attempt == attempts || !errors.Is(err, &mysql.MySQLError{Number: aborted}) {
+			succeed(t, err)
+			return ids
+		}
 	}
 }
 
