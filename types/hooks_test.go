@@ -60,7 +60,7 @@ func TestHooksReadTheTextAndKeepTheIDOnAnError(t *testing.T) {
 }
 
 func TestNoHookTakesOrShowsAMaskedInteger(t *testing.T) {
-	const stored = 2100917226765523696
+	const stored int64 = 2100917226765523696
 	digits, binary := fmt.Sprint(stored), must(types.Snowflake44(stored).MarshalBinary())
 	for _, id := range []readingHooks{new(testids.OrderID), new(testids.NoMaskID)} {
 		errs := []error{id.UnmarshalMsgpack(append([]byte{0xd3}, binary...)), id.UnmarshalMsgpack(append([]byte{0xc4, 8}, binary...))}
