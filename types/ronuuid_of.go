@@ -67,7 +67,12 @@ func (id RONUUIDOf[E]) AppendText(b []byte) ([]byte, error) {
 }
 
 // MarshalText returns the text.
-func (id RONUUIDOf[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+func (id RONUUIDOf[E]) MarshalText() ([]byte, error) {
+	if b := startText[E](maxRONLen); b != nil && id.IsValid() {
+		return id.Untyped().AppendText(b)
+	}
+	return id.AppendText(nil)
+}
 
 // UnmarshalText reads the prefix, and then what [ParseRONUUID] reads.
 func (id *RONUUIDOf[E]) UnmarshalText(text []byte) error {

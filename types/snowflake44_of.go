@@ -71,7 +71,12 @@ func (id Snowflake44Of[E]) AppendText(b []byte) ([]byte, error) {
 }
 
 // MarshalText returns the text.
-func (id Snowflake44Of[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+func (id Snowflake44Of[E]) MarshalText() ([]byte, error) {
+	if b := startText[E](maxDecimalLen); b != nil && id.IsValid() {
+		return id.Untyped().AppendText(b)
+	}
+	return id.AppendText(nil)
+}
 
 // UnmarshalText reads the prefix, and then what [ParseSnowflake44] reads.
 func (id *Snowflake44Of[E]) UnmarshalText(text []byte) error {

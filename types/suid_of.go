@@ -58,7 +58,12 @@ func (id SuidOf[E]) AppendText(b []byte) ([]byte, error) {
 }
 
 // MarshalText returns the text.
-func (id SuidOf[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
+func (id SuidOf[E]) MarshalText() ([]byte, error) {
+	if b := startText[E](maxSuidLen); b != nil && id.IsValid() {
+		return id.Untyped().AppendText(b)
+	}
+	return id.AppendText(nil)
+}
 
 // UnmarshalText reads the prefix, and then what [ParseSuid] reads.
 func (id *SuidOf[E]) UnmarshalText(text []byte) error { return decodeInto(id, parseSuidOf[E], text) }

@@ -70,6 +70,27 @@ func appendPrefix(b []byte, prefix string, restLen int) []byte {
 	return append(append(b, prefix...), '_')
 }
 
+// startText is the fast path of MarshalText. It returns E's prefix and underscore in
+// a new buffer with room for the rest, or nil unless E is a struct with a valid prefix.
+func startText[E Entity](restLen int) []byte {
+	if reflect.TypeFor[E]().Kind() != reflect.Struct {
+		return nil
+	}
+	var entity E
+	prefix := entity.IDPrefix()
+	if prefix == "" || len(prefix) > idtype.MaxPrefixLen {
+		return nil
+	}
+	b := make([]byte, len(prefix)+1+restLen)
+	for i := range len(prefix) {
+		if b[i] = prefix[i]; prefix[i]-'a' > 'z'-'a' {
+			return nil
+		}
+	}
+	b[len(prefix)] = '_'
+	return b[:len(prefix)+1]
+}
+
 // cutPrefix returns the plain type's text in the text of T, whose entity is E.
 func cutPrefix[T AnyID, E Entity](text []byte) ([]byte, error) {
 	prefix, err := prefixOf[E]()
