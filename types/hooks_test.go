@@ -67,7 +67,7 @@ func TestNoHookTakesOrShowsAMaskedInteger(t *testing.T) {
 		for _, read := range textHooks {
 			errs = append(errs, read(id, digits), read(id, "ord_"+digits), read(id, string(binary)))
 		}
-		for _, value := range []any{stored, int64(stored), uint64(stored), 123.0, json.Number(digits), binary, types.Snowflake44(stored), testids.UserID(stored)} {
+		for _, value := range []any{123, stored, uint64(stored), 123.0, json.Number(digits), binary, types.Snowflake44(stored), testids.UserID(stored)} {
 			errs = append(errs, id.UnmarshalGQL(value), id.UnmarshalMapstructure(value), id.UnmarshalTOML(value))
 		}
 		for i, err := range errs {
