@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/layout"
 	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
@@ -86,7 +87,7 @@ func (l *SnowflakeLease) nextInSpan(ctx context.Context) (id types.Snowflake44, 
 		if result != tooFast {
 			return id, result == issued, nil
 		}
-		if err := reserve.Sleep(ctx, time.Millisecond); err != nil {
+		if err := ctxlock.Sleep(ctx, time.Millisecond); err != nil {
 			return 0, false, err
 		}
 	}
@@ -217,7 +218,7 @@ func (l *SnowflakeLease) drawShared(ctx context.Context, tx reserve.Querier, ids
 	// A burst that is too far ahead waits, but only for the time that it used
 	// itself: the rest may be an hour by which the database's clock stepped back.
 	if milli > now+maxLead {
-		return reserve.Sleep(ctx, time.Duration(len(ids))*time.Millisecond/time.Duration(perMilli))
+		return ctxlock.Sleep(ctx, time.Duration(len(ids))*time.Millisecond/time.Duration(perMilli))
 	}
 	return nil
 }

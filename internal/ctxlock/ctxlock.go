@@ -1,7 +1,10 @@
-// Package ctxlock has a lock that a context can stop waiting for.
+// Package ctxlock has the waits that a context can end: a lock and a sleep.
 package ctxlock
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Lock is a mutual exclusion lock that serves its waiters in order. Make one with [New].
 type Lock chan struct{}
@@ -31,3 +34,13 @@ func (l Lock) TryLock() bool {
 
 // Unlock frees the lock.
 func (l Lock) Unlock() { <-l }
+
+// Sleep waits for d, or returns the context's error.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

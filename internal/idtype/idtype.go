@@ -80,9 +80,6 @@ type Timeline struct {
 // users nothing, so that Description can change.
 type Handle struct{ description *Description }
 
-// Open returns the description in a handle.
-func Open(h Handle) *Description { return h.description }
-
 type described interface{ IDFormat() Handle }
 
 var descriptions sync.Map // from reflect.Type to *Description

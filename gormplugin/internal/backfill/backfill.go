@@ -21,6 +21,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/idtype"
 )
 
@@ -70,7 +71,7 @@ func (j *Job) run(ctx context.Context) (filled int64, err error) {
 	total, newest, err := j.survey()
 	if settled := newest.Add(commitDelay); err == nil && settled.After(j.start) {
 		// The application may have made IDs of the same millisecond, and not yet committed them.
-		if err = sleep(ctx, time.Until(settled)); err == nil {
+		if err = ctxlock.Sleep(ctx, time.Until(settled)); err == nil {
 			total, _, err = j.survey()
 		}
 	}
@@ -144,18 +145,9 @@ func (j *Job) fillBatch(ctx context.Context, after key) (batch []row, changed in
 		if err = j.table.write(empty, ids); err == nil || attempt == writeAttempts {
 			return batch, len(empty), err
 		}
-		if err := sleep(ctx, rand.N(4*time.Millisecond<<attempt)); err != nil {
+		if err := ctxlock.Sleep(ctx, rand.N(4*time.Millisecond<<attempt)); err != nil {
 			return nil, 0, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

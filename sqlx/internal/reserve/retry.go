@@ -45,7 +45,7 @@ func (db *Database) Retry(ctx context.Context, work func() error) error {
 	err := work()
 	for err != nil && db.backend.isContention(err) && time.Now().Before(deadline) {
 		lost := err
-		if err = Sleep(ctx, rand.N(10*time.Millisecond)); err == nil {
+		if err = ctxlock.Sleep(ctx, rand.N(10*time.Millisecond)); err == nil {
 			err = work()
 		}
 		if err != nil && ctx.Err() != nil {
@@ -58,16 +58,6 @@ func (db *Database) Retry(ctx context.Context, work func() error) error {
 // mentions recognises a driver's error by its text, since the library imports no driver.
 func mentions(err error, texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
-}
-
-// Sleep waits for d, or returns the context's error.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // A pool's statistics can count a free connection that another goroutine then
