@@ -36,8 +36,7 @@ func TestChecks(t *testing.T) {
 	for _, result := range analysistest.RunWithSuggestedFixes(t, moduleRoot(t), allChecks(), cases(t)...) {
 		for _, d := range result.Action.Diagnostics {
 			position := result.Action.Package.Fset.Position(d.Pos)
-			position.Filename, _ = filepath.Rel(moduleRoot(t), position.Filename)
-			want[fmt.Sprintf("%s: %s", position, d.Message)] = true
+			want[fromTestdata(fmt.Sprintf("%s: %s", position, d.Message))] = true
 		}
 	}
 	command := filepath.Join(t.TempDir(), "idmintvet.exe")
@@ -53,7 +52,7 @@ func TestChecks(t *testing.T) {
 		}
 		missing := maps.Clone(want)
 		for line := range strings.Lines(output) {
-			line = strings.TrimSpace(line)
+			line = fromTestdata(strings.TrimSpace(line))
 			if delete(missing, line); !want[line] && !strings.HasPrefix(line, "#") {
 				t.Errorf("unexpected: %s", line)
 			}
@@ -101,6 +100,15 @@ func cases(t *testing.T) []string {
 		t.Fatal(err)
 	}
 	return directories
+}
+
+// fromTestdata drops the directories before testdata from a diagnostic. Under -trimpath,
+// go vet replays cached diagnostics with the paths of the checkout that first made them.
+func fromTestdata(diagnostic string) string {
+	if _, rest, found := strings.Cut(diagnostic, "testdata"+string(filepath.Separator)); found {
+		return rest
+	}
+	return diagnostic
 }
 
 func moduleRoot(t *testing.T) string {
