@@ -35,8 +35,8 @@ type SuidGenerator struct {
 	lastRefill time.Time
 }
 
-// A busy generator doubles its request, up to maxSuidBatch blocks. A quiet one
-// asks for one block, so that restarts waste little and IDs stay short.
+// A busy generator doubles its request, up to maxSuidBatch blocks. Any other asks
+// for what it uses in busyRefill, so that restarts waste little and IDs stay short.
 const (
 	maxSuidBatch = 256
 	busyRefill   = time.Second
@@ -117,10 +117,10 @@ func (g *SuidGenerator) refill(ctx context.Context) (Suid, error) {
 }
 
 func (g *SuidGenerator) nextBatch() int {
-	if time.Since(g.lastRefill) < busyRefill {
+	if lasted := time.Since(g.lastRefill); lasted < busyRefill {
 		g.batch = min(2*g.batch, maxSuidBatch)
 	} else {
-		g.batch = 1
+		g.batch = max(1, int(time.Duration(g.batch)*busyRefill/lasted))
 	}
 	return g.batch
 }

@@ -81,9 +81,11 @@ func TestSuidGeneratorAsksForMoreOnlyWhileBusy(t *testing.T) {
 			}
 		}
 		drawUntilRequest(10)
-		time.Sleep(time.Minute)
+		time.Sleep(4 * time.Second)
 		drawUntilRequest(11)
-		if want := []int{1, 2, 4, 8, 16, 32, 64, 128, 256, 256, 1}; !slices.Equal(source.requests, want) {
+		time.Sleep(time.Hour)
+		drawUntilRequest(12)
+		if want := []int{1, 2, 4, 8, 16, 32, 64, 128, 256, 256, 64, 1}; !slices.Equal(source.requests, want) {
 			t.Errorf("it asked for %v blocks, want %v", source.requests, want)
 		}
 	})
