@@ -35,6 +35,19 @@ func (p *Plugin) checkTable(stmt *gorm.Statement, field *schema.Field, id *idtyp
 	return err
 }
 
+// checkInsert is checkTable, without the map lookup for a plain insert into the model's own table.
+func (p *Plugin) checkInsert(stmt *gorm.Statement, field *plannedField) error {
+	isOwn := stmt.Table == stmt.Schema.Table && stmt.TableExpr == nil && len(stmt.Clauses) == 0
+	if isOwn && field.checked.Load() {
+		return nil
+	}
+	err := p.checkTable(stmt, field.Field, field.id)
+	if isOwn && err == nil {
+		field.checked.Store(true)
+	}
+	return err
+}
+
 // checkModel calls checkTable for the Suid columns of db's model, if it has one.
 func (p *Plugin) checkModel(db *gorm.DB) error {
 	if db.Statement.Model == nil {

@@ -73,7 +73,7 @@ func (p *Plugin) fill(stmt *gorm.Statement, plan *plan, field *plannedField) err
 	if len(made.rows) == 0 {
 		return nil
 	}
-	if err := p.checkTable(stmt, field.Field, field.id); err != nil {
+	if err := p.checkInsert(stmt, field); err != nil {
 		return err
 	}
 	made.makeRoom()

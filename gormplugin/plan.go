@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,6 +34,7 @@ type plannedField struct {
 	id        *idtype.Description
 	generator *generator
 	tagged    bool
+	checked   atomic.Bool // checkTable has run for the model's own table
 }
 
 // isFilled reports whether a zero in this field gets a new ID.
@@ -59,7 +61,7 @@ func (p *Plugin) planFor(model *schema.Schema) (*plan, error) {
 			made.imitation = field
 		case id == nil || tag == gormfield.TagSkip:
 		case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
-			made.fields = append(made.fields, &plannedField{field, id, p.generatorFor(id), tag == gormfield.TagAuto})
+			made.fields = append(made.fields, &plannedField{Field: field, id: id, generator: p.generatorFor(id), tagged: tag == gormfield.TagAuto})
 			made.upserts.IDs = append(made.upserts.IDs, field)
 		}
 	}

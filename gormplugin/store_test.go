@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/logger"
 
 	"github.com/idmint/idmint/gormplugin"
@@ -65,6 +66,24 @@ func TestFirstSuidPassesTheKeysOfItsTable(t *testing.T) {
 			largest, row := testids.LinkID(i+1)*1_000_000, link{}
 			check(t, insert(copied(t, db, "links"+string(rune('a'+i)), 128, largest), &row))
 			wantJustPast(t, row.ID, largest)
+		}
+	})
+}
+
+func TestSuidsPassEachTableOfOneModel(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &link{})
+		copied(t, db, "archived", 1_000_000)
+		copied(t, db, "imported", 3_000_000)
+		copied(t, db, "scoped", 4_000_000)
+		check(t, db.Create(&link{ID: 2_000_000}).Error)
+		for i, into := range []*gorm.DB{
+			db.Table("archived"), db, db.Clauses(clause.Insert{Table: clause.Table{Name: "imported"}}),
+			db.Scopes(func(db *gorm.DB) *gorm.DB { return db.Table("scoped") }),
+		} {
+			var row link
+			check(t, into.Create(&row).Error)
+			wantJustPast(t, row.ID, testids.LinkID(i+1)*1_000_000)
 		}
 	})
 }

@@ -38,6 +38,9 @@ func TableName(stmt *gorm.Statement) (name string, ok bool) {
 // HeldConnection returns the transaction or single connection that a statement is
 // tied to. Asking the pool for a second one from there can wait for ever.
 func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {
+	if _, isPool := stmt.ConnPool.(*sql.DB); isPool {
+		return nil, false // the usual case, with no reflection
+	}
 	pool, _ := Unwrap(stmt.ConnPool)
 	switch conn := pool.(type) {
 	case *gorm.PreparedStmtTX:
