@@ -1,3 +1,6 @@
+// In Go 1.25, all HTTP/2 servers share a pool of channels, which synctest forbids.
+//go:build go1.26
+
 package suidhttp_test
 
 import (

@@ -52,8 +52,11 @@ func TestChecks(t *testing.T) {
 		}
 		missing := maps.Clone(want)
 		for line := range strings.Lines(output) {
+			if strings.HasPrefix(line, "#") {
+				continue // Go 1.25 names each package
+			}
 			line = fromTestdata(strings.TrimSpace(line))
-			if delete(missing, line); !want[line] && !strings.HasPrefix(line, "#") {
+			if delete(missing, line); !want[line] {
 				t.Errorf("unexpected: %s", line)
 			}
 		}

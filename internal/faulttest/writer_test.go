@@ -39,7 +39,7 @@ func newLedger(t *testing.T) *ledger {
 	t.Cleanup(func() {
 		suids, snowflakes := repeats(l.suids), repeats(l.snowflakes)
 		t.Logf("%d of %d Suids and %d of %d Snowflakes repeat", suids, len(l.suids), snowflakes, len(l.snowflakes))
-		if suids+snowflakes > 0 || len(l.suids) == 0 {
+		if suids+snowflakes > 0 || len(l.suids) == 0 && !t.Skipped() {
 			t.Fail()
 		}
 		if t.Failed() && l.log.Len() > 0 {
