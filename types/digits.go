@@ -63,7 +63,8 @@ func digitPairs(alphabet string) [][2]byte {
 func isDecimalDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // parseDecimal reads digits of any length as an integer that is not negative.
-func parseDecimal(name typeName, text []byte) (int64, error) {
+// The error for any other character says what was expected.
+func parseDecimal(name typeName, text []byte, expected string) (int64, error) {
 	switch {
 	case len(text) == 0:
 		return 0, name.syntaxError(text, "it is empty")
@@ -78,7 +79,7 @@ func parseDecimal(name typeName, text []byte) (int64, error) {
 	overflow := false
 	for i := first; i < len(text); i++ {
 		if !isDecimalDigit(text[i]) {
-			return 0, name.characterError(text, i, "expected the decimal digits of a whole number")
+			return 0, name.characterError(text, i, "expected "+expected)
 		}
 		digit := int64(text[i] - '0')
 		overflow = overflow || n > (math.MaxInt64-digit)/10

@@ -52,7 +52,7 @@ func (f *kindFlags) kind(cmd *cobra.Command, name string) (*kind.Kind, error) {
 	k, err := kind.Lookup(name)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%w, or %s", err, kind.MaskedName)
+		return nil, fmt.Errorf("%w, or %s, before any ID", err, kind.MaskedName)
 	case k.Format.Chosen:
 		return k, refuseFlags(cmd, "is not for tokens", "prefix", "secret-file")
 	}

@@ -61,5 +61,5 @@ func TestInspectIgnoresStandardInputWhenGivenIDs(t *testing.T) {
 }
 
 func TestInspectRefusesAnUnknownKind(t *testing.T) {
-	idmint("inspect", "uuid", "1").wantError(t, `unknown kind "uuid": use one of snowflake44, token, extended-token, suid, ron, or masked`)
+	idmint("inspect", "uuid", "1").wantError(t, `unknown kind "uuid": use one of snowflake44, token, extended-token, suid, ron, or masked, before any ID`)
 }

@@ -1,5 +1,5 @@
-// Package table writes rows as aligned text or as JSON lines. Columns have fixed
-// widths, so a row can be written before the next is known.
+// Package table writes rows as aligned text or as JSON lines. The first row fixes
+// the widths, so a row can be written before the next is known.
 package table
 
 import (
@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,7 +61,7 @@ type Writer struct {
 
 // NewWriter returns a writer. In text, the first row brings the headings with it.
 func NewWriter(to io.Writer, columns []Column, asJSON bool) *Writer {
-	w := &Writer{out: bufio.NewWriterSize(to, 64<<10), columns: columns, asJSON: asJSON}
+	w := &Writer{out: bufio.NewWriterSize(to, 64<<10), columns: slices.Clone(columns), asJSON: asJSON}
 	w.encoder = json.NewEncoder(&w.line)
 	w.encoder.SetEscapeHTML(false)
 	return w
@@ -75,6 +76,7 @@ func (w *Writer) Write(row Row) error {
 		}
 	} else {
 		if !w.started {
+			w.widen(row)
 			w.appendText(w.headings())
 		}
 		w.appendText(row)
@@ -86,6 +88,13 @@ func (w *Writer) Write(row Row) error {
 
 // Flush writes the rows so far.
 func (w *Writer) Flush() error { return w.out.Flush() }
+
+// widen makes room for a row's cells, such as a text with a prefix.
+func (w *Writer) widen(row Row) {
+	for i, cell := range row {
+		w.columns[i].Width = max(w.columns[i].Width, utf8.RuneCountInString(cell.text))
+	}
+}
 
 func (w *Writer) headings() (row Row) {
 	for _, column := range w.columns {

@@ -42,6 +42,16 @@ Größe   12    true
 	}
 }
 
+func TestFirstRowWidensItsColumns(t *testing.T) {
+	const want = `NAME          SIZE  IS_NEW
+<too "wide">  -1    -
+Größe         12    true
+`
+	if got := render(t, false, rows[2], rows[0]); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
 func TestJSONKeepsTypesAndLeavesOutAbsentCells(t *testing.T) {
 	const want = `{"name":"Größe","size":12,"is_new":true}
 {"name":"","is_new":false}
