@@ -108,7 +108,7 @@ func ExamplePageAfter() {
 }
 
 type Photo struct {
-	gormplugin.Model[PhotoID]
+	gormplugin.Model[types.SuidOf[Photo]]
 	Path string
 }
 

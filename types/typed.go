@@ -21,6 +21,9 @@ import (
 // IDPrefix is called on the zero value, and must always return the same 1 to 16
 // letters from a to z. The ID's text is that prefix, an underscore and the plain
 // type's text. With an empty prefix, every form is the plain type's.
+//
+// In a model's fields, write the type in full. An alias there, as in Model[UserID],
+// can crash the compilers of Go 1.25 and 1.26, depending on the order of declarations.
 type Entity interface {
 	IDPrefix() string
 }

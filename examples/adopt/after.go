@@ -14,7 +14,7 @@ import (
 // Order keeps its auto-increment key, so no foreign key changes. Clients see only PublicID.
 type Order struct {
 	ID        int64
-	PublicID  OrderID `idmint:"auto" gorm:"uniqueIndex"`
+	PublicID  types.Masked[Order] `idmint:"auto" gorm:"uniqueIndex"`
 	Item      string
 	State     Status
 	CreatedAt time.Time

@@ -25,34 +25,34 @@ type Tenant struct {
 
 // User belongs to a tenant.
 type User struct {
-	ID       UserID      `json:"id"`
-	TenantID types.Token `json:"tenantId"`
-	Tenant   *Tenant     `json:"-"`
-	Name     string      `json:"name"`
+	ID       types.SuidOf[User] `json:"id"`
+	TenantID types.Token        `json:"tenantId"`
+	Tenant   *Tenant            `json:"-"`
+	Name     string             `json:"name"`
 }
 
 // Product is something to order.
 type Product struct {
-	ID   ProductID `json:"id"`
-	Name string    `json:"name"`
+	ID   types.Snowflake44Of[Product] `json:"id"`
+	Name string                       `json:"name"`
 }
 
 // Order is one user's order of one product.
 type Order struct {
-	ID        OrderID   `json:"id"`
-	UserID    UserID    `json:"userId"`
-	User      *User     `json:"-"`
-	ProductID ProductID `json:"productId"`
-	Product   *Product  `json:"-"`
-	Status    Status    `json:"status"`
+	ID        types.Masked[Order]          `json:"id"`
+	UserID    types.SuidOf[User]           `json:"userId"`
+	User      *User                        `json:"-"`
+	ProductID types.Snowflake44Of[Product] `json:"productId"`
+	Product   *Product                     `json:"-"`
+	Status    Status                       `json:"status"`
 }
 
 // Event is something that happened to an order.
 type Event struct {
-	ID      EventID             `json:"id"`
-	OrderID OrderID             `json:"orderId"`
-	Order   *Order              `json:"-"`
-	Kind    types.ExtendedToken `json:"kind"`
+	ID      types.RONUUIDOf[Event] `json:"id"`
+	OrderID types.Masked[Order]    `json:"orderId"`
+	Order   *Order                 `json:"-"`
+	Kind    types.ExtendedToken    `json:"kind"`
 }
 
 // IDPrefix starts the text of a UserID.

@@ -20,8 +20,15 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+// With an alias in a model's field, a declaration like this one, ahead of the
+// model, would crash the compiler.
+type _ struct {
+	User  UserID
+	Order OrderID
+}
+
 type User struct {
-	gormplugin.Model[UserID]
+	gormplugin.Model[types.Snowflake44Of[User]]
 	Name   string  `json:"name"`
 	Orders []Order `json:"orders,omitempty"`
 }
@@ -31,9 +38,9 @@ type UserID = types.Snowflake44Of[User]
 func (User) IDPrefix() string { return "usr" }
 
 type Order struct {
-	ID     OrderID `json:"id"`
-	UserID UserID  `json:"userId"`
-	Status Status  `json:"status" idmint:"default:Open"`
+	ID     types.Masked[Order]       `json:"id"`
+	UserID types.Snowflake44Of[User] `json:"userId"`
+	Status Status                    `json:"status" idmint:"default:Open"`
 }
 
 type OrderID = types.Masked[Order]
@@ -172,7 +179,7 @@ func Example_page() {
 
 type Customer struct {
 	ID       uint                   `json:"-"`
-	PublicID types.Masked[Customer] `json:"id" idmint:"auto" gorm:"<-:create"`
+	PublicID types.Masked[Customer] `json:"id" idmint:"auto" gorm:"<-:create;uniqueIndex"`
 }
 
 func (Customer) IDPrefix() string    { return "cus" }

@@ -17,15 +17,16 @@ import (
 
 //go:generate idmint enum Status Open InReview Closed
 
-type User struct{ ID UserID }
-type UserID = types.Snowflake44Of[User] // a typed key
+type User struct {
+	ID types.Snowflake44Of[User] // a typed key
+}
 
 func (User) IDPrefix() string { return "usr" }
 
 type Order struct {
-	ID     types.Masked[Order] `json:"id"` // shows no time and no order
-	UserID UserID              `json:"userId"`
-	Status Status              `json:"status"`
+	ID     types.Masked[Order]       `json:"id"` // shows no time and no order
+	UserID types.Snowflake44Of[User] `json:"userId"`
+	Status Status                    `json:"status"`
 }
 
 func (Order) IDPrefix() string    { return "ord" }
