@@ -54,9 +54,28 @@ func (p pass) disguise(t types.Type) (fault string, _ []analysis.SuggestedFix) {
 func (p pass) makeAlias(t types.Type) []analysis.SuggestedFix {
 	defined := types.Unalias(t).(*types.Named).Obj()
 	for spec := range source.Nodes[*ast.TypeSpec](p.Root) {
-		if p.TypesInfo.Defs[spec.Name] == defined {
-			return p.fixIfItCompiles("Make "+defined.Name()+" an alias", edit(spec.Type.Pos(), spec.Type.Pos(), "= "))
+		if p.TypesInfo.Defs[spec.Name] != defined {
+			continue
 		}
+		// Go's type checker can panic on an alias that is a type argument inside its own entity.
+		if _, isImported := spec.Type.(*ast.SelectorExpr); !isImported && p.isArgumentInDeclaration(defined) {
+			return nil
+		}
+		return p.fixIfItCompiles("Make "+defined.Name()+" an alias", edit(spec.Type.Pos(), spec.Type.Pos(), "= "))
 	}
 	return nil
+}
+
+// isArgumentInDeclaration reports whether a type's declaration uses this one as a type argument.
+func (p pass) isArgumentInDeclaration(t *types.TypeName) bool {
+	for _, spec := range source.Nodes[*ast.TypeSpec](p.Root) {
+		for instance := range spec.Preorder((*ast.IndexExpr)(nil), (*ast.IndexListExpr)(nil)) {
+			for name := range source.Nodes[*ast.Ident](instance) {
+				if p.TypesInfo.Uses[name] == t {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
