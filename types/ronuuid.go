@@ -191,7 +191,7 @@ func (RONUUID) IDFormat() Format {
 			Pattern:     `([1-9A-F]/)?` + word + `([$%+-]` + word + `)?`, MinLength: 1, MaxLength: maxRONLen, Example: "1CQAneD+replica",
 		},
 		New: func(into reflect.Value) error {
-			id, err := defaultRONClock().Next()
+			id, err := defaultRONClock.Next()
 			copy(into.Bytes(), id[:])
 			return err
 		},
