@@ -7,7 +7,7 @@ start_mysql() {
 		(: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null || break
 	done
 	mysql_dir=$(mktemp -d)
-	local options=(--no-defaults --user="$(id -un)" --datadir="$mysql_dir/data" --log-error="$mysql_dir/log.err")
+	local options=(--no-defaults --user="$(id -un)" --datadir="$mysql_dir/data" --tmpdir="$mysql_dir" --log-error="$mysql_dir/log.err")
 	"$mysqld" "${options[@]}" --initialize-insecure
 	"$mysqld" "${options[@]}" --mysqlx=OFF --bind-address=127.0.0.1 --port="$port" --socket="$mysql_dir/socket" &
 	mysql_pid=$!

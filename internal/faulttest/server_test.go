@@ -44,7 +44,7 @@ func newServer(t *testing.T, engine testdb.Engine) *server {
 		return s
 	}
 	s.flags = []string{
-		"--no-defaults", "--datadir=" + s.data(), "--tmpdir=" + s.home, "--socket=" + s.home + "/socket",
+		"--no-defaults", "--datadir=" + s.data(), "--socket=" + s.home + "/socket",
 		"--bind-address=127.0.0.1", "--innodb-buffer-pool-size=32M", "--performance-schema=OFF",
 	}
 	switch engine {
@@ -81,7 +81,8 @@ func (s *server) data() string { return filepath.Join(s.home, "data") }
 
 func (s *server) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = s.home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.home}
+	// A MariaDB that starts deletes every server's temporary tables from its TMPDIR.
+	cmd.Dir, cmd.Env = s.home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "TMPDIR=" + s.home}
 	return cmd
 }
 
