@@ -43,7 +43,7 @@ func (f *integerFormat[T]) scan(id *T, src any) error {
 // parseDecimal reads the stored integer, and never the ID's text: the Suid
 // "123" is the integer 1091, so a guess would misread keys.
 func (f *integerFormat[T]) parseDecimal(digits []byte) (T, error) {
-	n, err := parseDecimal(f.name, digits, "the decimal digits of the stored integer: convert a column of text to a bigint")
+	n, err := parseDecimal(f.name, digits, "the decimal digits of the stored integer, as a bigint column holds it, and not the ID's text")
 	if err != nil {
 		return 0, err
 	}

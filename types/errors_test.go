@@ -23,7 +23,7 @@ func TestErrorsSayWhatToChange(t *testing.T) {
 		{errorOf(types.MinSnowflake44(at("1899-12-31T00:00:00Z"))), outOfRange, `"1899-12-31T00:00:00Z": the time must be from 1900-01-01T00:00:00Z to 2457-06-22T06:20:44.415Z`},
 
 		{errorOf(types.ParseToken("ExampleTenant")), outOfRange, `invalid Token "ExampleTenant": it needs 14 places, and there are 12: shorten it, or use fewer capitals`},
-		{new(types.Token).Scan("Open"), syntax, "the stored integer: convert a column of text to a bigint"},
+		{new(types.Token).Scan("Open"), syntax, "the stored integer, as a bigint column holds it, and not the ID's text"},
 		{errorOf(types.ParseToken("admin")), syntax, `write "Admin"`},
 		{errorOf(types.ParseToken("übung")), syntax, `write "Übung"`},
 		{errorOf(types.ParseToken("HALLO_WELT")), syntax, `it is the raw form of a name: write "HalloWelt"`},
