@@ -36,7 +36,7 @@ func checkUnfilledIDs(p pass) {
 func (p pass) mayBeFilled(model *source.Model, f source.Field) bool {
 	key, _ := model.Key()
 	return f.Var == key.Var || source.IDOf(f.Type()) == nil || f.Tag.Get(gormfield.TagKey) != "" ||
-		f.Settings["PRIMARYKEY"] != "" || f.Settings["DEFAULT"] != "" || f.Settings["->"] != "" || p.sets(f.Var)
+		f.IsTaggedAsKey() || f.Settings["DEFAULT"] != "" || f.Settings["->"] != "" || p.sets(f.Var)
 }
 
 // sets reports whether the package assigns to a field, or names it in a literal.

@@ -44,6 +44,11 @@ func (f Field) IsStoredAsIs() bool {
 	return f.Exported() && ignored != "-" && ignored != "all" && f.Settings["SERIALIZER"] == "" && f.Settings["JSON"] == ""
 }
 
+// IsTaggedAsKey reports whether the gorm tag makes the field a part of the primary key.
+func (f Field) IsTaggedAsKey() bool {
+	return f.Settings["PRIMARYKEY"] != "" || f.Settings["PRIMARY_KEY"] != ""
+}
+
 // Field returns the field that has this name or column, in any case. m may be nil.
 func (m *Model) Field(name string) (_ Field, ok bool) {
 	if m == nil {
@@ -60,7 +65,7 @@ func (m *Model) Field(name string) (_ Field, ok bool) {
 // Key returns the first field of the primary key.
 func (m *Model) Key() (_ Field, ok bool) {
 	for _, field := range m.Fields {
-		if field.Settings["PRIMARYKEY"] != "" || field.Settings["PRIMARY_KEY"] != "" {
+		if field.IsTaggedAsKey() {
 			return field, true
 		}
 	}

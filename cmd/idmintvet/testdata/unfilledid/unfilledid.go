@@ -46,6 +46,12 @@ type Tree struct {
 	ParentID types.SuidOf[Tree]
 }
 
+type Composite struct {
+	entity
+	Tenant types.Token             `gorm:"primary_key"`
+	Number types.SuidOf[Composite] `gorm:"primary_key"`
+}
+
 type Nullable struct {
 	entity
 	ID       uint `gorm:"primaryKey"`
