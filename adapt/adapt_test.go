@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/idmint/idmint/adapt"
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

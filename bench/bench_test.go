@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -11,8 +11,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/conformance"
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

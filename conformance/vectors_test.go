@@ -18,7 +18,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/conformance"
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/uptrace/bun/dialect/sqlitedialect"
 	"github.com/uptrace/bun/schema"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 const maskedInteger = 2100917226765523696

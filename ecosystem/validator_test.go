@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-playground/validator/v10"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 // BenchmarkBackfill fills a Snowflake44 column that has no index. Each thousand

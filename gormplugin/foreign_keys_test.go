@@ -3,7 +3,7 @@ package gormplugin_test
 import (
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -15,8 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testdb"
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

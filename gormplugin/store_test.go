@@ -18,9 +18,9 @@ import (
 	"gorm.io/gorm/logger"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testdb"
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

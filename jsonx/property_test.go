@@ -19,8 +19,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/idtype"
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -11,10 +11,10 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/dialect"
-	"github.com/idmint/idmint/internal/testdb"
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
+	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

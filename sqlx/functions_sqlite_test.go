@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 func TestDecodeTokenSQLInTheStockShell(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 
-// These tests set a database back with SQL. Package internal/faulttest
+// These tests set a database back with SQL. Package tests/faults
 // does it with the databases' own dump programs, replicas and clusters.
 
 const (

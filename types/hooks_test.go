@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

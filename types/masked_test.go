@@ -14,7 +14,7 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

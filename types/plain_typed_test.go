@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

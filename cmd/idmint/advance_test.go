@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 func TestSQLForSQLiteCanBePastedIntoAQuery(t *testing.T) {

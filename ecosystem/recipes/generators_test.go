@@ -28,8 +28,8 @@ import (
 	"github.com/idmint/idmint/ecosystem/recipes/shop"
 	"github.com/idmint/idmint/ecosystem/recipes/sqlc"
 	"github.com/idmint/idmint/ecosystem/recipes/swag"
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/idmint/idmint/internal/released"
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 func TestUnsafeMySQLServersAreRefused(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 func parseURL(t *testing.T, dsn string) *url.URL {

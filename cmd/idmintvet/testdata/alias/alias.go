@@ -3,7 +3,7 @@ package alias
 
 import (
 	"github.com/idmint/idmint/cmd/idmintvet/testdata/shop"
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 type (

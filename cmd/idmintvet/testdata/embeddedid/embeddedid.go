@@ -3,7 +3,7 @@ package embeddedid
 import (
 	"fmt"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -3,7 +3,7 @@ package gormdefault
 import (
 	"database/sql"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -6,7 +6,7 @@ import (
 	"log"
 	"log/slog"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 type session struct{ order testids.OrderID }

@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 	"io"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 type record struct{ orders [2]testids.OrderID }

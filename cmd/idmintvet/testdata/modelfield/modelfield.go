@@ -9,8 +9,8 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmintvet/testdata/shop"
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

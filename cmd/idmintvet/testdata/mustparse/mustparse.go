@@ -3,7 +3,7 @@ package mustparse
 import (
 	"strings"
 
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

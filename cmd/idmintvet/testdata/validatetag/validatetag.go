@@ -1,7 +1,7 @@
 package validatetag
 
 import (
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

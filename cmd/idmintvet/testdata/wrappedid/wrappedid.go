@@ -3,8 +3,8 @@ package wrappedid
 import (
 	"gorm.io/gorm"
 
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

@@ -21,7 +21,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/idmint/idmint/adapt"
-	"github.com/idmint/idmint/internal/testids"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 

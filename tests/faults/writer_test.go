@@ -1,6 +1,6 @@
 //go:build linux
 
-package faulttest
+package faults
 
 import (
 	"encoding/json"
@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/idmint/idmint/internal/released"
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

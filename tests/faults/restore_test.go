@@ -1,13 +1,13 @@
 //go:build linux
 
-package faulttest
+package faults
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 var servers = []testdb.Engine{testdb.Postgres, testdb.MariaDB, testdb.MySQL}

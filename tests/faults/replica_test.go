@@ -1,11 +1,11 @@
 //go:build linux
 
-package faulttest
+package faults
 
 import (
 	"testing"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 func TestLaggingReplicaIsPromoted(t *testing.T) {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package crashtest
+package crashes
 
 import (
 	"database/sql"
@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 // fleet runs writer processes against one table.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package crashtest
+package crashes
 
 import (
 	"context"
@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/suidhttp"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

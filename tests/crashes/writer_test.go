@@ -1,6 +1,6 @@
 //go:build unix
 
-package crashtest
+package crashes
 
 import (
 	"database/sql"
@@ -14,8 +14,8 @@ import (
 	"gorm.io/gorm/logger"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testdb"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 

@@ -1,6 +1,6 @@
 //go:build unix
 
-package crashtest
+package crashes
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 // Seven nodes and short spans make nodes change hands many times in each test.

@@ -1,4 +1,4 @@
-package compat
+package stored
 
 import (
 	"encoding/json"
@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/testdb"
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/sqlx"
+	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 // writeServerFixture writes the statements that make the library's tables, and a

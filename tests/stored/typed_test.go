@@ -1,4 +1,4 @@
-package compat
+package stored
 
 import (
 	"bytes"
@@ -12,9 +12,9 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/internal/testdb"
-	"github.com/idmint/idmint/internal/testids"
 	"github.com/idmint/idmint/jsonx"
+	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 // typedRecord holds a typed ID of each sort, a masked ID and an enum.

@@ -1,13 +1,13 @@
 //go:build linux
 
-package faulttest
+package faults
 
 import (
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 // The cases of one engine share a server, since making one takes seconds.

@@ -1,6 +1,6 @@
 //go:build linux
 
-package faulttest
+package faults
 
 import (
 	"os"
@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/idmint/idmint/internal/released"
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 const galeraLibrary = "/usr/lib/galera/libgalera_smm.so"

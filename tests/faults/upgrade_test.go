@@ -1,13 +1,13 @@
 //go:build linux
 
-package faulttest
+package faults
 
 import (
 	"fmt"
 	"testing"
 
 	"github.com/idmint/idmint/internal/released"
-	"github.com/idmint/idmint/internal/testdb"
+	"github.com/idmint/idmint/tests/testdb"
 )
 
 // This test needs no server of its own, so it runs wherever testdb has a database.
