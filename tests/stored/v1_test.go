@@ -66,7 +66,7 @@ func TestV1DocumentOpensWhole(t *testing.T) {
 
 func TestV1DatabaseOpensWhole(t *testing.T) {
 	path := copyFixture(t, "v1.sqlite")
-	db := openRecords(t, path)
+	db := openRecords(t, sqliteFile(path))
 	var got []record
 	succeed(t, db.Order("id").Find(&got).Error)
 	if !reflect.DeepEqual(got, v1Records()) {
@@ -91,7 +91,7 @@ func TestV1DatabaseOpensWhole(t *testing.T) {
 
 // The table's unique columns reject any repeat.
 func TestV1GenerationGoesOn(t *testing.T) {
-	db := openRecords(t, copyFixture(t, "v1.sqlite"))
+	db := openRecords(t, sqliteFile(copyFixture(t, "v1.sqlite")))
 	inTransaction, plain := make([]record, 300), make([]record, 300)
 	succeed(t, db.Transaction(func(tx *gorm.DB) error { return tx.Create(inTransaction).Error }))
 	succeed(t, db.Create(plain).Error)
@@ -113,7 +113,7 @@ func TestV1LeaseIsHonoured(t *testing.T) {
 		ahead      = int64(200 * 365 * 24 * time.Hour / time.Millisecond)
 		leasedNode = 14
 	)
-	db := openRecords(t, copyFixture(t, "v1.sqlite"))
+	db := openRecords(t, sqliteFile(copyFixture(t, "v1.sqlite")))
 	succeed(t, db.Exec("UPDATE idmint_snowflake_counter SET next_position = next_position + ?", ahead<<9).Error)
 	succeed(t, db.Exec("UPDATE idmint_snowflake_nodes SET reserved_until = reserved_until + ? WHERE reserved_until > 0", ahead).Error)
 	succeed(t, db.Exec("DELETE FROM idmint_snowflake_nodes WHERE node <> ?", leasedNode).Error)

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 
@@ -25,10 +26,10 @@ type record struct {
 	Parent   *types.Snowflake44  `json:"parent"`
 }
 
-// openRecords opens a SQLite file as an application would at start-up.
-func openRecords(t *testing.T, path string) *gorm.DB {
+// openRecords opens a database as an application would at start-up.
+func openRecords(t *testing.T, database testdb.Database) *gorm.DB {
 	t.Helper()
-	db := sqliteFile(path).GORM(t, gorm.Config{})
+	db := database.GORM(t, gorm.Config{})
 	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2), gormplugin.WithSnowflakeLease())))
 	succeed(t, db.AutoMigrate(&record{}))
 	return db
@@ -51,7 +52,7 @@ func TestWriteFixture(t *testing.T) {
 
 func writePlainFixture(t *testing.T, name string) {
 	t.Helper()
-	db := openRecords(t, name+".sqlite")
+	db := openRecords(t, sqliteFile(name+".sqlite"))
 	records := []record{
 		{Token: types.MustParseToken("HalloWelt"), Extended: types.MustParseExtendedToken("Utf8")},
 		{Token: types.MustParseToken("Größe"), Extended: types.MustParseExtendedToken("C++"), RON: types.MustParseRONUUID("C/USD")},
