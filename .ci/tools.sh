@@ -1,17 +1,12 @@
 # Installs the programs that the checks need, once, and puts them on the PATH.
 
 readonly tools=${XDG_CACHE_HOME:-$HOME/.cache}/idmint-ci
-readonly apidiff_version=v0.0.0-20261211212107-2c960c75c82f
 readonly lint_version=2.12.2 mysql_version=9.6 typescript_version=7.1.2
-readonly debian_packages=(galera-4 rsync sqlite3 unzip)
+readonly debian_packages=(galera-4 rsync sqlite3)
 
-readonly apidiff_home=$tools/apidiff-$apidiff_version lint_home=$tools/golangci-lint-$lint_version
+readonly lint_home=$tools/golangci-lint-$lint_version
 readonly mysql_home=$tools/mysql node_modules=$tools/typescript-$typescript_version/node_modules
-PATH=$apidiff_home:$lint_home/bin:$node_modules/.bin:$PATH
-
-install_apidiff() {
-	[[ -x $apidiff_home/apidiff ]] || GOBIN=$apidiff_home go install "golang.org/x/exp/cmd/apidiff@$apidiff_version"
-}
+PATH=$lint_home/bin:$node_modules/.bin:$PATH
 
 install_from_conda_forge() {
 	[[ -x $mysql_home/bin/mysqld ]] || micromamba create -y -q -p "$mysql_home" -c conda-forge "mysql-server=$mysql_version"

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/idmint/idmint/internal/released"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
@@ -36,9 +35,9 @@ func TestModuleInNode(t *testing.T) {
 func TestTwoClientsAtOnceGetDistinctIDs(t *testing.T) {
 	const idsEach = 5000
 	needNode(t)
-	idmint, err := released.Build(released.WorkingTree, "../../cmd/idmint", t.TempDir())
-	if err != nil {
-		t.Fatal(err)
+	idmint := filepath.Join(t.TempDir(), "idmint.exe") // Windows needs the extension
+	if output, err := exec.Command("go", "build", "-ldflags=-s", "-o", idmint, "../../cmd/idmint").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
 	}
 	// The first URL answers 404, so each client has to go on to the others.
 	urls := []string{serve(t, idmint, 1), serve(t, idmint, 2)}
