@@ -26,6 +26,12 @@ var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue`)
 // hasTable reports whether the statement shows which table or model the column is in.
 func (a argument) hasTable() bool { return a.model != nil || len(a.column.Tables) > 0 }
 
+// isCheckedByPlugin reports whether the plugin knows the column, and so reads text as its ID or refuses it.
+func (a argument) isCheckedByPlugin() bool {
+	_, isField := a.model.Field(a.column.Name)
+	return a.byName && isField
+}
+
 // declaredTypes returns the column's type in each model that it may belong to, or
 // nothing if it may belong to a table that has no model.
 func (p pass) declaredTypes(a argument) (columns []types.Type) {

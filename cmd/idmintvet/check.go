@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"go/format"
 	"go/token"
 	"go/types"
 	"slices"
@@ -23,11 +24,11 @@ type pass struct {
 	check string
 }
 
-func newCheck(name, doc string, run func(pass), requires ...*analysis.Analyzer) *analysis.Analyzer {
+func newCheck(name, doc string, run func(pass)) *analysis.Analyzer {
 	return &analysis.Analyzer{
 		Name:     name,
 		Doc:      doc,
-		Requires: append(requires, source.Analyzer),
+		Requires: []*analysis.Analyzer{source.Analyzer},
 		Run: func(p *analysis.Pass) (any, error) {
 			run(pass{p, p.ResultOf[source.Analyzer].(*source.Source), name})
 			return nil, nil
@@ -36,9 +37,9 @@ func newCheck(name, doc string, run func(pass), requires ...*analysis.Analyzer) 
 }
 
 // report ends the message with the check's name, because go vet does not print it.
-func (p pass) report(at ast.Node, fix []analysis.SuggestedFix, format string, args ...any) {
+func (p pass) report(at ast.Node, fix []analysis.SuggestedFix, message string, args ...any) {
 	if !p.isIgnored(at.Pos()) {
-		message := fmt.Sprintf(format, args...) + " (" + p.check + ")"
+		message = fmt.Sprintf(message, args...) + " (" + p.check + ")"
 		p.Report(analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: message, SuggestedFixes: fix})
 	}
 }
@@ -79,4 +80,16 @@ func (p pass) name(t types.Type) string {
 		}
 		return other.Name()
 	})
+}
+
+// replace returns a fix that writes text in place of the source between two positions.
+func replace(message string, from, to token.Pos, text string) []analysis.SuggestedFix {
+	return []analysis.SuggestedFix{{Message: message, TextEdits: []analysis.TextEdit{{Pos: from, End: to, NewText: []byte(text)}}}}
+}
+
+// text returns e as the source spells it.
+func (p pass) text(e ast.Expr) string {
+	var text strings.Builder
+	_ = format.Node(&text, p.Fset, e)
+	return text.String()
 }

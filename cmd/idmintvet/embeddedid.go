@@ -27,12 +27,9 @@ func checkEmbeddedIDs(p pass) {
 		owner := source.StructOf(t)
 		embedded := owner.Field(path[0])
 		hasOthers := slices.ContainsFunc(slices.Collect(owner.Fields()), func(f *types.Var) bool { return f != embedded && f.Name() != "_" })
-		if source.IDOf(source.Indirect(embedded.Type())) == nil || !hasOthers && owner.Tag(path[0]) == "" {
-			continue
+		if source.IsID(source.Indirect(embedded.Type())) && (hasOthers || owner.Tag(path[0]) != "") {
+			i := slices.IndexFunc(declaration.Fields.List, func(f *ast.Field) bool { return embedded.Pos() < f.End() })
+			p.report(declaration.Fields.List[i], nil, "embedding %s makes the whole struct marshal, print and scan as that ID, without its fields: give the field a name", p.name(embedded.Type()))
 		}
-		i := slices.IndexFunc(declaration.Fields.List, func(f *ast.Field) bool { return embedded.Pos() < f.End() })
-		syntax := declaration.Fields.List[i]
-		p.report(syntax, p.fixIfItCompiles("Name the field", edit(syntax.Pos(), syntax.Pos(), embedded.Name()+" ")),
-			"embedding %s makes the whole struct marshal, print and scan as that ID, without its fields: give the field a name", p.name(embedded.Type()))
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 var enumNumber = newCheck("enumnumber", `report a number that is used as an enum, and is no member
 
-A member's number comes from its name, not from its place in the list. An insert
-stores any other number as it is, because a newer program may have that member.`, checkEnumNumbers)
+A member's number comes from its name, not from its place in the list. No member
+equals any other number, and an insert may store it as a newer program's member.`, checkEnumNumbers)
 
 func checkEnumNumbers(p pass) {
 	for at := range p.Root.Preorder() {
@@ -20,10 +20,9 @@ func checkEnumNumbers(p pass) {
 		if value == nil || p.hidesOperands(at.Parent().Node()) {
 			continue
 		}
-		if id := source.IDOf(p.typeOf(e)); id != nil && id.Enum {
-			stored, _ := constant.Int64Val(constant.ToInt(value))
-			if _, err := p.Text(id, stored); err != nil {
-				p.report(e, nil, "the number %d is no %s, so use a member's constant: %v", stored, p.name(id.Type), err)
+		if id := source.IDOf(p.typeOf(e)); id != nil && id.IsEnum() {
+			if stored, _ := constant.Int64Val(constant.ToInt(value)); !id.MayHaveMember(stored) {
+				p.report(e, nil, "the number %d is no member of %s: use a member's constant", stored, p.name(id.Type))
 			}
 		}
 	}

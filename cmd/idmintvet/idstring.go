@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strconv"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -27,36 +26,24 @@ func checkIDStrings(p pass) {
 	}
 	arguments := p.arguments()
 	for _, a := range arguments {
-		if text, ok := p.textIn(a.value); ok && p.holdsIDs(a, text.id, arguments) && !p.pluginReads(a) {
+		if text, ok := p.textIn(a.value); ok && !a.isCheckedByPlugin() && p.holdsIDs(a, text.id, arguments) {
 			text.inPlace = text.inPlace && !a.onlyText
-			p.report(a.value, text.passID(), "%s is text, but the column %s holds an ID's stored form, so it can mean another ID or none: pass %s itself",
-				types.ExprString(text.call), a.column.Name, types.ExprString(text.id))
+			p.report(a.value, p.passID(text), "%s is text, but the column %s holds an ID's stored form, so it can mean another ID or none: pass %s itself",
+				p.text(text.call), a.column.Name, p.text(text.id))
 		}
 	}
 }
 
 func (p pass) checkTextCondition(call source.Call, condition ast.Expr) {
 	text, ok := p.textIn(condition)
-	if !ok {
-		return
+	if !ok || !source.IsText(p.typeOf(condition)) {
+		return // the plugin reads a list of texts
 	}
-	shown, id := types.ExprString(text.call), types.ExprString(text.id)
-	var key source.Field
-	var hasKey bool
-	if model := p.SubjectOf(call).Model; model != nil {
-		key, hasKey = model.Key()
-	}
-	isList := !source.IsString(p.typeOf(condition))
-	switch {
-	case hasKey && source.IsString(source.NotNull(key.Type())):
-		// The key holds the text. GORM takes digits, and any list, for keys.
-		if known := source.IDOf(source.Indirect(p.typeOf(text.id))); !isList && (known == nil || !p.TextIsInteger(known)) {
-			p.report(condition, nil, `GORM runs the string %s as SQL, which can match every row: write "%s = ?" before it`, shown, key.Column)
-		}
-	case !isList:
-		p.report(condition, text.passID(), "GORM runs the string %s as SQL, or reads its digits as the stored integer, so it can match another row or every row: pass %s itself", shown, id)
-	case hasKey:
-		p.report(condition, nil, "%s is text, but the key holds an ID's stored form, so it can mean another ID or none: pass a slice of the IDs themselves", shown)
+	if key, ok := p.SubjectOf(call).Model.Key(); !ok || !source.IsText(source.NotNull(key.Type())) {
+		p.report(condition, p.passID(text), "GORM runs the string %s as SQL, or reads its digits as the stored integer, so it can match another row or every row: pass %s itself",
+			p.text(text.call), p.text(text.id))
+	} else if id := source.IDOf(source.Indirect(p.typeOf(text.id))); id == nil || !p.TextIsInteger(id) {
+		p.report(condition, nil, `GORM runs the string %s as SQL, which can match every row: write "%s = ?" before it`, p.text(text.call), key.Column)
 	}
 }
 
@@ -69,13 +56,11 @@ var parameterReaders = []string{
 // checkParameterCondition reports a request's text where the model's key belongs.
 func (p pass) checkParameterCondition(call source.Call, condition ast.Expr) {
 	read, ok := p.CallOf(p.Value(condition))
-	model := p.SubjectOf(call).Model
-	if !ok || model == nil || !slices.Contains(parameterReaders, read.Name()) || !source.IsString(p.typeOf(condition)) {
+	if !ok || !slices.Contains(parameterReaders, read.Name()) || !source.IsText(p.typeOf(condition)) {
 		return
 	}
-	if key, ok := model.Key(); ok && source.IsID(key.Type()) {
-		p.report(condition, nil, "GORM runs the request's text %s as SQL, or reads its digits as the stored integer: read it with types.Parse, and pass the ID",
-			types.ExprString(condition))
+	if key, _ := p.SubjectOf(call).Model.Key(); key.ID() != nil {
+		p.report(condition, nil, "GORM runs the request's text %s as SQL, or reads its digits as the stored integer: read it with types.Parse, and pass the ID", p.text(condition))
 	}
 }
 
@@ -104,31 +89,11 @@ func (p pass) textIn(e ast.Expr) (_ idText, ok bool) {
 	return idText{}, false
 }
 
-func (t idText) passID() []analysis.SuggestedFix {
+func (p pass) passID(t idText) []analysis.SuggestedFix {
 	if !t.inPlace {
 		return nil
 	}
-	edits := []analysis.TextEdit{edit(t.id.End(), t.call.End(), "")}
-	if t.call.Pos() < t.id.Pos() {
-		edits = append(edits, edit(t.call.Pos(), t.id.Pos(), ""))
-	}
-	return fix("Pass the ID itself", edits...)
-}
-
-// pluginReads reports whether the plugin turns any text of the column's type back
-// into the ID. It takes digits for the stored integer.
-func (p pass) pluginReads(a argument) bool {
-	f, ok := a.model.Field(a.column.Name)
-	if !ok || !a.byName {
-		return false
-	}
-	id := source.IDOf(source.NotNull(f.Type()))
-	if id == nil || !id.IsInteger() {
-		return true
-	}
-	const digits = 10
-	stored, _ := p.Parse(id, strconv.Itoa(digits))
-	return stored == nil || stored == int64(digits)
+	return replace("Pass the ID itself", t.call.Pos(), t.call.End(), p.text(t.id))
 }
 
 // holdsIDs reports whether a's column is known to hold IDs. It is not if the name
@@ -141,7 +106,7 @@ func (p pass) holdsIDs(a argument, id ast.Expr, others []argument) bool {
 			columns = append(columns, t)
 		}
 	}
-	return !slices.ContainsFunc(columns, source.IsString) && slices.ContainsFunc(columns, func(t types.Type) bool {
+	return !slices.ContainsFunc(columns, source.IsText) && slices.ContainsFunc(columns, func(t types.Type) bool {
 		return source.IsID(t) && (a.hasTable() || types.Identical(t, source.Indirect(p.typeOf(id))))
 	})
 }

@@ -3,206 +3,142 @@ package main
 import (
 	"go/ast"
 	"go/types"
-	"strings"
+	"slices"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
 )
 
-const (
-	readsInteger    = "reads %s as its stored integer, not its text: "
-	writesInteger   = "writes %s as its stored integer, not its text: "
-	seesInteger     = "sees the integer of %s, not its masked form: use MarshalBinary and UnmarshalBinary, or Untyped if the integer is meant"
-	leavesEscaped   = "leaves a path value escaped, so %s can arrive as another ID: read it with adapt.PathID"
-	readsBareNumber = "reads a bare number or a key for %s as its stored integer: " + useText
-	useText         = "use adapt.Text"
-	newerVersion    = "require github.com/go-viper/mapstructure/v2 v2.5.0 or later"
-)
+// library is one way in which some functions of another module get IDs wrong.
+type library struct {
+	module       string   // a part of the import path
+	functions    []string // as "Function" or "Type.Method"
+	typeArgument int      // which one holds the IDs, if the function is generic
+	tag          string   // the key under which "-" leaves a field out
 
-var humaOperations = []string{"Register", "Get", "Post", "Put", "Patch", "Delete"}
+	misreads func(pass, place) bool
+	exempt   func(pass, source.Call) bool // reports whether a call may be right all the same; may be nil
+	fault    string                       // %s is the place
+}
+
+const (
+	asInteger    = " %s as its stored integer, not its text: "
+	tomlFault    = "TOML reads a bare number or a key for %s as its stored integer: use adapt.Text"
+	oldStructure = "this mapstructure reads" + asInteger + "require github.com/go-viper/mapstructure/v2 v2.5.0 or later"
+)
 
 // libraries is checked against the real ones by a test in the ecosystem module.
 var libraries = []library{
 	{
-		name: "go-playground/form", packages: []string{"github.com/go-playground/form/v4"},
-		functions: []string{"Decoder.Decode"}, operand: argumentType(0), tag: "form",
-		misreads: formMisreads, exempt: pass.mayBeRegistered,
-		fault: "does not read %s as text: call adapt.FormDecoder",
+		module: "github.com/go-playground/form/", functions: []string{"Decoder.Decode", "Encoder.Encode"}, tag: "form",
+		misreads: func(p pass, at place) bool { return !p.TextIsInteger(at.id) },
+		exempt:   adaptedBy("FormDecoder", "FormEncoder", "RegisterCustomTypeFunc", "ModeExplicit"),
+		fault:    "go-playground/form uses the stored form of %s, not its text: call adapt.FormDecoder and adapt.FormEncoder",
 	},
 	{
-		name: "go-playground/form", packages: []string{"github.com/go-playground/form/v4"},
-		functions: []string{"Encoder.Encode"}, operand: argumentType(0), tag: "form",
-		misreads: formMisreads, exempt: pass.mayBeRegistered,
-		fault: "writes the stored form of %s, not its text: call adapt.FormEncoder",
+		module: "github.com/gorilla/schema", functions: []string{"Encoder.Encode"}, tag: "schema",
+		misreads: isOtherInteger, exempt: adaptedBy("SchemaEncoder", "RegisterEncoder"),
+		fault: "gorilla/schema writes" + asInteger + "call adapt.SchemaEncoder",
 	},
 	{
-		name: "gorilla/schema", packages: []string{"github.com/gorilla/schema"},
-		functions: []string{"Encoder.Encode"}, operand: argumentType(0), tag: "schema",
-		misreads: pass.differsFromInteger, exempt: pass.mayBeRegistered,
-		fault: writesInteger + "call adapt.SchemaEncoder",
+		module: "github.com/caarlos0/env/", functions: []string{"Parse", "ParseWithOptions", "ParseAs", "ParseAsWithOptions"}, tag: "env",
+		misreads: func(p pass, at place) bool { return isOtherInteger(p, at) && at.inMap && at.hasTag("env") },
+		exempt:   adaptedBy("FuncMap"),
+		fault:    "caarlos0/env reads" + asInteger + "set Options.FuncMap to adapt.EnvParsers",
 	},
 	{
-		name: "caarlos0/env", packages: []string{"github.com/caarlos0/env/v11"},
-		functions: []string{"Parse", "ParseWithOptions"}, operand: argumentType(0), tag: "env",
-		misreads: envMisreads, exempt: optionsMayHave("FuncMap"),
-		fault: readsInteger + "set Options.FuncMap to adapt.EnvParsers",
+		module: "github.com/pelletier/go-toml/v2", functions: []string{"Unmarshal", "Decoder.Decode"}, tag: "toml",
+		misreads: tomlMisreads, fault: tomlFault,
 	},
 	{
-		name: "caarlos0/env", packages: []string{"github.com/caarlos0/env/v11"},
-		functions: []string{"ParseAs", "ParseAsWithOptions"}, operand: typeArgument(0), tag: "env",
-		misreads: envMisreads, exempt: optionsMayHave("FuncMap"),
-		fault: readsInteger + "set Options.FuncMap to adapt.EnvParsers",
+		module: "github.com/gin-gonic/gin", functions: []string{"Context.BindTOML", "Context.ShouldBindTOML", "Context.ShouldBindBodyWithTOML"}, tag: "toml",
+		misreads: tomlMisreads, fault: tomlFault,
 	},
 	{
-		name: "pelletier/go-toml", packages: []string{"github.com/pelletier/go-toml/v2"},
-		functions: []string{"Unmarshal", "Decoder.Decode"}, operand: lastArgumentType, tag: "toml",
-		misreads: tomlMisreads,
-		fault:    readsBareNumber,
+		module: "/mapstructure", functions: []string{"Decode", "WeakDecode", "DecodeMetadata", "WeakDecodeMetadata"}, tag: "mapstructure",
+		misreads: isOtherInteger, fault: oldStructure,
+		exempt: func(_ pass, call source.Call) bool { return call.Func.Pkg().Scope().Lookup("Unmarshaler") != nil },
 	},
 	{
-		name: "this mapstructure", packages: []string{"github.com/mitchellh/mapstructure", "github.com/go-viper/mapstructure/v2"},
-		functions: []string{"Decode", "WeakDecode", "DecodeMetadata", "WeakDecodeMetadata"}, operand: argumentType(1), tag: "mapstructure",
-		misreads: pass.differsFromInteger,
-		exempt:   func(_ pass, call source.Call) bool { return call.Func.Pkg().Scope().Lookup("Unmarshaler") != nil },
-		fault:    readsInteger + newerVersion,
-	},
-	{
-		name: "viper's mapstructure", packages: []string{"github.com/spf13/viper"},
+		module: "github.com/spf13/viper", tag: "mapstructure",
 		functions: []string{"Unmarshal", "UnmarshalKey", "UnmarshalExact", "Viper.Unmarshal", "Viper.UnmarshalKey", "Viper.UnmarshalExact"},
-		operand:   lastArgumentType, tag: "mapstructure",
-		misreads: pass.differsFromInteger, exempt: viperCallsHooks,
-		fault: readsInteger + newerVersion,
+		misreads:  isOtherInteger, exempt: viperCallsHooks, fault: oldStructure,
 	},
 	{
-		name: "oapi-codegen", packages: []string{"github.com/oapi-codegen/runtime"},
-		functions: []string{"StyleParam", "StyleParamWithOptions"}, operand: argumentType(3), tag: "json",
-		misreads: styleMisreads,
-		fault:    writesInteger + "give it the x-go-type adapt.Text",
+		module: "github.com/oapi-codegen/runtime", functions: []string{"StyleParam", "StyleParamWithOptions", "StyleParamWithLocation"}, tag: "json",
+		misreads: func(p pass, at place) bool { return isOtherInteger(p, at) && (at.inList || at.path != "") },
+		fault:    "oapi-codegen writes" + asInteger + "give it the x-go-type adapt.Text",
 	},
 	{
-		name: "oapi-codegen", packages: []string{"github.com/oapi-codegen/runtime"},
-		functions: []string{"StyleParamWithLocation"}, operand: argumentType(4), tag: "json",
-		misreads: styleMisreads,
-		fault:    writesInteger + "give it the x-go-type adapt.Text",
+		module: "github.com/oapi-codegen/runtime", functions: []string{"BindQueryParameter", "BindQueryParameterWithOptions"}, tag: "json",
+		misreads: isOtherInteger, exempt: firstArgumentIsNot("deepObject"),
+		fault: "oapi-codegen reads" + asInteger + "give it the x-go-type adapt.Text",
 	},
 	{
-		name: "oapi-codegen", packages: []string{"github.com/oapi-codegen/runtime"},
-		functions: []string{"BindQueryParameter", "BindQueryParameterWithOptions"}, operand: argumentType(5), tag: "json",
-		misreads: pass.differsFromInteger, exempt: firstArgumentIsNot("deepObject"),
-		fault: readsInteger + "give it the x-go-type adapt.Text",
-	},
-	{
-		name: "ent", packages: []string{"entgo.io/ent/schema/field"},
-		functions: []string{"int64Builder.GoType"}, operand: argumentType(0),
+		module: "entgo.io/ent/schema/field", functions: []string{"int64Builder.GoType"},
 		misreads: func(pass, place) bool { return true }, exempt: firstArgumentIsNot("id"),
-		fault: "takes %s in field.Int64 for an auto-increment key, and CreateBulk returns wrong keys or fails: use field.Other",
+		fault: "ent takes %s in field.Int64 for an auto-increment key, and CreateBulk can return wrong keys: use field.Other",
 	},
 	{
-		name: "huma", packages: []string{"github.com/danielgtaylor/huma/v2"},
-		functions: humaOperations, operand: typeArgument(0), tag: "json",
-		misreads: func(_ pass, at place) bool {
-			return at.id.IsInteger() && at.inList && at.hasTag("query", "header", "form") && !strings.HasPrefix(at.path, ".Body.")
-		},
-		fault: "reads %s, a list of parameters, as integers, and then refuses them: " + useText,
-	},
-	{
-		name: "huma", packages: []string{"github.com/danielgtaylor/huma/v2"},
-		functions: humaOperations, operand: typeArgument(1), tag: "json",
-		misreads: func(p pass, at place) bool {
-			return p.differsFromInteger(at) && at.hasTag("header") && !strings.HasPrefix(at.path, ".Body.")
-		},
-		fault: writesInteger + useText,
-	},
-	{
-		name: "gin", packages: []string{"github.com/gin-gonic/gin"},
-		functions: []string{"Bind", "Context.Bind", "Context.ShouldBind"}, operand: argumentType(0), tag: "toml",
-		misreads: isMasked, exempt: func(p pass, _ source.Call) bool { return p.mentions("ContentType") },
-		fault: "lets the client choose TOML or BSON, and send the integer of %s: use ShouldBindJSON, or another method that names its format",
-	},
-	{
-		name: "gin", packages: []string{"github.com/gin-gonic/gin"},
-		functions: []string{"Context.BindTOML", "Context.ShouldBindTOML", "Context.ShouldBindBodyWithTOML"}, operand: argumentType(0), tag: "toml",
-		misreads: tomlMisreads,
-		fault:    readsBareNumber,
-	},
-	{
-		name: "gin", packages: []string{"github.com/gin-gonic/gin"},
-		functions: []string{"Context.BSON"}, operand: argumentType(1), tag: "bson",
-		misreads: isMasked,
-		fault:    writesInteger + "send its String()",
-	},
-	{
-		name: "echo", packages: []string{"github.com/labstack/echo/v4", "github.com/labstack/echo/v5"},
-		functions: []string{"Context.Bind"}, operand: argumentType(0), tag: "param",
-		misreads: escapedIn("param"), exempt: pass.mayUnescapePaths,
-		fault: leavesEscaped,
-	},
-	{
-		name: "fiber", packages: []string{"github.com/gofiber/fiber/v3"},
-		functions: []string{"Bind.URI", "Bind.All"}, operand: argumentType(0), tag: "uri",
-		misreads: escapedIn("uri"), exempt: pass.mayUnescapePaths,
-		fault: leavesEscaped,
-	},
-	{
-		name: "encoding/binary", packages: []string{"encoding/binary"},
-		functions: []string{"Write", "Append", "Encode", "Read", "Decode"}, operand: argumentType(2),
-		misreads: isMasked,
-		fault:    seesInteger,
-	},
-	{
-		name: "encoding/asn1", packages: []string{"encoding/asn1"},
-		functions: []string{"Marshal", "Unmarshal"}, operand: lastArgumentType,
-		misreads: isMasked,
-		fault:    seesInteger,
+		module: "github.com/danielgtaylor/huma/v2", functions: []string{"Register", "Get", "Post", "Put", "Patch", "Delete"}, typeArgument: 1, tag: "json",
+		misreads: func(p pass, at place) bool { return isOtherInteger(p, at) && at.hasTag("header") },
+		fault:    "huma writes" + asInteger + "use adapt.Text",
 	},
 }
 
-func argumentType(i int) func(pass, source.Call) types.Type {
-	return func(p pass, call source.Call) types.Type { return p.typeOf(call.Args[i]) }
-}
-
-// lastArgumentType does not count variadic arguments.
-func lastArgumentType(p pass, call source.Call) types.Type {
-	n := call.Func.Signature().Params().Len()
-	if call.Func.Signature().Variadic() {
-		n--
-	}
-	return p.typeOf(call.Args[n-1])
-}
-
-func typeArgument(i int) func(pass, source.Call) types.Type {
-	return func(p pass, call source.Call) types.Type {
-		var instance types.Instance
-		for node := range ast.Preorder(call.Fun) {
-			if name, ok := node.(*ast.Ident); ok && p.TypesInfo.Uses[name] == call.Func {
-				instance = p.TypesInfo.Instances[name]
-			}
+// operand returns the type that the call reads or writes: a type argument, or else
+// that of the last argument for a parameter of type any.
+func (l library) operand(p pass, call source.Call) (operand types.Type) {
+	for node := range ast.Preorder(call.Fun) {
+		if name, ok := node.(*ast.Ident); ok && p.TypesInfo.Uses[name] == call.Func && call.Func.Signature().TypeParams() != nil {
+			return p.TypesInfo.Instances[name].TypeArgs.At(l.typeArgument)
 		}
-		return instance.TypeArgs.At(i)
 	}
+	for i, parameter := range slices.Collect(call.Func.Signature().Params().Variables()) {
+		if types.IsInterface(parameter.Type()) {
+			operand = p.typeOf(call.Args[i])
+		}
+	}
+	return operand
 }
 
-// differsFromInteger reports whether the ID is an integer whose text is something else.
-func (p pass) differsFromInteger(at place) bool { return at.id.IsInteger() && !p.TextIsInteger(at.id) }
-
-func isMasked(_ pass, at place) bool { return at.id.Masked }
+// isOtherInteger reports whether the ID is an integer whose text is something else.
+func isOtherInteger(p pass, at place) bool {
+	return at.id.IsStoredAsInteger() && !p.TextIsInteger(at.id)
+}
 
 // tomlMisreads leaves out a plain Token: its text is never a number, and JSON too takes its stored integer.
 func tomlMisreads(p pass, at place) bool {
-	return p.differsFromInteger(at) && (at.isKey || at.id.Enum || at.id.Entity != nil || !at.id.Plain.ReadsNumbers)
+	return isOtherInteger(p, at) && (at.isKey || !source.IsNamed(at.Type, source.TypesPackage, "Token"))
 }
 
-func formMisreads(p pass, at place) bool {
-	return !p.TextIsInteger(at.id) && (at.hasTag("form") || !p.mentions("ModeExplicit", "SetTagName", "RegisterTagNameFunc"))
+func adaptedBy(adapters ...string) func(pass, source.Call) bool {
+	return func(p pass, call source.Call) bool { return p.mayBeAdapted(call, adapters...) }
 }
 
-func envMisreads(p pass, at place) bool {
-	return p.differsFromInteger(at) && at.inMap && at.hasTag("env")
+// firstArgumentIsNot looks at the function that starts the chain of calls.
+func firstArgumentIsNot(text string) func(pass, source.Call) bool {
+	return func(p pass, call source.Call) bool {
+		for ok := true; call.Receiver() != nil; {
+			if call, ok = p.CallOf(call.Receiver()); !ok {
+				return true
+			}
+		}
+		if len(call.Args) == 0 {
+			return true
+		}
+		first, _ := p.Constant(call.Args[0])
+		return first != text
+	}
 }
 
-func styleMisreads(p pass, at place) bool {
-	return p.differsFromInteger(at) && (at.inList || at.path != "")
-}
-
-func escapedIn(tagKey string) func(pass, place) bool {
-	return func(_ pass, at place) bool { return at.hasTag(tagKey) && at.id.MayNeedEscapes() }
+// viperCallsHooks looks at the mapstructure that viper was built with. The field
+// DisableUnmarshaler came in the same release as the hook.
+func viperCallsHooks(p pass, call source.Call) bool {
+	parameters := call.Func.Signature().Params()
+	if len(call.Args) >= parameters.Len() || !call.Func.Signature().Variadic() || p.mentions("WithDecodeHook") {
+		return true
+	}
+	option := source.Element(parameters.At(parameters.Len() - 1).Type()).Underlying().(*types.Signature)
+	field, _, _ := types.LookupFieldOrMethod(option.Params().At(0).Type(), true, nil, "DisableUnmarshaler")
+	return field != nil
 }

@@ -1,5 +1,5 @@
-// Idmintvet reports uses of idmint's IDs that compile, and then read the wrong
-// row, change an ID, show a masked integer or panic.
+// Idmintvet reports uses of idmint's IDs that compile and run with no error, and
+// read the wrong row or change an ID.
 //
 //	go vet -vettool=$(which idmintvet) ./...
 //
@@ -17,18 +17,13 @@ var checks = []*analysis.Analyzer{
 	modelField,
 	idString,
 	placeholder,
-	idSlice,
 	wrappedID,
-	scanOne,
 	gormDefault,
 	idmintTag,
-	jsonString,
 	embeddedID,
 	unfilledID,
-	mustParse,
 	enumNumber,
 	idPrefix,
-	maskLeak,
 	misread,
 	copiedID,
 	validateTag,

@@ -70,8 +70,8 @@ func TestChecks(t *testing.T) {
 		}
 	})
 	t.Run("it runs by itself", func(t *testing.T) {
-		output, _ := run(t, command, "-idslice", "-fix", "-diff", "./cmd/idmintvet/testdata/idslice")
-		if !strings.Contains(output, "+\tdb.Where(\"id IN ?\", ids)") {
+		output, _ := run(t, command, "-idstring", "-fix", "-diff", "./cmd/idmintvet/testdata/idstring")
+		if !strings.Contains(output, "+\tdb.Delete(&Link{}, id)") {
 			t.Errorf("no fix in:\n%s", output)
 		}
 	})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"go/ast"
 	"go/types"
 	"reflect"
 	"slices"
@@ -12,97 +13,99 @@ import (
 var misread = newCheck("misread", `report IDs handed to a library that is known to misread them
 
 Some libraries see a named integer and call none of its methods, so the Suid 123
-arrives as 3v, and a masked ID's integer leaves or comes in. Nothing is reported
-if the package may have given the library an adapter.`, checkLibraries)
-
-// library is one way in which some functions of another package get IDs wrong.
-type library struct {
-	name      string
-	packages  []string
-	functions []string // as "Function" or "Type.Method"
-	operand   func(pass, source.Call) types.Type
-	tag       string // the key under which "-" leaves a field out
-
-	misreads func(pass, place) bool
-	exempt   func(pass, source.Call) bool // reports whether a call may be right all the same; may be nil
-	fault    string                       // follows the name; %s is the place
-}
+arrives as 3v. Nothing is reported if the package may have given the library an adapter.`, checkLibraries)
 
 func checkLibraries(p pass) {
 	for call := range p.Calls() {
 		for _, l := range libraries {
-			if !slices.Contains(l.packages, call.Package()) || !slices.Contains(l.functions, call.Name()) {
+			if !strings.Contains(call.Package(), l.module) || !slices.Contains(l.functions, call.Name()) {
 				continue
 			}
 			found := places(l.operand(p, call), l.tag)
-			i := slices.IndexFunc(found, func(at place) bool { return l.misreads(p, at) })
+			i := slices.IndexFunc(found, func(at place) bool { return at.id != nil && !at.id.IsText() && l.misreads(p, at) })
 			if i >= 0 && (l.exempt == nil || !l.exempt(p, call)) {
-				p.report(call, nil, "%s "+l.fault, l.name, p.describe(found[i]))
+				p.report(call, nil, l.fault, p.describe(found[i]))
 			}
 		}
 	}
 }
 
-// place is where a type holds an ID.
+// mayBeAdapted reports whether the package names one of a library's ways to register
+// types, or the call's codec or options come from somewhere that the source does not show.
+func (p pass) mayBeAdapted(call source.Call, adapters ...string) bool {
+	if p.mentions(adapters...) {
+		return true
+	}
+	if call.Receiver() != nil {
+		maker, ok := p.CallOf(p.Value(call.Receiver()))
+		return !ok || maker.Func.Pkg() != call.Func.Pkg()
+	}
+	if !strings.Contains(call.Func.Name(), "WithOption") {
+		return false
+	}
+	_, isLiteral := p.Value(call.Args[len(call.Args)-1]).(*ast.CompositeLit)
+	return !isLiteral
+}
+
+// place is where a type holds an ID, a string or a number.
 type place struct {
-	id   *source.ID
-	path string            // the names of the fields that lead to it
+	types.Type
+	id   *source.ID        // nil if it is no ID
+	path string            // the names of the fields that lead to it, each after a dot
 	tag  reflect.StructTag // of the last of them
-	shape
+
+	inList, inMap, isKey bool
 }
 
-type shape struct{ inList, inMap, isKey bool }
-
-func (at place) hasTag(keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return at.tag.Get(key) != "" })
-}
+func (at place) hasTag(key string) bool { return at.tag.Get(key) != "" }
 
 func (p pass) describe(at place) string {
-	kind := p.name(at.id.Type)
 	if at.path == "" {
-		return "a " + kind
+		return "a " + p.name(at.Type)
 	}
-	return "the " + kind + " in " + strings.TrimPrefix(at.path, ".")
+	return "the " + p.name(at.Type) + " in " + at.path[1:]
 }
 
-// places returns the IDs in t. It leaves out those in a type that reads or writes
-// its own text, such as adapt.Text. With a tag key it leaves out unexported fields too.
+// places leaves out unexported fields, those that tagKey marks with "-", and the inside
+// of a type that reads or writes its own text, such as adapt.Text.
 func places(t types.Type, tagKey string) (found []place) {
-	type visit struct {
-		types.Type
-		shape
-	}
-	seen := map[visit]bool{}
-	var walk func(types.Type, place)
-	walk = func(t types.Type, at place) {
+	var walk func(t types.Type, at place, outer []types.Type)
+	walk = func(t types.Type, at place, outer []types.Type) {
 		t = source.Indirect(t)
-		if at.id = source.IDOf(t); at.id != nil {
+		if _, isBasic := t.Underlying().(*types.Basic); isBasic || source.IDOf(t) != nil {
+			at.Type, at.id = t, source.IDOf(t)
 			found = append(found, at)
 			return
 		}
-		if seen[visit{t, at.shape}] || source.Method(t, "MarshalText") != nil || source.Method(t, "UnmarshalText") != nil {
+		if len(outer) > maxDepth || slices.Contains(outer, t) || source.Method(t, "MarshalText") != nil || source.Method(t, "UnmarshalText") != nil {
 			return
 		}
-		seen[visit{t, at.shape}] = true
+		outer = append(outer, t)
 		switch t := t.Underlying().(type) {
 		case *types.Struct:
 			for i := range t.NumFields() {
 				f, inner := t.Field(i), at
-				inner.path, inner.tag = at.path+"."+f.Name(), reflect.StructTag(t.Tag(i))
-				if name, _, _ := strings.Cut(inner.tag.Get(tagKey), ","); tagKey == "" || name != "-" && (f.Exported() || f.Embedded()) {
-					walk(f.Type(), inner)
+				inner.tag = reflect.StructTag(t.Tag(i))
+				if !f.Embedded() {
+					inner.path += "." + f.Name()
+				}
+				if name, _, _ := strings.Cut(inner.tag.Get(tagKey), ","); name != "-" && (f.Exported() || f.Embedded()) {
+					walk(f.Type(), inner, outer)
 				}
 			}
 		case *types.Map:
-			key := at
-			key.inMap, key.isKey, at.inMap = true, true, true
-			walk(t.Key(), key)
-			walk(t.Elem(), at)
+			at.inMap = true
+			walk(t.Elem(), at, outer)
+			at.isKey = true
+			walk(t.Key(), at, outer)
 		case *types.Slice, *types.Array:
 			at.inList = true
-			walk(source.Element(t), at)
+			walk(source.Element(t), at, outer)
 		}
 	}
-	walk(t, place{})
+	walk(t, place{}, nil)
 	return found
 }
+
+// maxDepth bounds the paths through models that all refer to each other.
+const maxDepth = 6

@@ -28,14 +28,13 @@ func checkPlaceholders(p pass) {
 			t = source.NotNull(element)
 		}
 		if given := source.IDOf(t); given != nil {
-			want, _ := p.Prefix(column)
-			if got, _ := p.Prefix(given); want != "" && got != "" && want != got {
+			if want, got := p.Prefix(column), p.Prefix(given); want != "" && got != "" && want != got {
 				p.report(a.value, nil, "the column %s holds IDs with the prefix %s, and %s has the prefix %s: pass a %s",
-					a.column.Name, want, types.ExprString(a.value), got, p.name(column.Type))
+					a.column.Name, want, p.text(a.value), got, p.name(column.Type))
 			}
-		} else if source.IsString(t) && source.Method(t, "Value") == nil && p.isUnparsed(a.value, column) {
+		} else if source.IsText(t) && source.Method(t, "Value") == nil && p.isUnparsed(a.value, column) {
 			p.report(a.value, nil, "%s is text, but the column %s holds the stored form of a %s, so it can mean another ID or none: parse it, and pass the ID",
-				types.ExprString(a.value), a.column.Name, p.name(column.Type))
+				p.text(a.value), a.column.Name, p.name(column.Type))
 		}
 	}
 }
@@ -62,14 +61,13 @@ func (p pass) isUnparsed(e ast.Expr, column *source.ID) bool {
 	text, isConstant := p.Constant(value)
 	call, isCall := p.CallOf(value)
 	switch {
-	case isConstant && column.IsInteger():
+	case isConstant && column.IsStoredAsInteger():
 		_, err := strconv.ParseInt(text, 10, 64)
 		return err != nil
 	case isConstant:
-		stored, _ := p.Parse(column, text)
-		return stored != nil && uuid.Validate(text) != nil
+		return column.Format == "RONUUID" && uuid.Validate(text) != nil
 	case isCall && call.Package() == "strconv":
 		return false
 	}
-	return column.IsInteger() && !p.TextIsInteger(column)
+	return column.IsStoredAsInteger() && !p.TextIsInteger(column)
 }

@@ -12,21 +12,21 @@ import (
 var unfilledID = newCheck("unfilledid", `report a model's own typed or masked ID that nothing fills
 
 The plugin fills a field that is no key only if it is tagged idmint:"auto".
-Otherwise every row gets zero, whose masked text looks like any other ID.`, checkUnfilledIDs)
+Otherwise every row is stored without an ID.`, checkUnfilledIDs)
 
 func checkUnfilledIDs(p pass) {
 	for _, model := range p.Models() {
 		own := slices.DeleteFunc(slices.Clone(model.Fields), func(f source.Field) bool {
-			id := source.IDOf(source.NotNull(f.Type()))
+			id := f.ID()
 			return id == nil || id.Entity == nil || !types.Identical(source.Indirect(id.Entity), model.Type)
 		})
 		// If one of them has a source, the others may refer to it, as a ParentID does.
 		if len(own) == 0 || slices.ContainsFunc(own, func(f source.Field) bool { return p.mayBeFilled(model, f) }) {
 			continue
 		}
-		for f := range p.fields() {
+		for f, syntax := range p.Fields() {
 			if f.Var == own[0].Var {
-				p.report(f.syntax, nil, `nothing fills %s.%s, so every row gets the same ID: tag it idmint:"auto", or idmint:"-" if other code sets it`, p.name(model.Type), f.Name())
+				p.report(syntax, nil, `nothing fills %s.%s, so it is unset in every row: tag it idmint:"auto", or idmint:"-" if other code sets it`, p.name(model.Type), f.Name())
 			}
 		}
 	}

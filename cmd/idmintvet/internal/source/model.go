@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,10 +33,35 @@ type Field struct {
 	Column   string
 }
 
-// NewField reads a field's tag as GORM does.
-func NewField(variable *types.Var, tag reflect.StructTag) Field {
+// fieldOf reads the tag of a struct's field as GORM does.
+func fieldOf(owner *types.Struct, i int) Field {
+	field, tag := owner.Field(i), reflect.StructTag(owner.Tag(i))
 	settings := schema.ParseTagSetting(tag.Get("gorm"), ";")
-	return Field{variable, tag, settings, cmp.Or(settings["COLUMN"], schema.NamingStrategy{}.ColumnName("", variable.Name()))}
+	return Field{field, tag, settings, cmp.Or(settings["COLUMN"], schema.NamingStrategy{}.ColumnName("", field.Name()))}
+}
+
+// Fields yields each struct field that the package declares. Of "A, B T" it yields
+// the first, as both have one type and tag.
+func (s *Source) Fields() iter.Seq2[Field, *ast.Field] {
+	return func(yield func(Field, *ast.Field) bool) {
+		for declaration := range Nodes[*ast.StructType](s.Root) {
+			i := 0
+			for _, syntax := range declaration.Fields.List {
+				if !yield(fieldOf(StructOf(s.info.TypeOf(declaration)), i), syntax) {
+					return
+				}
+				i += max(1, len(syntax.Names))
+			}
+		}
+	}
+}
+
+// ID returns the ID type that the field holds directly, by pointer or in a sql.Null, or nil.
+func (f Field) ID() *ID {
+	if f.Var == nil {
+		return nil
+	}
+	return IDOf(NotNull(f.Type()))
 }
 
 // IsStoredAsIs reports whether GORM stores the field, and with no serializer.
@@ -62,8 +88,11 @@ func (m *Model) Field(name string) (_ Field, ok bool) {
 	return Field{}, false
 }
 
-// Key returns the first field of the primary key.
+// Key returns the first field of the primary key. m may be nil.
 func (m *Model) Key() (_ Field, ok bool) {
+	if m == nil {
+		return Field{}, false
+	}
 	for _, field := range m.Fields {
 		if field.IsTaggedAsKey() {
 			return field, true
@@ -84,7 +113,7 @@ func (s *Source) modelOf(t types.Type) *Model {
 	if named, ok := types.Unalias(t).(*types.Named); ok && Method(t, "TableName") == nil {
 		m.Table = schema.NamingStrategy{}.TableName(named.Obj().Name())
 	} else {
-		m.Table, _ = s.constantResult(t, "TableName")
+		m.Table = s.constantResult(t, "TableName")
 	}
 	m.addFields(StructOf(t), "", nil)
 	return m
@@ -102,7 +131,7 @@ func (m *Model) addFields(row *types.Struct, columnPrefix string, outer []*types
 	}
 	var embedded []Field
 	for i := range row.NumFields() {
-		field := NewField(row.Field(i), reflect.StructTag(row.Tag(i)))
+		field := fieldOf(row, i)
 		field.Column = columnPrefix + field.Column
 		m.tagged = m.tagged || field.Tag.Get("gorm") != "" || field.Tag.Get("idmint") != ""
 		t := Indirect(field.Type())

@@ -4,7 +4,6 @@ package source
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"reflect"
 	"sync"
@@ -40,10 +39,8 @@ type Source struct {
 
 // declaration is what other packages cannot learn from a declaration's type.
 type declaration struct {
-	IsConstant  bool    // an IDPrefix or TableName method returns a constant
-	Returns     string  // that constant
-	DefinedOver string  // the ID type in "type T ID"
-	Members     []int64 // of an enum, whose constants an indirect importer does not see
+	Returns     string // the constant that an IDPrefix or TableName method returns
+	DefinedOver string // the ID type in "type T ID"
 }
 
 func (*declaration) AFact() {}
@@ -66,36 +63,21 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	for method := range Nodes[*ast.FuncDecl](s.Root) {
 		if name := method.Name.Name; method.Recv != nil && (name == "IDPrefix" || name == "TableName") {
-			if text, ok := s.Constant(SoleResult(method)); ok {
-				declare(method.Name, declaration{Returns: text, IsConstant: true})
+			if text, ok := s.Constant(soleResult(method)); ok {
+				declare(method.Name, declaration{Returns: text})
 			}
 		}
 	}
 	for spec := range Nodes[*ast.TypeSpec](s.Root) {
-		if spec.Assign.IsValid() {
-			continue
-		}
-		declared, over := s.info.Defs[spec.Name].Type(), s.info.TypeOf(spec.Type)
-		switch id := IDOf(declared); {
-		case id != nil && id.Enum:
-			declare(spec.Name, declaration{Members: s.constantsOf(declared)})
-		case id == nil && IDOf(over) != nil:
+		switch over := s.info.TypeOf(spec.Type); {
+		case spec.Assign.IsValid() || IsID(s.info.Defs[spec.Name].Type()):
+		case IDOf(over) != nil:
 			declare(spec.Name, declaration{DefinedOver: types.TypeString(over, (*types.Package).Name)})
-		case id == nil && s.DefinedOver(over) != "":
+		case s.DefinedOver(over) != "":
 			declare(spec.Name, declaration{DefinedOver: s.DefinedOver(over)})
 		}
 	}
 	return s, nil
-}
-
-func (s *Source) constantsOf(t types.Type) (values []int64) {
-	for _, name := range s.pkg.Scope().Names() {
-		if c, ok := s.pkg.Scope().Lookup(name).(*types.Const); ok && types.Identical(c.Type(), t) {
-			value, _ := constant.Int64Val(c.Val())
-			values = append(values, value)
-		}
-	}
-	return values
 }
 
 // DefinedOver returns the name of the ID type in t's declaration, if that has the
@@ -108,18 +90,16 @@ func (s *Source) DefinedOver(t types.Type) string {
 	return s.declarations[named.Obj()].DefinedOver
 }
 
-// constantResult returns what t's IDPrefix or TableName method always returns.
-func (s *Source) constantResult(t types.Type, name string) (_ string, ok bool) {
-	method := Method(t, name)
-	if method == nil {
-		return "", false
+// constantResult returns what t's IDPrefix or TableName method always returns, or "".
+func (s *Source) constantResult(t types.Type, name string) string {
+	if method := Method(t, name); method != nil {
+		return s.declarations[method.Origin()].Returns
 	}
-	d := s.declarations[method.Origin()]
-	return d.Returns, d.IsConstant
+	return ""
 }
 
-// SoleResult returns x if the function's whole body is "return x", and otherwise nil.
-func SoleResult(function *ast.FuncDecl) ast.Expr {
+// soleResult returns x if the function's whole body is "return x", and otherwise nil.
+func soleResult(function *ast.FuncDecl) ast.Expr {
 	if function.Body == nil || len(function.Body.List) != 1 {
 		return nil
 	}

@@ -15,15 +15,6 @@ func Method(t types.Type, name string) *types.Func {
 	return method
 }
 
-// result returns the type of the one result of t's method, or nil.
-func result(t types.Type, name string) types.Type {
-	method := Method(t, name)
-	if method == nil || method.Signature().Results().Len() != 1 {
-		return nil
-	}
-	return method.Signature().Results().At(0).Type()
-}
-
 // StructOf returns t's underlying struct, or nil.
 func StructOf(t types.Type) *types.Struct {
 	underlying, _ := t.Underlying().(*types.Struct)
@@ -59,10 +50,15 @@ func Element(t types.Type) types.Type {
 	return nil
 }
 
-// IsString reports whether t's underlying type is string.
-func IsString(t types.Type) bool {
+// IsText reports whether t is a string of any name that is not an ID.
+func IsText(t types.Type) bool { return isBasic(t, types.IsString) && IDOf(t) == nil }
+
+// IsInteger reports whether t's underlying type is an integer.
+func IsInteger(t types.Type) bool { return isBasic(t, types.IsInteger) }
+
+func isBasic(t types.Type, kind types.BasicInfo) bool {
 	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsString != 0
+	return ok && basic.Info()&kind != 0
 }
 
 // Wrapped returns the ID that a struct stands for, or nil. Such a struct holds

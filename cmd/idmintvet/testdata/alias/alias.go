@@ -9,4 +9,5 @@ import (
 type (
 	State  = testids.Status
 	CartID = shop.CartID
+	UserID = testids.UserID
 )

@@ -1,8 +1,6 @@
 package embeddedid
 
 import (
-	"fmt"
-
 	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
@@ -22,14 +20,6 @@ var _ = struct {
 	types.SuidOf[testids.Link] // want `embedding types.SuidOf\[testids.Link\]`
 	Name                       string
 }{}
-
-// Printed would lose a method that it needs, so there is no fix.
-type Printed struct {
-	testids.Status // want `embedding testids.Status`
-	Name           string
-}
-
-var _ fmt.Stringer = Printed{}
 
 type OnlyTheID struct{ types.Suid }
 

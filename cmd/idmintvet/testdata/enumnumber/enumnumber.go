@@ -10,10 +10,10 @@ type Order struct{ Status testids.Status }
 const oldClosed = 3
 
 func wrong(order *Order) bool {
-	*order = Order{Status: 2}             // want `the number 2 is no testids.Status, so use a member's constant: it must be one of Closed, InReview, Open`
+	*order = Order{Status: 2}             // want `the number 2 is no member of testids.Status: use a member's constant`
 	order.Status = oldClosed              // want `the number 3 is no`
 	order.Status = testids.Status(1 + 3)  // want `the number 4 is no`
-	order.Status = testids.StatusOpen + 1 // want `is no testids.Status`
+	order.Status = testids.StatusOpen + 1 // want `is no member`
 	switch order.Status {
 	case 5: // want `the number 5 is no`
 	}

@@ -1,25 +1,15 @@
 package gormdefault
 
 import (
-	"database/sql"
-
 	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
 type Faulty struct {
-	Code     types.ExtendedToken   `gorm:"default:404"`                     // want `GORM stores the integer 404, which is the types.ExtendedToken Tl: write idmint:"default:404", or idmint:"default:Tl" if`
-	Link     *types.Suid           `gorm:"default:123"`                     // want `which is the types.Suid 3v`
-	Status   types.Token           `gorm:"not null;default:Draft" json:"s"` // want `GORM reads this default as a number.*write idmint:"default:Draft"`
-	Null     sql.Null[types.Token] `gorm:"default:Draft"`                   // want `make the field a pointer, and write idmint:"default:Draft"`
-	Capitals *types.Token          `gorm:"DEFAULT:'Draft'"`                 // want `model: write idmint:"default:Draft"`
-	State    testids.Status        `gorm:"default:Open"`                    // want `write idmint:"default:Open"`
-	Unknown  testids.Status        `gorm:"default:Draft"`                   // want `with the text of a testids.Status`
-	Stored   testids.Status        `gorm:"default:1"`                       // want `which is no testids.Status: it must be one of Closed, InReview, Open`
-	Minus    types.Snowflake44     `gorm:"default:-1"`                      // want `which is no types.Snowflake44: it is negative`
-	Owner    testids.UserID        `gorm:"default:usr_7"`                   // want `write idmint:"default:usr_7"`
-	Event    types.RONUUID         `gorm:"default:'lww'"`                   // want `the column takes dashed hex, not the text lww`
-	Skipped  types.Token           `gorm:"default:Draft" idmint:"-"`        // want `write idmint:"default:Draft"`
+	Code   types.ExtendedToken `gorm:"default:404"`   // want `GORM stores the default 404 as it is, and that number is the token Tl: write idmint:"default:TEXT"`
+	Link   *types.Suid         `gorm:"default:123"`   // want `that number is the Suid 3v`
+	Stored testids.Status      `gorm:"default:100"`   // want `that number is no member`
+	Event  types.RONUUID       `gorm:"default:'lww'"` // want `the column takes dashed hex`
 }
 
 type Correct struct {

@@ -18,9 +18,9 @@ func _(ctx context.Context, db *gorm.DB, id types.Suid, user testids.UserID, sta
 	db.Where("id = ?", id.String()).First(&Link{})                                     // want `id.String\(\) is text, but the column id holds an ID's stored form.*pass id itself`
 	db.First(&Link{}, "slug = ? AND owner_id = ?", "a", user.String())                 // want `column owner_id`
 	db.Table("links").Where("status", status.String())                                 // want `column status`
-	db.Model(&Order{}).Update("LinkID", id.String())                                   // want `pass id itself`
-	db.Model(&Order{}).Updates(map[string]any{"link_id": id.String()})                 // want `column link_id`
-	db.Find(&Link{}, map[string]string{"id": id.String()})                             // want `column id`
+	db.Table("orders").Update("link_id", id.String())                                  // want `pass id itself`
+	db.Table("orders").Updates(map[string]any{"link_id": id.String()})                 // want `column link_id`
+	db.Table("links").Where(map[string]string{"id": id.String()})                      // want `column id`
 	db.Find(&Link{}, "id IN ?", []string{id.String()})                                 // want `column id`
 	db.Find(&Link{}, "id = @id", sql.Named("id", id.String()))                         // want `column id`
 	db.Table("links").Where("id = ?", id.String()).Find(&Audit{})                      // want `column id`

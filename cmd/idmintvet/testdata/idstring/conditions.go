@@ -43,7 +43,7 @@ func _(ctx context.Context, db *gorm.DB, id types.Suid, order *testids.OrderID, 
 
 	var texts []string
 	texts = append(texts, id.String())
-	db.Find(&[]Link{}, texts) // want `pass a slice of the IDs themselves`
+	db.Find(&[]Link{}, texts) // the plugin reads these
 
 	db.First(&Audit{}, id.String()) // want `write "id = \?" before it`
 	fmt.Println()

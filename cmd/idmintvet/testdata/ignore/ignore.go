@@ -1,10 +1,10 @@
 package ignore
 
-import "github.com/idmint/idmint/types"
+import "github.com/idmint/idmint/tests/testids"
 
-var _ = []types.Suid{
+var _ = []testids.Status{
 	//idmintvet:ignore on the line above
-	types.MustParseSuid("!"),
-	types.MustParseSuid("!"), //idmintvet:ignore on the line itself
-	types.MustParseSuid("!"), // want `panics`
+	1,
+	2, //idmintvet:ignore on the line itself
+	3, // want `no member`
 }

@@ -1,14 +1,16 @@
-// Package indirect uses a prefix and members from packages that it does not import.
+// Package indirect uses a prefix and an enum from packages that it does not import.
 package indirect
 
 import (
+	"gorm.io/gorm"
+
 	"github.com/idmint/idmint/cmd/idmintvet/testdata/alias"
-	"github.com/idmint/idmint/types"
 )
 
-var _ = []any{
-	types.MustParse[alias.CartID]("cart_1"),
-	types.MustParse[alias.CartID]("car_1"), // want `it must start with "cart_"`
-	types.MustParse[alias.State]("Open"),
-	types.MustParse[alias.State]("Draft"), // want `it must be one of Closed, InReview, Open`
+type Cart struct{ ID alias.CartID }
+
+var _ alias.State = 464399
+
+func _(db *gorm.DB, user alias.UserID) {
+	db.First(&Cart{}, "id = ?", user) // want `holds IDs with the prefix cart, and user has the prefix usr`
 }

@@ -20,20 +20,10 @@ type ViaAnother shop.LegacyID
 
 type State testids.Status
 
-// Forwarded has methods, so it cannot be an alias.
 type Forwarded types.Snowflake44
 
 func (id Forwarded) Value() (driver.Value, error) { return types.Snowflake44(id).Value() }
 func (id Forwarded) GormDataType() string         { return "bigint" }
-
-// InSwitch would be a repeated case as an alias.
-type InSwitch types.Suid
-
-func _(v any) {
-	switch v.(type) {
-	case InSwitch, types.Suid:
-	}
-}
 
 type Embeds struct{ types.Suid }
 
@@ -47,7 +37,6 @@ type Faulty struct {
 	Parent  sql.Null[ViaAnother]     // want `ViaAnother, is defined over types.Suid`
 	State   State                    // want `State, is defined over testids.Status`
 	Forward Forwarded                // want `Forwarded, is defined over`
-	Switch  InSwitch                 // want `InSwitch, is defined over`
 	Embeds  Embeds                   // want `Embeds, is a struct that wraps an ID.*use types.Suid`
 	Holds   Holds                    // want `Holds, is a struct that wraps an ID`
 	Number  jsonx.Number[types.Suid] // want `is a struct that wraps an ID`

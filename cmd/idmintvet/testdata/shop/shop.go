@@ -12,9 +12,6 @@ type Tagged struct {
 	ID LegacyID `gorm:"primaryKey"` // want `the type of Tagged.ID, LegacyID, is defined over types.Suid`
 }
 
-// The alias would not compile.
-func (LegacyID) Legacy() {}
-
 type Invoice struct {
 	Number types.Suid `gorm:"primaryKey;column:no"`
 }
@@ -26,7 +23,3 @@ type cart struct{}
 func (cart) IDPrefix() string { return "cart" }
 
 type CartID = types.SuidOf[cart]
-
-type Loud struct{}
-
-func (Loud) IDPrefix() string { return "LOUD" }

@@ -15,7 +15,7 @@ func (entity) IDMask() *types.Mask { return nil }
 type Forgotten struct {
 	entity
 	ID       uint
-	PublicID types.SuidOf[Forgotten] `gorm:"uniqueIndex"` // want `nothing fills Forgotten.PublicID, so every row gets the same ID: tag it idmint:"auto"`
+	PublicID types.SuidOf[Forgotten] `gorm:"uniqueIndex"` // want `nothing fills Forgotten.PublicID, so it is unset in every row: tag it idmint:"auto"`
 }
 
 type Untagged struct {

@@ -12,8 +12,6 @@ type Link struct{ ID types.Suid }
 
 type Embeds struct{ types.Suid }
 
-var _ jsonx.Number[testids.OrderID] // want `jsonx.Number neither writes nor reads a masked ID`
-
 func _(db *gorm.DB, number jsonx.Number[testids.UserID], guid *jsonx.GUID[types.RONUUID], embeds []Embeds) {
 	db.Delete(&Link{}, embeds) // want `GORM takes a slice of Embeds for models`
 	db.Delete(&Link{}, number) // want `GORM takes a jsonx.Number\[testids.UserID\] for a model and not a key`

@@ -7,10 +7,8 @@ import (
 	"github.com/caarlos0/env/v11"
 	"github.com/go-playground/form/v4"
 	"github.com/go-viper/mapstructure/v2"
-	"github.com/gofiber/fiber/v3"
 	"github.com/gorilla/schema"
 	"github.com/jinzhu/copier"
-	"github.com/labstack/echo/v5"
 	"github.com/spf13/viper"
 
 	"github.com/idmint/idmint/adapt"
@@ -20,7 +18,6 @@ import (
 type Config struct {
 	Link   types.Suid
 	Owners map[string]types.Suid `env:"OWNERS"`
-	Event  types.RONUUID         `param:"event" uri:"event"`
 }
 
 func _(values url.Values, fromElsewhere *form.Encoder, options env.Options) {
@@ -40,9 +37,4 @@ func _(values url.Values, fromElsewhere *form.Encoder, options env.Options) {
 	mapstructure.Decode(values, &Config{})
 	viper.Unmarshal(&Config{})
 	viper.New().UnmarshalKey("key", &Config{})
-}
-
-func _(c *echo.Context) {
-	c.Bind(&Config{})
-	fiber.New(fiber.Config{UnescapePath: true}).Get("/", func(c fiber.Ctx) error { return c.Bind().URI(&Config{}) })
 }

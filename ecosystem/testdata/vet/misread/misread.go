@@ -5,18 +5,14 @@ import (
 	"context"
 	"io"
 	"net/url"
-	"time"
 
 	"entgo.io/ent/schema/field"
 	"github.com/caarlos0/env/v11"
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 	"github.com/go-playground/form/v4"
-	"github.com/gofiber/fiber/v3"
 	"github.com/gorilla/schema"
 	"github.com/jinzhu/copier"
-	echo4 "github.com/labstack/echo/v4"
-	echo5 "github.com/labstack/echo/v5"
 	"github.com/oapi-codegen/runtime"
 	"github.com/pelletier/go-toml/v2"
 
@@ -27,12 +23,13 @@ import (
 
 type Filter struct {
 	Page  int
-	Inner struct{ Orders []*testids.OrderID }
+	Inner struct{ Orders []*testids.UserID }
 }
 
 type Harmless struct {
 	Flake   types.Snowflake44
 	Bare    testids.BareID
+	Masked  testids.OrderID
 	Text    adapt.Text[types.Suid]
 	Skipped types.Suid `form:"-" schema:"-" toml:"-"`
 	Next    *Harmless
@@ -41,9 +38,8 @@ type Harmless struct {
 
 func _(values url.Values) {
 	decoder := form.NewDecoder()
-	decoder.RegisterCustomTypeFunc(nil, time.Time{})
-	decoder.Decode(&Filter{}, values)                      // want `form does not read the types.Masked\[testids.Order\] in Inner.Orders as text: call adapt.FormDecoder`
-	form.NewEncoder().Encode(struct{ ID types.RONUUID }{}) // want `call adapt.FormEncoder`
+	decoder.Decode(&Filter{}, values)                      // want `form uses the stored form of the types.Snowflake44Of\[testids.User\] in Inner.Orders, not its text: call adapt.FormDecoder`
+	form.NewEncoder().Encode(struct{ ID types.RONUUID }{}) // want `and adapt.FormEncoder`
 	schema.NewEncoder().Encode(Filter{}, values)           // want `schema writes .* as its stored integer, not its text: call adapt.SchemaEncoder`
 
 	decoder.Decode(&Harmless{}, values)
@@ -59,7 +55,7 @@ func _(r io.Reader) {
 	env.Parse(&Config{})                              // want `env reads the types.Suid in Owners .*adapt.EnvParsers`
 	env.ParseAs[Config]()                             // want `env reads`
 	env.ParseAsWithOptions[Config](env.Options{})     // want `env reads`
-	toml.Unmarshal(nil, &Config{})                    // want `toml reads a bare number or a key for the types.Suid in Owners`
+	toml.Unmarshal(nil, &Config{})                    // want `TOML reads a bare number or a key for the types.Suid in Owners`
 	toml.NewDecoder(r).Decode(&map[types.Token]int{}) // want `for a types.Token`
 
 	env.ParseAs[Filter]()
@@ -87,7 +83,7 @@ type (
 		IDs []types.Snowflake44 `query:"ids"`
 	}
 	HeaderOutput struct {
-		ID testids.OrderID `header:"X-Order"`
+		ID testids.UserID `header:"X-Order"`
 	}
 	GoodInput struct {
 		ID   types.Suid `path:"id"`
@@ -98,31 +94,12 @@ type (
 )
 
 func _(api huma.API, bad func(context.Context, *ListInput) (*HeaderOutput, error), good func(context.Context, *GoodInput) (*GoodInput, error)) {
-	huma.Get(api, "/", bad) // want `huma reads the types.Snowflake44 in IDs, a list of parameters` `huma writes .* in ID as its stored integer`
+	huma.Get(api, "/", bad) // want `huma writes .* in ID as its stored integer`
 	huma.Register(api, huma.Operation{}, good)
 }
 
-type Path struct {
-	Event testids.EventID `param:"event" uri:"event"`
-}
-
-type SafePath struct {
-	Link  types.Suid    `param:"link" uri:"link"`
-	Event types.RONUUID `query:"event"`
-}
-
-func _() {
-	echo4.New().GET("/", func(c echo4.Context) error { return c.Bind(&Path{}) })   // want `echo leaves a path value escaped.*adapt.PathID`
-	echo5.New().GET("/", func(c *echo5.Context) error { return c.Bind(&Path{}) })  // want `echo leaves`
-	fiber.New().Get("/", func(c fiber.Ctx) error { return c.Bind().URI(&Path{}) }) // want `fiber leaves`
-	echo5.New().GET("/", func(c *echo5.Context) error { return c.Bind(&SafePath{}) })
-}
-
 func _(c *gin.Context) {
-	c.ShouldBind(&Filter{})     // want `gin lets the client choose TOML or BSON, and send the integer of .* in Inner.Orders`
-	gin.Bind(Filter{})          // want `gin lets the client choose`
-	c.ShouldBindTOML(&Config{}) // want `gin reads a bare number`
-	c.BSON(200, Filter{})       // want `gin writes .* as its stored integer`
+	c.ShouldBindTOML(&Config{}) // want `TOML reads a bare number`
 
 	c.ShouldBindJSON(&Filter{})
 	c.ShouldBind(&Config{})
@@ -142,12 +119,12 @@ type Row struct {
 func _(row Row, rows []Row) {
 	copier.Copy(&struct{ Link string }{}, row)                                 // want `copier turns the types.Suid in Link into string by its stored form, not as text`
 	copier.Copy(&rows, []struct{ Link *string }{})                             // want `copier turns the string in Link into types.Suid`
-	copier.Copy(&struct{ Order int64 }{}, &row)                                // want `into int64 with no masking`
+	copier.Copy(&struct{ Order int64 }{}, &row)                                // want `into int64 through its Value method`
 	copier.CopyWithOption(&struct{ Link types.Token }{}, row, copier.Option{}) // want `gives an unrelated ID`
 
 	copier.Copy(&row, row)
+	copier.Copy(&struct{ Order string }{}, row)
 	copier.Copy(&row, struct{ Flake string }{})
-	copier.Copy(&struct{ Owner types.Masked[testids.User] }{}, row)
 	copier.Copy(&struct{ Link int64 }{}, row)
 	copier.Copy(&struct {
 		Link string `copier:"-"`
