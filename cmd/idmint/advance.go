@@ -25,9 +25,8 @@ Digits alone could be a suid's text or its integer, so they need either --stored
 or the prefix "Suid:".`,
 		Example: `  idmint advance --db ids.db --shard 0 14shd
   idmint advance --db ids.db --shard 0 --stored 1206796`,
-		Args:              withUsage(cobra.ExactArgs(1)),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		PreRunE:           requireShard,
+		Args:    cobra.ExactArgs(1),
+		PreRunE: requireShard,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id, err := parseSuidArgument(args[0], stored)
 			if err != nil {
@@ -47,7 +46,6 @@ or the prefix "Suid:".`,
 			return err
 		},
 	}
-	cmd.SetFlagErrorFunc(idFlagError)
 	flags.register(cmd)
 	flags.registerJump(cmd)
 	cmd.Flags().BoolVar(&stored, "stored", false, "ID is the integer that the database holds")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 
@@ -20,15 +21,11 @@ type_idmint.go in the current directory. It replaces only a file that it wrote.
 A member is a capital and then letters, in 12 places; each later capital takes two.
 Its stored value comes from its name, so members can be added and reordered with
 no migration. Renaming one changes its value.`,
-		Example:           `  //go:generate idmint enum Status Open InReview Closed`,
-		Args:              withUsage(cobra.MinimumNArgs(2)),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Example: `  //go:generate idmint enum Status Open InReview Closed`,
+		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !cmd.Flags().Changed("package") {
-				pkg = os.Getenv("GOPACKAGE")
-			}
-			if pkg == "" {
-				return usageError(cmd, errors.New("no package: run it from a //go:generate line, or give --package"))
+			if pkg = cmp.Or(pkg, os.Getenv("GOPACKAGE")); pkg == "" {
+				return errors.New("no package: run it from a //go:generate line, or give --package")
 			}
 			e, err := enum.New(pkg, args[0], args[1:])
 			if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -31,12 +32,15 @@ func runWith(stdin io.Reader, args ...string) result {
 	return result{status, stdout.String(), stderr.String()}
 }
 
+// padding depends on a table's other rows. TestInspectAlignsItsColumns checks it.
+var padding = regexp.MustCompile(`  +`)
+
 func (got result) want(t *testing.T, want result) {
 	t.Helper()
 	if got.status != want.status {
 		t.Errorf("exit status = %d, want %d", got.status, want.status)
 	}
-	if got.stdout != want.stdout {
+	if padding.ReplaceAllString(got.stdout, "  ") != padding.ReplaceAllString(want.stdout, "  ") {
 		t.Errorf("standard output:\n%s\nwant:\n%s", got.stdout, want.stdout)
 	}
 	if got.stderr != want.stderr {
@@ -79,7 +83,7 @@ func wantContains(t *testing.T, text, part string) {
 	}
 }
 
-func lines(each ...string) string { return strings.Join(each, "\n") + "\n" }
+func joinLines(each ...string) string { return strings.Join(each, "\n") + "\n" }
 
 // forbidNewFiles runs the test in an empty directory, which must stay empty.
 func forbidNewFiles(t *testing.T) {

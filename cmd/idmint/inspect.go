@@ -2,135 +2,177 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/idmint/idmint/cmd/idmint/internal/idlist"
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
-	"github.com/idmint/idmint/cmd/idmint/internal/table"
+	"github.com/idmint/idmint/cmd/idmint/internal/lines"
+	"github.com/idmint/idmint/cmd/idmint/internal/secrets"
+	"github.com/idmint/idmint/internal/excerpt"
+	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/masking"
 )
 
+// No flag takes a secret, as other users of a machine can read a process's arguments.
+const secretVariable = "IDMINT_MASK_SECRET"
+
+// inspection is one run of the command.
+type inspection struct {
+	stored, text, asJSON bool
+	prefix, secretFile   string
+
+	kind      *kind.Kind
+	anyPrefix bool
+	out       *table
+	stderr    io.Writer
+	failed    bool
+}
+
 func inspectCommand() *cobra.Command {
-	var flags kindFlags
-	var asJSON bool
+	var i inspection
 	cmd := &cobra.Command{
 		Use:   "inspect KIND [ID...]",
 		Short: "Show the text, stored value, time and fields of IDs",
 		Long: `Inspect shows the text, the stored value, the time and every field of each ID.
 KIND is snowflake44, token, extended-token, suid, ron or masked. An ID may have a
-prefix, as in usr_1z4.
+prefix, as in usr_1z4. With no ID it reads standard input, one ID a line.
 
 A masked ID needs the mask's secrets, from $IDMINT_MASK_SECRET or --secret-file. The
-first line is the first secret. Each later line is a rotation: a time such as
-2027-03-01T00:00:00Z, a space and a secret. Write hex: or base64: before a secret
-that the program decodes.
-
-With no ID it reads standard input, one ID a line. A bad line is reported with its
-number, the rest go on, and the exit status is 1. Put -- before a name that
-starts with a dash.`,
-		Example: `  idmint inspect snowflake44 2100917226765523696
-  idmint inspect token HalloWelt Admin
+first line is the first secret. A later line is a time such as 2027-03-01T00:00:00Z
+for a rotation, or the word fallback, and then a space and a secret. Write hex: or
+base64: before a secret that the program decodes.`,
+		Example: `  idmint inspect token HalloWelt Admin
   idmint inspect suid --stored 1091
   idmint inspect masked usr_29c897emjrhktpzqmm8tn0a9bd
-  idmint inspect masked --prefix usr --stored 2100917226765523696
   idmint inspect ron --json < ids.txt`,
-		Args:              withUsage(cobra.MinimumNArgs(1)),
+		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeFirst(append(kind.Names(), kind.MaskedName)...),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			reader, err := flags.reader(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			i := inspection{
-				reader: reader,
-				out:    table.NewWriter(cmd.OutOrStdout(), reader.kind.Columns, asJSON),
-				stderr: cmd.ErrOrStderr(),
-			}
-			if len(args) > 1 {
-				return i.finish(i.showArguments(args[1:]))
-			}
-			return i.finish(i.showLines(cmd.InOrStdin()))
-		},
+		RunE:              func(cmd *cobra.Command, args []string) error { return i.run(cmd, args[0], args[1:]) },
 	}
-	cmd.SetFlagErrorFunc(idFlagError)
-	flags.register(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	cmd.Flags().BoolVar(&i.stored, "stored", false, "read database values in place of text")
+	cmd.Flags().BoolVar(&i.text, "text", false, "read digits as text, where they could be a database value")
+	cmd.Flags().StringVar(&i.prefix, "prefix", "", "the `PREFIX` that every text has, such as usr; \"\" for none")
+	cmd.Flags().StringVar(&i.secretFile, "secret-file", "", "read the mask's secrets from `FILE` (default $"+secretVariable+")")
+	cmd.Flags().BoolVar(&i.asJSON, "json", false, "print one JSON object a line")
+	cmd.MarkFlagsMutuallyExclusive("stored", "text")
+	_ = cmd.MarkFlagFilename("secret-file") // fails only for an unknown flag
 	return cmd
 }
 
-// inspection is one run of the command. Its methods return only errors that end it.
-type inspection struct {
-	reader idReader
-	out    *table.Writer
-	stderr io.Writer
-	failed bool
-}
-
-func (i *inspection) showArguments(ids []string) error {
-	for n, id := range ids {
-		row, err := i.reader.argument(id)
-		if err := i.show("argument", n+1, row, err); err != nil {
-			return err
-		}
+func (i *inspection) run(cmd *cobra.Command, kindName string, ids []string) (err error) {
+	if i.prefix = strings.TrimSuffix(i.prefix, "_"); i.prefix != "" && !idtype.IsPrefix(i.prefix) {
+		return fmt.Errorf("--prefix is up to %d characters, words of a to z joined by underscores, not %q", idtype.MaxPrefixLen, excerpt.Of(i.prefix))
 	}
-	return nil
-}
-
-func (i *inspection) showLines(in io.Reader) error {
-	for line, err := range idlist.Lines(flushingReader{in, i.out}) {
-		if err != nil {
-			return err
-		}
-		var row table.Row
-		switch text := idlist.Trim(line.Text); {
-		case line.TooLong:
-			err = fmt.Errorf("%q is over %d bytes long: put one ID on each line", fmt.Sprintf("%.32s...", text), idlist.MaxLineBytes)
-		case text == "":
-			continue
-		default:
-			row, err = i.reader.cell(text)
-		}
-		if err := i.show("line", line.Number, row, err); err != nil {
-			return err
-		}
+	if i.kind, err = i.lookUpKind(cmd, kindName); err != nil {
+		return err
 	}
-	return nil
-}
-
-func (i *inspection) show(place string, number int, row table.Row, problem error) error {
-	if problem == nil {
-		return i.out.Write(row)
+	i.anyPrefix = !cmd.Flags().Changed("prefix") && !i.kind.Format.Chosen
+	i.out, i.stderr = newTable(cmd.OutOrStdout(), i.asJSON), cmd.ErrOrStderr()
+	if len(ids) > 0 {
+		i.showArguments(ids)
+	} else {
+		err = i.showList(cmd.InOrStdin())
 	}
-	i.failed = true
-	err := i.out.Flush() // keeps the two streams in order on a terminal
-	fmt.Fprintf(i.stderr, "idmint: %s %d: %v\n", place, number, problem)
+	if err = cmp.Or(i.out.flush(), err); err == nil && i.failed {
+		return errReported
+	}
 	return err
 }
 
-func (i *inspection) finish(err error) error {
-	if err := cmp.Or(err, i.out.Flush()); err != nil {
-		return err
+func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, error) {
+	if strings.EqualFold(name, kind.MaskedName) {
+		if i.stored && i.prefix == "" {
+			return nil, errors.New("a stored value does not say whose it is: give --prefix")
+		}
+		masks, err := readSecrets(i.secretFile)
+		return kind.Masked(masks), err
 	}
-	if doubt := i.reader.doubt(); doubt != "" {
-		fmt.Fprintln(i.stderr, "idmint: note:", doubt)
+	k, err := kind.Lookup(name)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w, or %s, before any ID", err, kind.MaskedName)
+	case k.Format.Chosen:
+		return k, refuseFlags(cmd, "is not for tokens", "prefix", "secret-file")
 	}
-	if i.failed {
-		return errReported
-	}
-	return nil
+	return k, refuseFlags(cmd, "is only for "+kind.MaskedName, "secret-file")
 }
 
-// flushingReader shows the answers so far before it waits for more input.
-type flushingReader struct {
-	in  io.Reader
-	out *table.Writer
+func readSecrets(fileName string) ([]*masking.Secrets, error) {
+	source, text := secretVariable, os.Getenv(secretVariable)
+	if fileName != "" {
+		data, err := os.ReadFile(fileName)
+		if withName := new(fs.PathError); errors.As(err, &withName) {
+			return nil, fmt.Errorf("--secret-file: %w", withName.Err) // the name may be the secret itself
+		}
+		source, text = "--secret-file", string(data)
+	} else if text == "" {
+		return nil, errors.New("no secret: set " + secretVariable + ", or give --secret-file")
+	}
+	masks, err := secrets.Read(strings.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	return masks, nil
 }
 
-func (r flushingReader) Read(p []byte) (int, error) {
-	if err := r.out.Flush(); err != nil {
-		return 0, err
+func (i *inspection) showArguments(ids []string) {
+	for n, id := range ids {
+		row, err := i.read(lines.Trim(id))
+		i.show("argument", n+1, row, err)
 	}
-	return r.in.Read(p)
+	if !i.failed && !slices.ContainsFunc(ids, func(id string) bool { return !i.hasTwoReadings(id) }) {
+		i.report("note: the digits were read as text; if they are database values, add --stored")
+	}
+}
+
+// hasTwoReadings reports whether input could be both one ID's text and another's stored value.
+func (i *inspection) hasTwoReadings(input string) bool {
+	textCanBeDigits := i.kind == kind.Suid && i.prefix == "" || i.kind == kind.ExtendedToken
+	return textCanBeDigits && !i.stored && !i.text && isDigits(input)
+}
+
+// read reads one ID. Its error names the flag that would make it readable.
+func (i *inspection) read(input string) (kind.Row, error) {
+	row, err := i.parse(input, i.stored)
+	if err == nil {
+		return row, nil
+	}
+	switch _, otherErr := i.parse(input, !i.stored); {
+	case otherErr != nil:
+		return nil, err
+	case i.stored:
+		return nil, fmt.Errorf("%w (if it is text, drop --stored)", err)
+	}
+	return nil, fmt.Errorf("%w (if it is a database value, add --stored)", err)
+}
+
+func (i *inspection) parse(input string, stored bool) (kind.Row, error) {
+	switch {
+	case stored:
+		return i.kind.FromStored(i.prefix, input)
+	case i.anyPrefix:
+		return i.kind.FromAnyText(input)
+	}
+	return i.kind.FromText(i.prefix, input)
+}
+
+func (i *inspection) show(place string, number int, row kind.Row, err error) {
+	if err != nil {
+		i.failed = true
+		i.report("%s %d: %v", place, number, err)
+		return
+	}
+	i.out.add(row)
+}
+
+func (i *inspection) report(format string, args ...any) {
+	_ = i.out.flush() // keeps the two streams in order on a terminal; the last flush returns any error
+	fmt.Fprintf(i.stderr, "idmint: "+format+"\n", args...)
 }

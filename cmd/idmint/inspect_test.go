@@ -42,24 +42,47 @@ func TestInspectShowsEveryField(t *testing.T) {
 		},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
-			idmint("inspect", c.kind, c.id).wantOutput(t, lines(c.headings, c.row))
-			idmint("inspect", c.kind, c.id, "--json").wantOutput(t, lines(c.json))
+			idmint("inspect", c.kind, c.id).wantOutput(t, joinLines(c.headings, c.row))
+			idmint("inspect", c.kind, c.id, "--json").wantOutput(t, joinLines(c.json))
 		})
 	}
 }
 
 func TestInspectGoesOnAfterABadArgument(t *testing.T) {
-	idmint("inspect", "token", "--stored", "14988417", "-1", "717078092197928").want(t, result{
+	idmint("inspect", "token", "--stored", "--", "14988417", "-1", "717078092197928").want(t, result{
 		status: 1,
-		stdout: lines(tokenHeadings, adminRow, halloWeltRow),
-		stderr: lines(`idmint: argument 2: invalid Token "-1": it is negative`),
+		stdout: joinLines(tokenHeadings, adminRow, halloWeltRow),
+		stderr: joinLines(`idmint: argument 2: invalid Token "-1": it is negative`),
 	})
 }
 
 func TestInspectIgnoresStandardInputWhenGivenIDs(t *testing.T) {
-	pipeInto("HalloWelt\n", "inspect", "token", "Admin").wantOutput(t, lines(tokenHeadings, adminRow))
+	pipeInto("HalloWelt\n", "inspect", "token", "Admin").wantOutput(t, joinLines(tokenHeadings, adminRow))
 }
 
 func TestInspectRefusesAnUnknownKind(t *testing.T) {
 	idmint("inspect", "uuid", "1").wantError(t, `unknown kind "uuid": use one of snowflake44, token, extended-token, suid, ron, or masked, before any ID`)
+}
+
+func TestInspectAlignsItsColumns(t *testing.T) {
+	want := joinLines(
+		"TEXT       STORED           RAW         PLACES  CODE_PAGE",
+		"Größe      6255175          GRÖßE       5       0",
+		`""         0                ""          0       0`,
+		"HalloWelt  717078092197928  HALLO_WELT  10      0",
+	)
+	if got := idmint("inspect", "token", "Größe", "", "HalloWelt").output(t); got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
+
+func TestAFieldThatAnIDLacksIsADashOrLeftOut(t *testing.T) {
+	wantContains(t, idmint("inspect", "ron", "lww").output(t), "  -     -         name")
+	wantContains(t, idmint("inspect", "ron", "lww", "--json").output(t), `0000","version":"name"`)
+}
+
+func TestArgumentsOfDigitsAloneGetANote(t *testing.T) {
+	wantContains(t, idmint("inspect", "suid", "1091").stderr, "note: the digits were read as text")
+	idmint("inspect", "suid", "1091", "1z4").output(t)
+	idmint("inspect", "suid", "--text", "1091").output(t)
 }

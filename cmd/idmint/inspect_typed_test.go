@@ -19,14 +19,15 @@ func TestInspectReadsPrefixedIDs(t *testing.T) {
 		{"suid lnk_123", `{"text":"lnk_123","stored":"1091",`},
 		{"suid --prefix lnk_ lnk_123", `{"text":"lnk_123","stored":"1091",`},
 		{"ron evt_1CQAneD+replica", `{"text":"evt_1CQAneD+replica","stored":"004c68ac-a934-0000-2da9-d30b67940000",`},
+		{"ron --prefix= evt_1", `{"text":"evt_1","stored":"0a7ae240-4000-0000-0000-000000000000",`},
 		{"ron --prefix evt evt_1", `{"text":"evt_1","stored":"00400000-0000-0000-0000-000000000000",`},
 	} {
 		wantContains(t, idmint(strings.Fields("inspect --json "+test.args)...).output(t), test.want)
 	}
-	wantContains(t, idmint("inspect", "ron", "evt_1").stderr, "note: 1 of 1 IDs were read as plain IDs that hold an underscore")
+	idmint("inspect", "ron", "evt_1").wantErrorWith(t, `evt_1 is ambiguous: say where its prefix ends, as in --prefix evt, or give --prefix ""`)
 
 	idmint("inspect", "suid", "--prefix", "lnk", "usr_1z4").wantError(t, "argument 1: it does not start with lnk_")
-	idmint("inspect", "suid", "--prefix", "Lnk", "1").wantError(t, `--prefix is 1 to 16 of the letters a to z, not "Lnk"`)
+	idmint("inspect", "suid", "--prefix", "Lnk", "1").wantErrorWith(t, `not "Lnk"`)
 	idmint("inspect", "suid", "1", "--prefix").wantErrorWith(t, "flag needs an argument: --prefix")
 	idmint("inspect", "token", "--prefix", "lnk", "A").wantError(t, "--prefix is not for tokens")
 	idmint("inspect", "snowflake44", firstMasked).wantErrorWith(t, "looks like a masked ID: run idmint inspect masked")
@@ -40,7 +41,7 @@ const (
 var (
 	firstSecret  = hex.EncodeToString([]byte(testids.Secret))
 	rotationLine = "2027-03-01T00:00:00Z " + testids.SecondSecret
-	maskedTable  = lines(
+	maskedTable  = joinLines(
 		"TEXT                            STORED               TIME",
 		firstMasked+"  2100917226765523696  2026-12-25T10:00:00.123Z",
 		rotatedMasked+"  2103888052224000000  2027-03-01T00:00:00.000Z",
@@ -72,7 +73,7 @@ func TestSecretFilesAsPeopleSaveThem(t *testing.T) {
 	t.Setenv(secretVariable, "a variable that the file overrides")
 	for _, text := range []string{
 		"hex:" + firstSecret + "\n" + rotationLine,
-		"\ufeff\r\n  hex: " + strings.ToUpper(firstSecret) + " \r\n\r\n2027-03-01T01:00:00+01:00\t\"" + testids.SecondSecret + "\"\r\n",
+		"\ufeff\r\n  hex: " + strings.ToUpper(firstSecret) + " \r\n\r\n2027-03-01T01:00:00+01:00\t" + testids.SecondSecret + "\r\n",
 		"base64:" + base64.StdEncoding.EncodeToString([]byte(testids.Secret)) + "\n2027-03-01T00:00:00Z text:" + testids.SecondSecret + "\n",
 	} {
 		idmint("inspect", "masked", "--secret-file", secretFile(t, text), firstMasked, rotatedMasked).wantOutput(t, maskedTable)
@@ -82,17 +83,16 @@ func TestSecretFilesAsPeopleSaveThem(t *testing.T) {
 func TestSecretErrorsNameTheCauseAndShowNoSecret(t *testing.T) {
 	const secret = "HUSHHUSHHUSHHUSHHUSHHUSHHUSHHUSHHUSH"
 	for text, want := range map[string]string{
-		"":                                 "the secret has 0 bytes, and needs at least 32",
-		"HUSH":                             "the secret has 4 bytes",
-		firstSecret:                        "line 1: the secret looks encoded",
-		secret + "HUSHHUS=":                "line 1: the secret looks encoded",
-		"MASK_SECRET=" + secret:            "line 1: it looks like a comment or NAME=VALUE",
-		"hex:" + secret:                    "line 1: the secret is not valid hex",
-		secret + "\x01\xfe":                "line 1: the secret is not printable ASCII",
-		secret + "\n" + secret:             "line 2: each line after the first secret is a rotation",
-		secret + "\n2027-03-01T00:00:00Z":  "the secret of rotation 1 has 0 bytes",
-		strings.Repeat(secret, 1000):       "line 1: the most is 1000 lines of 4096 bytes",
-		secret + strings.Repeat("\n", 1e4): "line 1001: the most is 1000 lines",
+		"":                                "it holds no secret",
+		"HUSH":                            "the secret has 4 bytes",
+		`"` + secret + `"`:                "line 1: remove the quotes round the secret",
+		"hex:" + secret:                   "line 1: the secret is not valid hex",
+		secret + "\x01\xfe":               "line 1: the secret is not UTF-8",
+		secret + "\n" + secret:            "line 2: after the first secret, a line is a time",
+		"fallback " + secret:              "line 1: the mask's first secret comes before",
+		rotationLine:                      "line 1: the mask's first secret comes before",
+		secret + "\n2027-03-01T00:00:00Z": "the secret of rotation 1 has 0 bytes",
+		strings.Repeat(secret, 1000):      "line 1 is over 4096 bytes long",
 	} {
 		got := idmint("inspect", "masked", "--secret-file", secretFile(t, text), firstMasked)
 		got.wantErrorWith(t, "--secret-file: "+want)
@@ -129,4 +129,18 @@ func TestANewSecretWorksInAProgramAndInInspect(t *testing.T) {
 	got := idmint("inspect", "masked", "--json", "--secret-file", secretFile(t, printed), types.Masked[account](42).String())
 	wantContains(t, got.output(t), `"stored":"42"`)
 	idmint("new", "secret", "--stored").wantError(t, "--stored is not for a secret")
+}
+
+func TestInspectReadsAMaskWithAFallback(t *testing.T) {
+	const newSecret = "a new secret, since the two old ones have leaked"
+	t.Setenv(secretVariable, newSecret)
+	want := pipeInto("2100917226765523696\n2103888052224000000\n", "inspect", "masked", "--prefix", "usr", "--stored").stdout
+	idmint("inspect", "masked", firstMasked).wantErrorWith(t, "other secrets")
+
+	t.Setenv(secretVariable, joinLines(newSecret, "fallback hex:"+firstSecret, rotationLine))
+	idmint("inspect", "masked", firstMasked, rotatedMasked).wantOutput(t, want)
+	renewed := decodeRow(t, idmint("inspect", "masked", "--json", firstMasked))["text"]
+	if row := decodeRow(t, idmint("inspect", "masked", "--json", renewed)); renewed == firstMasked || row["stored"] != "2100917226765523696" {
+		t.Errorf("%s became %s, which gives %v", firstMasked, renewed, row)
+	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -75,14 +74,22 @@ func decodeRow(t *testing.T, got result) (row object) {
 func TestInspectAgreesWithValidVectors(t *testing.T) {
 	for kind, layout := range vectorKinds {
 		t.Run(kind, func(t *testing.T) {
+			first := map[bool]string{false: "1", true: "A"}[kind == "token"]
 			for _, vector := range loadVectors(t, kind).Valid {
 				text, stored := vector[layout.keys["text"]], vector[layout.keys["stored"]]
+				noPrefix := "--json"
+				if kind == "ron" {
+					noPrefix = "--prefix="
+				}
 				for way, got := range map[string]result{
-					"text argument":   idmint("inspect", kind, "--json", "--", text),
+					"text argument":   idmint("inspect", kind, "--json", "--text", noPrefix, "--", text),
 					"stored argument": idmint("inspect", kind, "--json", "--stored", stored),
-					"text line":       pipeInto(cmp.Or(text, `""`), "inspect", kind, "--json"),
+					"text line":       afterAnID(pipeInto(first+"\n\""+text+`"`, "inspect", kind, "--json", "--text", noPrefix)),
 					"stored line":     pipeInto(stored, "inspect", kind, "--json", "--stored"),
 				} {
+					if way == "text line" && heading.MatchString(text) {
+						continue
+					}
 					row := decodeRow(t, got)
 					for key, vectorKey := range layout.keys {
 						if row[key] != vector[vectorKey] {
@@ -115,14 +122,14 @@ func TestInspectRefusesInvalidVectors(t *testing.T) {
 				continue // unlike the parsers, the command trims
 			}
 			t.Run(kind+"/"+vector["why"], func(t *testing.T) {
-				got := idmint("inspect", kind, input)
+				got := idmint("inspect", kind, "--", input)
 				got.wantErrorWith(t, "idmint: argument 1: ")
 				wantContains(t, got.stderr, strconv.Quote(input))
 			})
 		}
 		for _, vector := range all.InvalidIntegers {
 			t.Run(kind+"/stored/"+vector["why"], func(t *testing.T) {
-				idmint("inspect", kind, "--stored", vector["int"]).wantErrorWith(t, "idmint: argument 1: invalid ")
+				idmint("inspect", kind, "--stored", "--", vector["int"]).wantErrorWith(t, "idmint: argument 1: invalid ")
 			})
 		}
 	}
@@ -138,4 +145,10 @@ func TestInspectShowsATimeOnlyForRONIDsThatHaveOne(t *testing.T) {
 			}
 		}
 	}
+}
+
+// afterAnID drops the first row, which keeps the second line from being taken for a title.
+func afterAnID(got result) result {
+	_, got.stdout, _ = strings.Cut(got.stdout, "\n")
+	return got
 }

@@ -16,6 +16,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
@@ -37,19 +39,44 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newCommand(), inspectCommand(), enumCommand(), rangeCommand(), sqlCommand(), serveCommand(), advanceCommand(), versionCommand())
-	root.SetFlagErrorFunc(usageError)
-	root.SetArgs(shieldNegativeNumbers(args))
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(safeWriter{stderr})
 	addBuiltinCommands(root) // after SetOut, as completion keeps the writer that it finds
 
-	err := root.Execute()
+	parsed := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
+	}
+	if !parsed {
+		err = withUsage(cmd, err)
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(root.ErrOrStderr(), "idmint:", err)
 	}
 	return 1
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.ExactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "idmint version", version())
+			return err
+		},
+	}
+}
+
+func version() string {
+	module := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("%s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -3,12 +3,9 @@ package main
 import (
 	"bufio"
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
-	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,7 +42,7 @@ Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
   idmint new secret > mask.secret
   idmint new suid --db ids.db --init
   idmint new suid --server http://127.0.0.1:8080 -n 1000`,
-		Args:              withUsage(cobra.ExactArgs(1)),
+		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFirst(append(kind.Names(), secretKind)...),
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.generate(cmd, args[0]) },
 	}
@@ -69,20 +66,20 @@ func (f *newFlags) generate(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return fmt.Errorf("%w, or %s", err, secretKind)
 	}
-	if f.count < 0 {
+	notForKind := refuseFlags(cmd, "is only for suid", "db", "shard", "init", "server", "token")
+	switch out := cmd.OutOrStdout(); {
+	case f.count < 0:
 		return fmt.Errorf("cannot make %d IDs: -n must not be negative", f.count)
-	}
-	if k.Format.Counted {
+	case k == kind.Suid:
 		return f.generateSuids(cmd)
+	case notForKind != nil:
+		return notForKind
+	case k == kind.Snowflake44:
+		return printIDs(out, f, func() (types.Snowflake44, error) { return types.NewSnowflake44(), nil })
+	case k == kind.RON:
+		return printIDs(out, f, func() (types.RONUUID, error) { return types.NewRONUUID(), nil })
 	}
-	if err := refuseFlags(cmd, "is only for suid", "db", "shard", "init", "server", "token"); err != nil {
-		return err
-	}
-	if k.Format.Chosen {
-		return fmt.Errorf("tokens are chosen, not generated. To encode a name, run: idmint inspect %s Admin", k.Name)
-	}
-	id := reflect.New(k.Format.Type)
-	return printIDs(cmd.OutOrStdout(), f, func() (printable, error) { return id.Interface().(printable), k.Format.New(id.Elem()) })
+	return fmt.Errorf("tokens are chosen, not generated. To encode a name, run: idmint inspect %s Admin", k.Name)
 }
 
 func (f *newFlags) generateSuids(cmd *cobra.Command) error {
@@ -94,8 +91,7 @@ func (f *newFlags) generateSuids(cmd *cobra.Command) error {
 		if err != nil {
 			return err
 		}
-		logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-		client, err := suidhttp.NewClient(f.servers, suidhttp.WithToken(token), suidhttp.WithLogger(logger))
+		client, err := suidhttp.NewClient(f.servers, suidhttp.WithToken(token), suidhttp.WithLogger(newLogger(cmd)))
 		if err != nil {
 			return err
 		}
@@ -128,12 +124,7 @@ func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error
 	})
 }
 
-type printable interface {
-	fmt.Stringer
-	driver.Valuer
-}
-
-func printIDs[T printable](to io.Writer, f *newFlags, next func() (T, error)) error {
+func printIDs[T types.AnyID](to io.Writer, f *newFlags, next func() (T, error)) error {
 	out := bufio.NewWriter(to)
 	format := T.String
 	if f.stored {

@@ -77,7 +77,7 @@ func serveReply(t *testing.T, token, reply string) string {
 
 func TestNewSuidDrawsOnAServer(t *testing.T) {
 	server := serveReply(t, "", `["1l"]`)
-	for flag, want := range map[string]string{"--stored=false": lines("1l", "105"), "--stored": lines("1025", "1029")} {
+	for flag, want := range map[string]string{"--stored=false": joinLines("1l", "105"), "--stored": joinLines("1025", "1029")} {
 		got := idmint("new", "suid", "--server", server, "-n", "2", flag)
 		got.want(t, result{stdout: want, stderr: got.stderr}) // the fetch ahead may log the replay
 	}
@@ -86,7 +86,7 @@ func TestNewSuidDrawsOnAServer(t *testing.T) {
 func TestNewSuidSendsTheTokenFromTheEnvironment(t *testing.T) {
 	t.Setenv(tokenVariable, "secret")
 	got := idmint("new", "suid", "--server", serveReply(t, "secret", `["1b"]`))
-	got.want(t, result{stdout: lines("1b"), stderr: got.stderr})
+	got.want(t, result{stdout: joinLines("1b"), stderr: got.stderr})
 }
 
 func TestNewSuidExplainsAWrongToken(t *testing.T) {

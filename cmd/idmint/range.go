@@ -2,19 +2,15 @@ package main
 
 import (
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
-	"github.com/idmint/idmint/cmd/idmint/internal/table"
 	"github.com/idmint/idmint/types"
 )
-
-var rangeColumns = []table.Column{
-	{Name: "kind", Width: 11}, {Name: "bound", Width: 5}, {Name: "text", Width: 19}, {Name: "stored", Width: 36}, {Name: "time"},
-}
 
 func rangeCommand() *cobra.Command {
 	var only string
@@ -29,8 +25,7 @@ A time is 2026-01-31, 2026-01-31T09:30, 2026-01-31T09:30:00.250+01:00 or now.
 Without an offset it is in UTC.`,
 		Example: `  idmint range 2026-01-01 2026-02-01
   idmint range 2026-01-31T09:30+01:00 now --kind snowflake44 --json`,
-		Args:              withUsage(cobra.ExactArgs(2)),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			from, before, err := parsePeriod(args[0], args[1])
 			if err != nil {
@@ -40,13 +35,11 @@ Without an offset it is in UTC.`,
 			if err != nil {
 				return err
 			}
-			out := table.NewWriter(cmd.OutOrStdout(), rangeColumns, asJSON)
+			out := newTable(cmd.OutOrStdout(), asJSON)
 			for _, row := range rows {
-				if err := out.Write(row); err != nil {
-					return err
-				}
+				out.add(row)
 			}
-			return out.Flush()
+			return out.flush()
 		},
 	}
 	cmd.Flags().StringVar(&only, "kind", "", "print only this `KIND`: snowflake44 or ron")
@@ -56,7 +49,7 @@ Without an offset it is in UTC.`,
 	return cmd
 }
 
-func rangeRows(cmd *cobra.Command, only string, from, before time.Time) ([]table.Row, error) {
+func rangeRows(cmd *cobra.Command, only string, from, before time.Time) ([]kind.Row, error) {
 	low, high, snowflakeErr := types.Snowflake44Range(from, before)
 	snowflakes := boundRows(kind.Snowflake44, low, high, from, before)
 	lowEvent, highEvent, eventErr := types.RONUUIDRange(types.RONCalendar, from, before)
@@ -78,11 +71,14 @@ func rangeRows(cmd *cobra.Command, only string, from, before time.Time) ([]table
 	return nil, fmt.Errorf("--kind is snowflake44 or ron, not %q: no other kind holds a time", only)
 }
 
-func boundRows[T types.ID](k *kind.Kind, low, high T, from, before time.Time) []table.Row {
-	row := func(bound string, id T, at time.Time) table.Row {
-		return table.Row{table.Text(k.Name), table.Text(bound), table.Text(id.String()), table.Text(kind.Stored(id)), table.Time(at.Truncate(time.Millisecond))}
+func boundRows[T types.AnyID](k *kind.Kind, low, high T, from, before time.Time) []kind.Row {
+	row := func(bound string, id T, at time.Time) kind.Row {
+		return kind.Row{
+			slog.String("kind", k.Name), slog.String("bound", bound), slog.String("text", id.String()),
+			slog.String("stored", kind.Stored(id)), kind.Time(at.Truncate(time.Millisecond)),
+		}
 	}
-	return []table.Row{row("low", low, from), row("high", high, before)}
+	return []kind.Row{row("low", low, from), row("high", high, before)}
 }
 
 func parsePeriod(fromText, beforeText string) (from, before time.Time, err error) {

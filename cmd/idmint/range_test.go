@@ -14,16 +14,16 @@ const (
 )
 
 func TestRangePrintsTheBoundsOfBothKinds(t *testing.T) {
-	idmint("range", "2026-01-01", "2026-02-01").wantOutput(t, lines(rangeHeadings, snowflakeLow, snowflakeHigh, ronLow, ronHigh))
+	idmint("range", "2026-01-01", "2026-02-01").wantOutput(t, joinLines(rangeHeadings, snowflakeLow, snowflakeHigh, ronLow, ronHigh))
 }
 
 func TestRangePrintsOneKind(t *testing.T) {
-	idmint("range", "2026-01-01", "2026-02-01", "--kind", "snowflake44").wantOutput(t, lines(rangeHeadings, snowflakeLow, snowflakeHigh))
-	idmint("range", "2026-01-01", "2026-02-01", "--kind", "ron").wantOutput(t, lines(rangeHeadings, ronLow, ronHigh))
+	idmint("range", "2026-01-01", "2026-02-01", "--kind", "snowflake44").wantOutput(t, joinLines(rangeHeadings, snowflakeLow, snowflakeHigh))
+	idmint("range", "2026-01-01", "2026-02-01", "--kind", "ron").wantOutput(t, joinLines(rangeHeadings, ronLow, ronHigh))
 }
 
 func TestRangeCutsTimesToTheMillisecond(t *testing.T) {
-	idmint("range", "1900-01-01T00:00:00.0009", "1900-01-01T00:00:00.0019", "--kind", "snowflake44", "--json").wantOutput(t, lines(
+	idmint("range", "1900-01-01T00:00:00.0009", "1900-01-01T00:00:00.0019", "--kind", "snowflake44", "--json").wantOutput(t, joinLines(
 		`{"kind":"snowflake44","bound":"low","text":"0","stored":"0","time":"1900-01-01T00:00:00.000Z"}`,
 		`{"kind":"snowflake44","bound":"high","text":"524288","stored":"524288","time":"1900-01-01T00:00:00.001Z"}`,
 	))

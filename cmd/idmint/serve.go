@@ -44,10 +44,9 @@ the database before it is sent. GET /healthz checks that the database can be wri
 On SIGTERM or SIGINT it finishes the requests under way and exits.`,
 		Example: `  idmint serve --db ids.db --shard 0 --init
   IDMINT_DB=postgres://ids@db/ids IDMINT_TOKEN=secret idmint serve --shard 1 --listen :8080`,
-		Args:              withUsage(cobra.ExactArgs(0)),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		PreRunE:           requireShard,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
+		Args:    cobra.ExactArgs(0),
+		PreRunE: requireShard,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
 	}
 	flags.store.register(cmd)
 	flags.store.registerJump(cmd)

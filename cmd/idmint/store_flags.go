@@ -34,6 +34,7 @@ type storeFlags struct {
 
 func (f *storeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().String("db", "", "the store's `DSN`: a SQLite file, or a postgres:// or mysql:// URL (default $"+dbVariable+")")
+	_ = cmd.MarkFlagFilename("db") // fails only for an unknown flag
 	cmd.Flags().IntVar(&f.shard, "shard", 0, "the store's shard `N`, from 0 to 3; no two stores may share one")
 	cmd.Flags().BoolVar(&f.create, "init", false, "create the store if it is missing")
 }
@@ -48,7 +49,7 @@ func (f *storeFlags) registerJump(cmd *cobra.Command) {
 // requireShard is for commands where a default could give two stores one shard.
 func requireShard(cmd *cobra.Command, _ []string) error {
 	if !cmd.Flags().Changed("shard") {
-		return usageError(cmd, errors.New("--shard is required: give the store's shard, from 0 to 3"))
+		return errors.New("--shard is required: give the store's shard, from 0 to 3")
 	}
 	return nil
 }
@@ -60,7 +61,7 @@ func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidSt
 	case err != nil:
 		return nil, nil, err
 	case dsn == "":
-		return nil, nil, usageError(cmd, errors.New("no database: give --db, or set "+dbVariable))
+		return nil, nil, errors.New("no database: give --db, or set " + dbVariable)
 	case f.shard < 0 || f.shard >= types.SuidShards:
 		return nil, nil, fmt.Errorf("--shard is from 0 to %d, not %d", types.SuidShards-1, f.shard)
 	}

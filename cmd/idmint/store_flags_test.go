@@ -44,7 +44,7 @@ func wantLaterBlock(t *testing.T, id, earlier types.Suid) {
 
 func TestInitCreatesAStoreThatStartsAtBlockOne(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db testdb.Database) {
-		idmint("new", "suid", "--db", db.URL, "--shard", "2", "--init", "-n", "3").wantOutput(t, lines("1o", "106", "10a"))
+		idmint("new", "suid", "--db", db.URL, "--shard", "2", "--init", "-n", "3").wantOutput(t, joinLines("1o", "106", "10a"))
 	})
 }
 

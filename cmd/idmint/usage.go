@@ -9,18 +9,12 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nUsage: %s\nSee \"%s --help\"", err, cmd.UseLine(), cmd.CommandPath())
-}
-
-// withUsage adds the command's usage to the errors of check.
-func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := check(cmd, args); err != nil {
-			return usageError(cmd, err)
-		}
-		return nil
+// withUsage explains an error in the command line.
+func withUsage(cmd *cobra.Command, err error) error {
+	if strings.HasPrefix(err.Error(), "unknown shorthand flag") && strings.Contains(cmd.Use, "ID") {
+		err = fmt.Errorf("%w (if it is an ID, put -- before it)", err)
 	}
+	return fmt.Errorf("%w\nUsage: %s\nSee \"%s --help\"", err, cmd.UseLine(), cmd.CommandPath())
 }
 
 // completeFirst offers words for the first argument, and nothing for the others.
@@ -31,14 +25,6 @@ func completeFirst(words ...string) cobra.CompletionFunc {
 		}
 		return words, cobra.ShellCompDirectiveNoFileComp
 	}
-}
-
-// idFlagError is usageError for a command whose arguments are IDs.
-func idFlagError(cmd *cobra.Command, err error) error {
-	if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
-		err = fmt.Errorf("%w (if it is an ID, put -- before it)", err)
-	}
-	return usageError(cmd, err)
 }
 
 func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {

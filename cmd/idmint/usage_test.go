@@ -6,7 +6,7 @@ import (
 )
 
 func TestWrongArgumentsShowTheUsage(t *testing.T) {
-	idmint("range", "now").want(t, result{status: 1, stderr: lines(
+	idmint("range", "now").want(t, result{status: 1, stderr: joinLines(
 		"idmint: accepts 2 arg(s), received 1",
 		"Usage: idmint range FROM TO [flags]",
 		`See "idmint range --help"`,
@@ -14,7 +14,7 @@ func TestWrongArgumentsShowTheUsage(t *testing.T) {
 }
 
 func TestUnknownFlagShowsTheUsage(t *testing.T) {
-	idmint("new", "ron", "--json").want(t, result{status: 1, stderr: lines(
+	idmint("new", "ron", "--json").want(t, result{status: 1, stderr: joinLines(
 		"idmint: unknown flag: --json",
 		"Usage: idmint new KIND [flags]",
 		`See "idmint new --help"`,
@@ -29,8 +29,8 @@ func TestIDTakenForAFlagGetsAHint(t *testing.T) {
 
 func TestUnknownCommandFails(t *testing.T) {
 	const message = `unknown command "frobnicate" for "idmint"`
-	idmint("frobnicate").wantError(t, message)
-	idmint("help", "frobnicate").wantError(t, message)
+	idmint("frobnicate").wantErrorWith(t, message)
+	idmint("help", "frobnicate").wantErrorWith(t, message)
 }
 
 func TestCompletionPrintsAScript(t *testing.T) {
@@ -48,10 +48,10 @@ func TestCompletionNeedsAKnownShell(t *testing.T) {
 func TestCompletionOffersWords(t *testing.T) {
 	const noFiles = ":4" // cobra's directive to the shell
 	for typed, want := range map[string]string{
-		"inspect ":       lines("snowflake44", "token", "extended-token", "suid", "ron", "masked", noFiles),
-		"inspect token ": lines(noFiles),
-		"sql ":           lines("postgres", "mysql", "sqlite", noFiles),
-		"range --kind ":  lines("snowflake44", "ron", noFiles),
+		"inspect ":       joinLines("snowflake44", "token", "extended-token", "suid", "ron", "masked", noFiles),
+		"inspect token ": joinLines(noFiles),
+		"sql ":           joinLines("postgres", "mysql", "sqlite", noFiles),
+		"range --kind ":  joinLines("snowflake44", "ron", noFiles),
 	} {
 		if got := idmint(strings.Split("__complete "+typed, " ")...).stdout; got != want {
 			t.Errorf("after %q: offered %q, want %q", typed, got, want)

@@ -1,10 +1,7 @@
-//go:build cgo
-
 package database
 
 import (
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,28 +10,20 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mattn/go-sqlite3"
+	_ "github.com/mattn/go-sqlite3" // without cgo, its first query fails and says so
 
 	"github.com/idmint/idmint/sqlx"
 )
-
-const sqliteDriver = "idmint-sqlite3"
-
-func init() {
-	sql.Register(sqliteDriver, &sqlite3.SQLiteDriver{ConnectHook: makeCommitsDurable})
-}
 
 func openSQLite(name string, create bool) (*sql.DB, error) {
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
-	if create {
-		if err := createIfMissing(path); err != nil {
-			return nil, err
-		}
-	}
+	mode := "rw"
 	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist) && create:
+		mode = "rwc"
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("the file %s does not exist: %w", path, sqlx.ErrNoSuidStore)
 	case err != nil:
@@ -42,47 +31,17 @@ func openSQLite(name string, create bool) (*sql.DB, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-
-	// Only a URI can hold any name, and forbid SQLite to create the file.
+	// Only a URI can hold any name. FULL would not sync the journal's deletion, so
+	// a power cut could undo a commit.
 	uri := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "mode=rw&_synchronous=FULL&_busy_timeout=5000",
+		RawQuery: "_synchronous=EXTRA&_busy_timeout=5000&mode=" + mode,
 	}
-	db, err := sql.Open(sqliteDriver, uri.String())
+	db, err := sql.Open("sqlite3", uri.String())
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // a second would only poll for the first one's lock
 	return db, nil
-}
-
-// createIfMissing never opens an existing file: closing it would drop the locks
-// that SQLite holds on it in this process.
-func createIfMissing(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-// makeCommitsDurable closes a gap in synchronous=FULL. SQLite's default mode commits
-// by deleting the journal and does not sync the directory, so a power cut can undo
-// the commit. Truncating the journal is synced, and is a setting of this connection
-// alone. A file in WAL mode is durable as it is.
-func makeCommitsDurable(conn *sqlite3.SQLiteConn) error {
-	rows, err := conn.Query("PRAGMA journal_mode", nil)
-	if err != nil {
-		return err
-	}
-	mode := make([]driver.Value, 1)
-	if err := errors.Join(rows.Next(mode), rows.Close()); err != nil || mode[0] == "wal" {
-		return err
-	}
-	_, err = conn.Exec("PRAGMA journal_mode = TRUNCATE", nil)
-	return err
 }

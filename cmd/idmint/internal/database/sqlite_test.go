@@ -55,9 +55,8 @@ func TestFileNameIsTakenLiterally(t *testing.T) {
 
 func TestCommitsAreDurable(t *testing.T) {
 	db, _ := open(t, filepath.Join(t.TempDir(), "ids.db"), true)
-	const full = "2"
-	wantQuery(t, db, "PRAGMA synchronous", full)
-	wantQuery(t, db, "PRAGMA journal_mode", "truncate")
+	const extra = "3"
+	wantQuery(t, db, "PRAGMA synchronous", extra)
 }
 
 func TestFileInWALModeStaysInIt(t *testing.T) {

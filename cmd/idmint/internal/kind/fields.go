@@ -1,57 +1,51 @@
 package kind
 
 import (
-	"github.com/idmint/idmint/cmd/idmint/internal/table"
+	"log/slog"
+	"time"
+
 	"github.com/idmint/idmint/types"
 )
 
-// Every kind's columns start with text and stored, and its fields fill the rest.
-
-var snowflake44Columns = []table.Column{
-	{Name: "text", Width: 19}, {Name: "stored", Width: 19}, {Name: "time", Width: 24}, {Name: "random", Width: 6}, {Name: "guid"},
+// Time returns the field "time", in RFC 3339 and UTC, to the millisecond unless t is finer.
+func Time(t time.Time) slog.Attr {
+	if t.Nanosecond()%1e6 != 0 {
+		return slog.String("time", t.UTC().Format(time.RFC3339Nano))
+	}
+	return slog.String("time", t.UTC().Format("2006-01-02T15:04:05.000Z"))
 }
 
-func snowflake44Fields(id types.Snowflake44) table.Row {
-	return table.Row{table.Time(id.Time()), table.Number(id.Random()), table.Text(id.UUID().String())}
-}
-
-var tokenColumns = []table.Column{
-	{Name: "text", Width: 12}, {Name: "stored", Width: 19}, {Name: "raw", Width: 12}, {Name: "places", Width: 6}, {Name: "code_page"},
+func snowflake44Fields(id types.Snowflake44) Row {
+	return Row{Time(id.Time()), slog.Any("random", id.Random()), slog.String("guid", id.UUID().String())}
 }
 
 func tokenFields[T interface {
 	Raw() string
 	Places() int
 	CodePage() int
-}](id T) table.Row {
-	return table.Row{table.Text(id.Raw()), table.Number(id.Places()), table.Number(id.CodePage())}
+}](id T) Row {
+	return Row{slog.String("raw", id.Raw()), slog.Int("places", id.Places()), slog.Int("code_page", id.CodePage())}
 }
 
-var suidColumns = []table.Column{
-	{Name: "text", Width: 11}, {Name: "stored", Width: 16}, {Name: "base32", Width: 11},
-	{Name: "block", Width: 13}, {Name: "id", Width: 3}, {Name: "shard", Width: 5}, {Name: "is_block"},
+func suidFields(id types.Suid) Row {
+	return Row{
+		slog.String("base32", id.Base32()), slog.Int64("block", id.Block()), slog.Int("id", id.ID()),
+		slog.Int("shard", id.Shard()), slog.Bool("is_block", id.IsBlock()),
+	}
 }
 
-func suidFields(id types.Suid) table.Row {
-	return table.Row{table.Text(id.Base32()), table.Number(id.Block()), table.Number(id.ID()), table.Number(id.Shard()), table.Bool(id.IsBlock())}
-}
-
-var ronColumns = []table.Column{
-	{Name: "text", Width: 23}, {Name: "stored", Width: 36}, {Name: "time", Width: 24}, {Name: "sequence", Width: 8},
-	{Name: "version", Width: 7}, {Name: "variety", Width: 7}, {Name: "value", Width: 10}, {Name: "origin", Width: 10}, {Name: "meaning"},
-}
-
-func ronFields(id types.RONUUID) table.Row {
-	var madeAt, sequence table.Cell
+func ronFields(id types.RONUUID) Row {
+	madeAt, sequence := slog.Attr{Key: "time"}, slog.Attr{Key: "sequence"}
 	if t, err := id.Time(); err == nil {
-		madeAt = table.Time(t)
+		madeAt = Time(t)
 	}
 	if n, err := id.Sequence(); err == nil {
-		sequence = table.Number(n)
+		sequence.Value = slog.IntValue(n)
 	}
-	return table.Row{
-		madeAt, sequence, table.Text(id.Version().String()), table.Number(int(id.Variety())),
-		table.Text(id.ValueWord().String()), table.Text(id.OriginWord().String()), ronMeaning(id),
+	return Row{
+		madeAt, sequence, slog.String("version", id.Version().String()), slog.Int("variety", int(id.Variety())),
+		slog.String("value", id.ValueWord().String()), slog.String("origin", id.OriginWord().String()),
+		{Key: "meaning", Value: ronMeaning(id)},
 	}
 }
 
@@ -80,20 +74,20 @@ var (
 )
 
 // ronMeaning says what the variety stands for in the ID's version.
-func ronMeaning(id types.RONUUID) table.Cell {
+func ronMeaning(id types.RONUUID) slog.Value {
 	switch variety := id.Variety(); {
 	case id.Version() == types.RONName && ronNames[variety] == "":
-		return table.Cell{}
+		return slog.Value{}
 	case id.Version() == types.RONName:
-		return table.Text(ronNames[variety])
+		return slog.StringValue(ronNames[variety])
 	case id.Version() != types.RONNumber:
-		return table.Text(ronClocks[variety.Clock()>>2] + " clock, " + ronSchemes[variety.Scheme()])
+		return slog.StringValue(ronClocks[variety.Clock()>>2] + " clock, " + ronSchemes[variety.Scheme()])
 	case variety >= types.RONFingerprint:
-		return table.Text("key fingerprint")
+		return slog.StringValue("key fingerprint")
 	case variety >= types.RONRandom:
-		return table.Text("random")
+		return slog.StringValue("random")
 	case variety >= types.RONSHA2:
-		return table.Text(ronHashes[variety])
+		return slog.StringValue(ronHashes[variety])
 	}
-	return table.Text("decimal index")
+	return slog.StringValue("decimal index")
 }

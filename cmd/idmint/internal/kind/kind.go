@@ -5,35 +5,44 @@ package kind
 import (
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
-	"slices"
+	"log/slog"
 	"strings"
 
 	"github.com/google/uuid"
 
-	"github.com/idmint/idmint/cmd/idmint/internal/table"
 	"github.com/idmint/idmint/internal/excerpt"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/masking"
 	"github.com/idmint/idmint/types"
 )
 
+// Row is the fields of an ID. A field that it lacks has no value.
+type Row []slog.Attr
+
+// Text returns the ID's canonical text.
+func (r Row) Text() string { return r[0].Value.String() }
+
 // Kind is one ID type.
 type Kind struct {
-	Name    string
-	Format  *idtype.Description
-	Columns []table.Column
+	Name   string
+	Format *idtype.Description
 
-	// FromText and FromStored return an ID's fields, one for each column.
-	FromText, FromStored func(string) (table.Row, error)
+	// FromStored reads a database's value, and fromRest the text after the prefix.
+	FromStored, fromRest func(prefix, input string) (Row, error)
 }
+
+// MaskedName is the kind of masked IDs. It is not among [Names], as it needs secrets.
+const MaskedName = "masked"
 
 // The kinds.
 var (
-	Snowflake44   = define("snowflake44", snowflake44Columns, snowflake44Fields, types.ParseSnowflake44, scan)
-	Token         = define("token", tokenColumns, tokenFields, types.ParseToken, scan)
-	ExtendedToken = define("extended-token", tokenColumns, tokenFields, types.ParseExtendedToken, scan)
-	Suid          = define("suid", suidColumns, suidFields, types.ParseSuid, scan)
-	RON           = define("ron", ronColumns, ronFields, types.ParseRONUUID, parseStoredRON)
+	Snowflake44   = define("snowflake44", snowflake44Fields, types.ParseSnowflake44, scan)
+	Token         = define("token", tokenFields, types.ParseToken, scan)
+	ExtendedToken = define("extended-token", tokenFields, types.ParseExtendedToken, scan)
+	Suid          = define("suid", suidFields, types.ParseSuid, scan)
+	RON           = define("ron", ronFields, types.ParseRONUUID, parseStoredRON)
 
 	all = []*Kind{Snowflake44, Token, ExtendedToken, Suid, RON}
 )
@@ -62,20 +71,57 @@ func Stored[T driver.Valuer](id T) string {
 	return fmt.Sprint(value)
 }
 
-func define[T types.ID](name string, columns []table.Column, fields func(T) table.Row, fromText, fromStored func(string) (T, error)) *Kind {
-	describe := func(parse func(string) (T, error)) func(string) (table.Row, error) {
-		return func(input string) (table.Row, error) {
-			id, err := parse(input)
-			if err != nil {
-				return nil, err
-			}
-			return slices.Concat(table.Row{table.Text(id.String()), table.Text(Stored(id))}, fields(id)), nil
-		}
+// FromText reads a text that has this prefix, or none if that is empty.
+func (k *Kind) FromText(prefix, text string) (Row, error) {
+	rest, ok := strings.CutPrefix(text, join(prefix, ""))
+	if !ok {
+		return nil, fmt.Errorf("it does not start with %s_", prefix)
 	}
-	return &Kind{name, idtype.For[T](), columns, describe(fromText), describe(fromStored)}
+	return k.fromRest(prefix, rest)
 }
 
-func scan[T types.IntegerID, P interface {
+// FromAnyText reads a text that has any prefix or none. It refuses one that has two
+// readings, as RON text can hold an underscore itself.
+func (k *Kind) FromAnyText(text string) (Row, error) {
+	row, err := k.fromRest("", text)
+	for i, char := range text {
+		if char != '_' || !idtype.IsPrefix(text[:i]) {
+			continue
+		}
+		switch other, otherErr := k.fromRest(text[:i], text[i+1:]); {
+		case err != nil:
+			row, err = other, otherErr
+		case otherErr == nil:
+			return nil, fmt.Errorf(`%s is ambiguous: say where its prefix ends, as in --prefix %s, or give --prefix "" if it has none`, text, text[:i])
+		}
+	}
+	return row, err
+}
+
+func join(prefix, rest string) string {
+	if prefix == "" {
+		return rest
+	}
+	return prefix + "_" + rest
+}
+
+func define[T types.AnyID](name string, fields func(T) Row, fromText, fromStored func(string) (T, error)) *Kind {
+	describe := func(parse func(string) (T, error)) func(prefix, input string) (Row, error) {
+		return func(prefix, input string) (Row, error) {
+			id, err := parse(input)
+			switch {
+			case err != nil && prefix != "" && masking.IsText(input):
+				return nil, errors.New("it looks like a masked ID: run idmint inspect " + MaskedName)
+			case err != nil:
+				return nil, err
+			}
+			return append(Row{slog.String("text", join(prefix, id.String())), slog.String("stored", Stored(id))}, fields(id)...), nil
+		}
+	}
+	return &Kind{name, idtype.For[T](), describe(fromStored), describe(fromText)}
+}
+
+func scan[T any, P interface {
 	*T
 	sql.Scanner
 }](digits string) (id T, err error) {
@@ -85,9 +131,8 @@ func scan[T types.IntegerID, P interface {
 
 // parseStoredRON is stricter than Scan, which would take a stray 12345 for a name.
 func parseStoredRON(input string) (types.RONUUID, error) {
-	u, err := uuid.Parse(input)
-	if err != nil || uuid.Validate(input) != nil { // Parse does not look at the braces
+	if uuid.Validate(input) != nil {
 		return types.RONUUID{}, fmt.Errorf("invalid RONUUID %q: the stored value is a UUID in hex", excerpt.Of(input))
 	}
-	return types.RONUUIDFromUUID(u)
+	return types.RONUUIDFromUUID(uuid.MustParse(input))
 }

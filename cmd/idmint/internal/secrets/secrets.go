@@ -2,6 +2,7 @@
 //
 //	FIRST-SECRET
 //	2027-03-01T00:00:00Z SECOND-SECRET
+//	fallback OLD-SECRET
 //
 // No error quotes the input.
 package secrets
@@ -13,83 +14,74 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/idmint/idmint/cmd/idmint/internal/idlist"
+	"github.com/idmint/idmint/cmd/idmint/internal/lines"
 	"github.com/idmint/idmint/internal/masking"
 )
-
-const maxLines = 1000
 
 // New returns a secret of 260 random bits. It is text, so that a program can pass
 // it to types.NewMask with no decoding.
 func New() string { return rand.Text() + rand.Text() }
 
-// Read reads a first secret, and then one rotation a line.
-func Read(r io.Reader) (*masking.Secrets, error) {
-	var first []byte
-	var rotations []masking.Rotation
-	for line, err := range idlist.Lines(io.LimitReader(r, maxLines*idlist.MaxLineBytes)) {
-		switch text := idlist.Trim(line.Text); {
-		case err != nil:
+// Read returns a mask, and then its fallbacks. A rotation belongs to the mask above it.
+func Read(r io.Reader) (masks []*masking.Secrets, _ error) {
+	var periods [][]masking.Rotation // of each mask; the first has no From
+	for line, err := range lines.All(r) {
+		if err != nil {
 			return nil, err
-		case line.TooLong || line.Number > maxLines:
-			err = fmt.Errorf("the most is %d lines of %d bytes", maxLines, idlist.MaxLineBytes)
-		case text == "":
-		case first == nil:
-			first, err = parseSecret(text)
-		default:
-			var rotation masking.Rotation
-			rotation, err = parseRotation(text)
-			rotations = append(rotations, rotation)
 		}
+		word := strings.Fields(line.Text)[0]
+		rest := lines.Trim(line.Text[len(word):])
+		from, notTime := time.Parse(time.RFC3339, word)
+		switch {
+		case periods == nil && (word == "fallback" || notTime == nil):
+			return nil, fmt.Errorf("line %d: the mask's first secret comes before any rotation or fallback", line.Number)
+		case periods == nil:
+			periods, rest = append(periods, nil), line.Text
+		case word == "fallback":
+			periods = append(periods, nil)
+		case notTime != nil:
+			return nil, fmt.Errorf(`line %d: after the first secret, a line is a time such as 2027-03-01T00:00:00Z or the word "fallback", then a space and a secret`, line.Number)
+		}
+		secret, err := decode(rest)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line.Number, err)
 		}
+		last := len(periods) - 1
+		periods[last] = append(periods[last], masking.Rotation{From: from, Secret: secret})
 	}
-	return masking.New(first, rotations)
+	if periods == nil {
+		return nil, errors.New("it holds no secret")
+	}
+	for _, each := range periods {
+		mask, err := masking.New(each[0].Secret, each[1:])
+		if err != nil {
+			return nil, err
+		}
+		masks = append(masks, mask)
+	}
+	return masks, nil
 }
 
-func parseRotation(text string) (rotation masking.Rotation, err error) {
-	from := strings.Fields(text)[0]
-	if rotation.From, err = time.Parse(time.RFC3339, from); err != nil {
-		return rotation, errors.New("each line after the first secret is a rotation: a time such as 2027-03-01T00:00:00Z, a space and a secret")
-	}
-	rotation.Secret, err = parseSecret(idlist.Trim(text[len(from):]))
-	return rotation, err
-}
-
-var (
-	looksEncoded    = regexp.MustCompile(`^([[:xdigit:]]{64,}|[[:alnum:]+/]{43,}=+|[[:alnum:]+/]*[+/][[:alnum:]+/]*)$`)
-	looksAssignment = regexp.MustCompile(`^(#|(export +)?\w+ *= *[^=])`)
-)
-
-// parseSecret refuses a line that has two readings. A wrong guess would turn a
-// stored key into a text that the application does not know.
-func parseSecret(line string) ([]byte, error) {
-	text := idlist.Unquote(line)
-	switch form, rest, _ := strings.Cut(text, ":"); {
+func decode(text string) (secret []byte, err error) {
+	form, rest, _ := strings.Cut(text, ":")
+	switch {
+	case strings.ContainsRune(text, unicode.ReplacementChar):
+		return nil, errors.New(`the secret is not UTF-8: write "hex:" and its bytes in hex`)
 	case form == "text":
-		return []byte(rest), nil
+		secret = []byte(rest)
 	case form == "hex":
-		return decode(form, hex.DecodeString, rest)
+		secret, err = hex.DecodeString(lines.Trim(rest))
 	case form == "base64":
-		return decode(form, base64.StdEncoding.DecodeString, rest)
-	case strings.ContainsFunc(text, func(char rune) bool { return char > unicode.MaxASCII || unicode.IsControl(char) }):
-		return nil, errors.New(`the secret is not printable ASCII: write "hex:" and its bytes in hex`)
-	case looksAssignment.MatchString(text):
-		return nil, errors.New(`it looks like a comment or NAME=VALUE: give only the secret, or put "text:" before it if the whole line is the secret`)
-	case looksEncoded.MatchString(text):
-		return nil, errors.New(`the secret looks encoded: put "hex:" or "base64:" before it if the program decodes it, or "text:" if it passes these characters to NewMask`)
+		secret, err = base64.StdEncoding.DecodeString(lines.Trim(rest))
+	case strings.Trim(text, `"'`) != text:
+		return nil, errors.New(`remove the quotes round the secret, or write "text:" before it if they belong to it`)
+	default:
+		secret = []byte(text)
 	}
-	return []byte(text), nil
-}
-
-func decode(form string, decodeString func(string) ([]byte, error), text string) ([]byte, error) {
-	secret, err := decodeString(strings.TrimSpace(text))
 	if err != nil {
 		return nil, fmt.Errorf("the secret is not valid %s", form) // err would quote a byte of it
 	}
