@@ -48,8 +48,8 @@ func (p *Plugin) checkInsert(stmt *gorm.Statement, field *plannedField) error {
 	return err
 }
 
-// checkModel calls checkTable for the Suid columns of db's model, if it has one.
-func (p *Plugin) checkModel(db *gorm.DB) error {
+// checkModelTable calls checkTable for the Suid columns of db's model, if it has one.
+func (p *Plugin) checkModelTable(db *gorm.DB) error {
 	if db.Statement.Model == nil {
 		return nil
 	}

@@ -133,31 +133,6 @@ func ExampleNewID() {
 	// Output: photos/pic_1b
 }
 
-func ExamplePlugin_NewSuid() {
-	type Upload struct {
-		ID   types.Suid
-		Path string
-	}
-
-	db := openSQLite()
-	plugin := gormplugin.New(gormplugin.WithSuidShard(0))
-	must(db.Use(plugin))
-	must(db.AutoMigrate(&Upload{}))
-
-	must(db.Transaction(func(tx *gorm.DB) error {
-		id, err := plugin.NewSuid(tx)
-		if err != nil {
-			return err
-		}
-		return tx.Create(&Upload{ID: id, Path: "uploads/" + id.String()}).Error
-	}))
-
-	var upload Upload
-	must(db.First(&upload).Error)
-	fmt.Println(upload.Path)
-	// Output: uploads/1b
-}
-
 func ExamplePlugin_AdvanceSuidsPast() {
 	type Customer struct{ ID types.Suid }
 

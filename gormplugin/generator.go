@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/internal/idtype"
@@ -43,7 +44,7 @@ func (c *config) generatorFor(id *idtype.Description) *generator {
 	}}
 }
 
-func fromFunc[T Key](next func(context.Context) (T, error)) source {
+func fromFunc[T AnyKey](next func(context.Context) (T, error)) source {
 	return func(stmt *gorm.Statement, ids reflect.Value) error {
 		for i := range ids.Len() {
 			id, err := next(stmt.Context)
@@ -60,7 +61,7 @@ func fromFunc[T Key](next func(context.Context) (T, error)) source {
 }
 
 // fromDatabase reserves on the statement's own connection if it holds one.
-func fromDatabase[T Key](next func(context.Context) (T, error), fillTx func(context.Context, sqlx.Querier, []T) error) source {
+func fromDatabase[T AnyKey](next func(context.Context) (T, error), fillTx func(context.Context, sqlx.Querier, []T) error) source {
 	fromPool := fromFunc(next)
 	return func(stmt *gorm.Statement, ids reflect.Value) error {
 		conn, held := rows.HeldConnection(stmt)
@@ -103,7 +104,7 @@ func newID[T AnyKey](p *Plugin, db *gorm.DB) (none T, _ error) {
 		return none, fmt.Errorf("gormplugin: %s cannot reserve IDs: %w", g.option, gorm.ErrDryRunModeUnsupported)
 	}
 	if id.Counted {
-		if err := p.checkModel(db); err != nil {
+		if err := p.checkModelTable(db); err != nil {
 			return none, fmt.Errorf("gormplugin: %w", err)
 		}
 	}
@@ -112,4 +113,19 @@ func newID[T AnyKey](p *Plugin, db *gorm.DB) (none T, _ error) {
 		return none, fmt.Errorf("gormplugin: %w", err)
 	}
 	return ids.Index(0).Convert(id.Type).Interface().(T), nil
+}
+
+// checkModel reports a bad option or a fault in the model.
+func (p *Plugin) checkModel(_ *gorm.DB, model *schema.Schema) error {
+	_, err := p.planFor(model)
+	return errors.Join(p.optionErr, err)
+}
+
+// generate returns a slice of n new IDs for a field, of its plain type.
+func (p *Plugin) generate(stmt *gorm.Statement, field *schema.Field, n int) (reflect.Value, error) {
+	id := describe(field)
+	if err := p.checkTable(stmt, field, id); err != nil {
+		return reflect.Value{}, err
+	}
+	return p.generatorFor(id).generate(stmt, id, n)
 }

@@ -84,7 +84,7 @@ func (p *Plugin) fill(stmt *gorm.Statement, plan *plan, field *plannedField) err
 		r.Set(ctx, field.Field, made.ids.Index(i))
 	}
 	made.earlier = takeAssignment(stmt)
-	made.leaveIn(stmt)
+	stmt.Settings.Store(assignmentKey{stmt}, made)
 	return nil
 }
 
@@ -92,7 +92,7 @@ func (p *Plugin) fill(stmt *gorm.Statement, plan *plan, field *plannedField) err
 func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	stmt := db.Statement
 	made := takeAssignment(stmt)
-	if db.Error != nil || stmt.Schema == nil || made.isWholeJob(stmt) {
+	if db.Error != nil || stmt.Schema == nil || made.needsNoChecks(stmt) {
 		gormInsert(db)
 	} else if plan, err := p.planFor(stmt.Schema); db.AddError(err) == nil && db.AddError(checkRequiredKeys(stmt, plan)) == nil {
 		values.CheckInsert(stmt)
@@ -120,8 +120,8 @@ func checkRequiredKeys(stmt *gorm.Statement, plan *plan) (err error) {
 			require(field.Field, `it is also a foreign key: set it, or tag it idmint:"auto"`)
 		}
 	}
-	if plan.imitation != nil && !stmt.DryRun {
-		require(plan.imitation, `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`)
+	if plan.lookalikeKey != nil && !stmt.DryRun {
+		require(plan.lookalikeKey, `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`)
 	}
 	return err
 }
@@ -140,20 +140,14 @@ type assignment struct {
 	oneUUID    [1][16]byte
 }
 
-// leaveIn stores the assignment in the spare capacity of Vars, which GORM first
-// uses when it builds the INSERT. It would copy a setting to the inserts of
-// associations, and a clause to the statement that begins the transaction.
-func (a *assignment) leaveIn(stmt *gorm.Statement) {
-	room := slices.Grow(stmt.Vars, len(stmt.Schema.DBNames))
-	stmt.Vars = append(room, a)[:len(room)]
-}
+// assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
+// it names the statement, because GORM copies the settings to the inserts of associations.
+type assignmentKey struct{ stmt *gorm.Statement }
 
 // takeAssignment returns nil if the statement has no new IDs.
-func takeAssignment(stmt *gorm.Statement) (made *assignment) {
-	if spare := stmt.Vars[len(stmt.Vars):cap(stmt.Vars)]; len(spare) > 0 {
-		made, _ = spare[0].(*assignment)
-		spare[0] = nil
-	}
+func takeAssignment(stmt *gorm.Statement) *assignment {
+	stored, _ := stmt.Settings.LoadAndDelete(assignmentKey{stmt})
+	made, _ := stored.(*assignment)
 	return made
 }
 
@@ -168,10 +162,10 @@ func (a *assignment) makeRoom() {
 	}
 }
 
-// isWholeJob reports whether nothing is left to check: the statement is a plain
+// needsNoChecks reports whether nothing is left to check: the statement is a plain
 // insert of structs, and their only ID field has been filled.
-func (a *assignment) isWholeJob(stmt *gorm.Statement) bool {
-	return a != nil && len(a.plan.fields) == 1 && a.plan.imitation == nil && len(stmt.Clauses) == 0 && !a.rows[0].IsMap()
+func (a *assignment) needsNoChecks(stmt *gorm.Statement) bool {
+	return a != nil && len(a.plan.fields) == 1 && a.plan.lookalikeKey == nil && len(stmt.Clauses) == 0 && !a.rows[0].IsMap()
 }
 
 // Each visits the new IDs that no hook has replaced. A nil assignment has none.

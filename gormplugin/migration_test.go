@@ -60,7 +60,7 @@ func TestTableThatWasAutoIncrement(t *testing.T) {
 		check(t, db.Use(plugin))
 		testFormerAutoIncrement[types.Snowflake44](t, db, "orders", func() {})
 		testFormerAutoIncrement[types.Suid](t, db, "links", func() {
-			_, err := plugin.NewSuid(db) // a block that is cached already must not be used
+			_, err := gormplugin.NewID[types.Suid](db) // a block that is cached already must not be used
 			check(t, err)
 			check(t, plugin.AdvanceSuidsPast(db.Table("links"), &company[types.Suid]{}))
 		})
@@ -140,7 +140,7 @@ func TestAdvanceSuidsPastATableInAnotherSchema(t *testing.T) {
 	check(t, db.Exec("ATTACH ':memory:' AS acme; CREATE TABLE acme.companies AS SELECT 5000 AS id").Error)
 
 	check(t, plugin.AdvanceSuidsPast(db.Table("acme.companies"), &company[types.Suid]{}))
-	id, err := plugin.NewSuid(db)
+	id, err := gormplugin.NewID[types.Suid](db)
 	check(t, err)
 	equal(t, "the next ID", id, 5120)
 	wantErrorText(t, plugin.AdvanceSuidsPast(db.Table("companies AS c"), &company[types.Suid]{}), "plain name")

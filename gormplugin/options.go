@@ -68,17 +68,6 @@ func WithSuidSource(source types.SuidSource) Option {
 	}
 }
 
-// WithSuidGenerator fills Suid keys by calling next, such as the Next method of
-// a [types.SuidGenerator] that other code shares.
-func WithSuidGenerator(next func(context.Context) (types.Suid, error)) Option {
-	if next == nil {
-		return nilArgument("WithSuidGenerator")
-	}
-	return func(c *config) error {
-		return c.add(reflect.TypeFor[types.Suid](), &generator{"WithSuidGenerator", true, fromFunc(next)})
-	}
-}
-
 // WithSnowflakeLease fills Snowflake44 keys under a node that is leased from the
 // same database, so that writers never collide. [gorm.DB.Use] creates the lease
 // tables if they are missing. While every node is taken, IDs come from the node
@@ -118,7 +107,7 @@ func WithUUIDGenerator(next func() (uuid.UUID, error)) Option {
 	return withLocalGenerator("WithUUIDGenerator", next)
 }
 
-func withLocalGenerator[T Key](option string, next func() (T, error)) Option {
+func withLocalGenerator[T AnyKey](option string, next func() (T, error)) Option {
 	if next == nil {
 		return nilArgument(option)
 	}

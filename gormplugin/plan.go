@@ -24,9 +24,9 @@ import (
 
 // plan lists the fields of one model that the plugin fills or checks.
 type plan struct {
-	fields    []*plannedField
-	upserts   upsert.Model
-	imitation *schema.Field // a key that nothing fills, as its type only looks like an ID
+	fields       []*plannedField
+	upserts      upsert.Model
+	lookalikeKey *schema.Field // a key that nothing fills, as its type only looks like an ID
 }
 
 type plannedField struct {
@@ -58,7 +58,7 @@ func (p *Plugin) planFor(model *schema.Schema) (*plan, error) {
 		}
 		switch tag := field.Tag.Get(gormfield.TagKey); {
 		case id == nil && gormfield.IsSuppliedKey(field) && imitatesID(field):
-			made.imitation = field
+			made.lookalikeKey = field
 		case id == nil || tag == gormfield.TagSkip:
 		case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
 			made.fields = append(made.fields, &plannedField{Field: field, id: id, generator: p.generatorFor(id), tagged: tag == gormfield.TagAuto})

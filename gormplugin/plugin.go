@@ -34,17 +34,11 @@ import (
 	"github.com/idmint/idmint/gormplugin/internal/values"
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/sqlx"
-	"github.com/idmint/idmint/types"
 )
 
 // AnyKey is the constraint for every type of primary key that the plugin knows: a
 // plain, typed, masked or enum ID, or a [uuid.UUID].
-type AnyKey interface{ ~int64 | ~[16]byte }
-
-// Key is the constraint for the plain types of primary key. Most code wants [AnyKey].
-type Key interface {
-	types.Snowflake44 | types.Token | types.ExtendedToken | types.Suid | types.RONUUID | uuid.UUID
-}
+type AnyKey interface{ ~int64 | ~[16]byte | ~string }
 
 // Model is a base model to embed in place of [gorm.Model]: a key, timestamps and
 // soft delete. DeletedAt has no index, because SQLite would prefer that index to
@@ -207,19 +201,6 @@ func NewID[T AnyKey](db *gorm.DB) (none T, _ error) {
 	}
 	return newID[T](p, db)
 }
-
-// NewSnowflake44 returns an ID ahead of an insert, from the same generator or
-// lease. Inside a transaction, db must be that transaction.
-func (p *Plugin) NewSnowflake44(db *gorm.DB) (types.Snowflake44, error) {
-	return newID[types.Snowflake44](p, db)
-}
-
-// NewSuid returns an ID ahead of an insert, from the same blocks. Inside a
-// transaction, db must be that transaction.
-func (p *Plugin) NewSuid(db *gorm.DB) (types.Suid, error) { return newID[types.Suid](p, db) }
-
-// NewRONUUID returns an ID ahead of an insert, from the same generator.
-func (p *Plugin) NewRONUUID(db *gorm.DB) (types.RONUUID, error) { return newID[types.RONUUID](p, db) }
 
 // NewUUID returns an ID ahead of an insert, from the same generator.
 func (p *Plugin) NewUUID(db *gorm.DB) (uuid.UUID, error) { return newID[uuid.UUID](p, db) }

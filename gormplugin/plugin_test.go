@@ -2,8 +2,10 @@ package gormplugin_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
+	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -56,6 +58,17 @@ func TestAConflictClauseFromAHookIsGuarded(t *testing.T) {
 	}
 	check(t, db.Create(&model{Name: "first", hook: upsert}).Error)
 	wantErrorIs(t, db.Create(&model{Name: "second", hook: upsert}).Error, gorm.ErrDuplicatedKey)
+}
+
+func TestCollisionIsFoundWhateverOtherCallbacksDoToTheStatement(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	plain, db := membersWith(t, database), collidingWithAlice(t, database)
+	check(t, db.Callback().Create().Before("gorm:create").Register("meddle", func(db *gorm.DB) {
+		db.Statement.AddVar(new(strings.Builder), 1)
+		db.Statement.Vars, db.Statement.Context = db.Statement.Vars[:0], t.Context()
+	}))
+	wantErrorText(t, db.Save(&[]Member{{Note: "intruder"}}).Error, "UNIQUE")
+	equal(t, "intact rows", count(t, plain.Table("members").Where("login = 'alice'")), 1)
 }
 
 func TestTokenKeyMayComeFromAHook(t *testing.T) {
@@ -112,7 +125,6 @@ func TestUseReportsBadOptions(t *testing.T) {
 		"shard":                       {gormplugin.WithSuidShard(4)},
 		"keep one":                    {gormplugin.WithSnowflakeLease(), gormplugin.WithSnowflake44Generator(next)},
 		"WithSuidSource is nil":       {gormplugin.WithSuidSource(nil)},
-		"WithSuidGenerator is nil":    {gormplugin.WithSuidGenerator(nil)},
 		"WithRONUUIDGenerator is nil": {gormplugin.WithRONUUIDGenerator(nil)},
 	} {
 		wantErrorText(t, testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{}).Use(gormplugin.New(options...)), want)
@@ -146,9 +158,9 @@ func TestIDsAheadOfAnInsert(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := database.GORM(t, gorm.Config{})
 		plugin := gormplugin.New(gormplugin.WithSuidShard(3), gormplugin.WithSnowflakeLease(), gormplugin.WithUUIDv7())
-		_, err := plugin.NewSuid(db)
+		_, err := gormplugin.NewID[types.Suid](db)
 		wantErrorText(t, err, "db.Use")
-		_, err = plugin.NewRONUUID(nil)
+		_, err = gormplugin.NewID[types.RONUUID](nil)
 		wantErrorIs(t, err, gorm.ErrInvalidDB)
 		check(t, db.Use(plugin))
 		check(t, db.AutoMigrate(&Ticket{}))
@@ -157,20 +169,20 @@ func TestIDsAheadOfAnInsert(t *testing.T) {
 		var ahead, filled Ticket
 		check(t, impatient(t, db).Transaction(func(tx *gorm.DB) error {
 			var idErr, codeErr error
-			ahead.ID, idErr = plugin.NewSnowflake44(tx)
-			ahead.Code, codeErr = plugin.NewSuid(tx)
+			ahead.ID, idErr = gormplugin.NewID[types.Snowflake44](tx)
+			ahead.Code, codeErr = gormplugin.NewID[types.Suid](tx)
 			return errors.Join(idErr, codeErr, tx.Create(&filled).Error)
 		}))
 		equal(t, "the insert's ID follows", filled.ID > ahead.ID && filled.Code > ahead.Code, true)
 		equal(t, "shard", ahead.Code.Shard(), 3)
 
-		event, err := plugin.NewRONUUID(db)
+		event, err := gormplugin.NewID[types.RONUUID](db)
 		check(t, err)
 		equal(t, "origin", event.OriginWord(), types.NewRONUUID().OriginWord())
-		v7, err := plugin.NewUUID(db)
+		v7, err := gormplugin.NewID[uuid.UUID](db)
 		check(t, err)
 		equal(t, "version", v7.Version(), 7)
-		_, err = plugin.NewSuid(db.Session(&gorm.Session{DryRun: true}))
+		_, err = gormplugin.NewID[types.Suid](db.Session(&gorm.Session{DryRun: true}))
 		wantErrorIs(t, err, gorm.ErrDryRunModeUnsupported)
 	})
 }

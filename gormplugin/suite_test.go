@@ -29,7 +29,7 @@ func TestSuite(t *testing.T) {
 			t.Parallel()
 			runSuite(t, engine, "Snowflake44", keyKind[types.Snowflake44]{inject: gormplugin.WithSnowflake44Generator})
 			runSuite(t, engine, "LeasedSnowflake44", keyKind[types.Snowflake44]{option: gormplugin.WithSnowflakeLease(), reserves: true})
-			runSuite(t, engine, "Suid", keyKind[types.Suid]{option: gormplugin.WithSuidShard(1), reserves: true, inject: injectSuids})
+			runSuite(t, engine, "Suid", keyKind[types.Suid]{option: gormplugin.WithSuidShard(1), reserves: true})
 			runSuite(t, engine, "RONUUID", keyKind[types.RONUUID]{inject: gormplugin.WithRONUUIDGenerator})
 			runSuite(t, engine, "UUID", keyKind[uuid.UUID]{option: gormplugin.WithUUIDv7(), inject: gormplugin.WithUUIDGenerator})
 			runSuite(t, engine, "Token", keyKind[types.Token]{choose: func(n int64) types.Token { return types.Token(n<<5 | 1) }})
@@ -63,8 +63,11 @@ type keyKind[K gormplugin.AnyKey] struct {
 	inject   func(func() (K, error)) gormplugin.Option // set if the generator can be replaced
 }
 
-func injectSuids(next func() (types.Suid, error)) gormplugin.Option {
-	return gormplugin.WithSuidGenerator(func(context.Context) (types.Suid, error) { return next() })
+// oneBlock is a faulty source, which returns the same block each time.
+type oneBlock types.Suid
+
+func (b oneBlock) ReserveBlocks(context.Context, int) ([]types.Suid, error) {
+	return []types.Suid{types.Suid(b)}, nil
 }
 
 type suite[K gormplugin.AnyKey] struct {

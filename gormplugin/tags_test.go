@@ -73,7 +73,7 @@ func TestAutoTagOnAPartOfACompositeKey(t *testing.T) {
 		check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&twins).Error)
 		equalSlices(t, twins, []Entry{entry, entry})
 
-		colliding := use(t, database.GORM(t, gorm.Config{TranslateError: true}), injectSuids(func() (types.Suid, error) { return entry.ID, nil }))
+		colliding := use(t, database.GORM(t, gorm.Config{TranslateError: true}), gormplugin.WithSuidSource(oneBlock(entry.ID)))
 		wantErrorIs(t, colliding.Save(&[]Entry{{Tenant: acme, Slug: "b"}}).Error, gorm.ErrDuplicatedKey)
 		wantStored(t, db, entry)
 	})

@@ -110,7 +110,7 @@ func TestNilDatabaseIsAnError(t *testing.T) {
 	for _, db := range []*gorm.DB{nil, {}} {
 		wantErrorIs(t, plugin.Initialize(db), gorm.ErrInvalidDB)
 		wantErrorIs(t, plugin.AdvanceSuidsPast(db, &company[types.Suid]{}), gorm.ErrInvalidDB)
-		_, err := plugin.NewSuid(db)
+		_, err := gormplugin.NewID[types.Suid](db)
 		wantErrorIs(t, err, gorm.ErrInvalidDB)
 		_, err = gormplugin.NewID[testids.UserID](db)
 		wantErrorIs(t, err, gorm.ErrInvalidDB)

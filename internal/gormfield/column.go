@@ -1,8 +1,10 @@
 package gormfield
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
@@ -27,6 +29,25 @@ func Column(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
 		return d.Columns[storage] + " NOT NULL"
 	}
 	return d.Columns[storage]
+}
+
+// prepareCounted gives an ID that the database counts the data type of GORM's own
+// "ID uint". Its column, and those of its foreign keys, are then the ones that they were.
+func prepareCounted(field *schema.Field) {
+	if !field.AutoIncrement || field.GORMDataType != schema.DataType(dialect.Integer) {
+		return
+	}
+	field.Size = cmp.Or(field.Size, 64)
+	if field.TagSettings["TYPE"] == "" {
+		field.DataType = schema.Uint
+	}
+	// GORM would also read the key into the field of gorm.Model that this one hides.
+	model := field.Schema
+	isHidden := func(other *schema.Field) bool { return other.DBName == field.DBName && other != field }
+	model.FieldsWithDefaultDBValue = slices.DeleteFunc(model.FieldsWithDefaultDBValue, isHidden)
+	for _, other := range model.Fields {
+		other.HasDefaultValue = other.HasDefaultValue && !isHidden(other)
+	}
 }
 
 // typeOtherUUIDs sets the column of the fields that hold a RONUUID and have no
