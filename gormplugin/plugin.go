@@ -89,11 +89,10 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		return err
 	}
 	callbacks := db.Callback().Create()
-	insert, query := callbacks.Get(insertCallback), db.Callback().Query().Get(queryCallback)
 	switch {
 	case callbacks.Get(gormfield.AssignCallback) != nil:
 		return fmt.Errorf("gormplugin: %w on this database", gorm.ErrRegistered)
-	case insert == nil || query == nil:
+	case callbacks.Get(insertCallback) == nil || db.Callback().Query().Get(queryCallback) == nil:
 		return errors.New("gormplugin: the database has no " + insertCallback + " or " + queryCallback + " callback")
 	}
 	if err := p.open(db); err != nil {
@@ -105,16 +104,16 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		// that and keeps only their pools, so the error waits for an insert.
 		return callbacks.Before("*").Register(gormfield.AssignCallback, func(db *gorm.DB) { _ = db.AddError(err) })
 	}
-	values.Install(db)
+	if err := values.Install(db); err != nil {
+		return err
+	}
+	insert := callbacks.Get(insertCallback) // after Install, which wraps it
 	// "*" is the one place that is before the transaction and the hooks, with or
 	// without SkipDefaultTransaction.
 	return errors.Join(
 		callbacks.Before("*").Register(gormfield.AssignCallback, p.assign),
 		callbacks.Replace(insertCallback, func(db *gorm.DB) { p.insert(db, insert) }),
 		db.Callback().Update().Before("*").Register(checkCallback, p.check),
-		db.Callback().Query().Replace(queryCallback, func(db *gorm.DB) { values.Query(db, query) }),
-		db.Callback().Query().Before("*").Register(checkCallback, values.CheckJoins),
-		db.Callback().Row().Before("*").Register(checkCallback, values.CheckJoins),
 		db.Callback().Raw().After("*").Register(checkCallback, gormfield.ExplainUUIDColumn),
 	)
 }

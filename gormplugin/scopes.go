@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
@@ -47,7 +48,7 @@ func timelineOf(stmt *gorm.Statement, key *schema.Field) (*idtype.Timeline, erro
 	switch {
 	case id == nil || id.Timeline == nil:
 		return nil, fmt.Errorf("%s.%s is a %v, which holds no time", stmt.Schema.Name, key.Name, key.FieldType)
-	case id == uuidKey && !makesUUIDv7(stmt):
+	case id.Plain == uuidKey && !makesUUIDv7(stmt):
 		return nil, fmt.Errorf("%s.%s is a UUID, which holds no time unless the plugin makes version 7: pass WithUUIDv7", stmt.Schema.Name, key.Name)
 	}
 	return id.Timeline, nil
@@ -55,11 +56,7 @@ func timelineOf(stmt *gorm.Statement, key *schema.Field) (*idtype.Timeline, erro
 
 // makesUUIDv7 draws a UUID and drops it, as nothing else shows a generator's version.
 func makesUUIDv7(stmt *gorm.Statement) bool {
-	plugin, ok := stmt.Plugins[pluginName].(*Plugin)
-	if !ok {
-		return false
-	}
-	sample, err := plugin.NewUUID(stmt.DB)
+	sample, err := NewID[uuid.UUID](stmt.DB)
 	return err == nil && sample.Version() == 7
 }
 

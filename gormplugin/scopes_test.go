@@ -36,7 +36,7 @@ func TestScopesUseOnlyThePrimaryKey(t *testing.T) {
 	})
 }
 
-func testScopes[K gormplugin.Key](t *testing.T, db *gorm.DB, table string, keyAt func(time.Time) (K, error)) {
+func testScopes[K gormplugin.AnyKey](t *testing.T, db *gorm.DB, table string, keyAt func(time.Time) (K, error)) {
 	articles := db.Table(table).Session(&gorm.Session{})
 	check(t, articles.AutoMigrate(&article[K]{}))
 	rows := make([]article[K], 3000) // one for each millisecond

@@ -43,6 +43,7 @@ func Prepare(field *schema.Field) []clause.Interface {
 	if id == nil {
 		return nil // a struct that embeds an ID
 	}
+	prepareCounted(field)
 	field.Set = setter(field, id)
 	switch stored, err := Default(field); {
 	case err != nil:

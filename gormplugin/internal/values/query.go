@@ -10,9 +10,9 @@ import (
 	"github.com/idmint/idmint/internal/idtype"
 )
 
-// CheckJoins is a callback that checks the conditions given to Joins, which GORM
+// checkJoins is a callback that checks the conditions given to Joins, which GORM
 // builds without the WHERE clause's builder.
-func CheckJoins(db *gorm.DB) {
+func checkJoins(db *gorm.DB) {
 	stmt := db.Statement
 	for i, join := range stmt.Joins {
 		if join.On == nil || stmt.Schema == nil {
@@ -27,9 +27,9 @@ func CheckJoins(db *gorm.DB) {
 	}
 }
 
-// Query runs GORM's query callback, with two kinds of destination that it cannot
+// query runs GORM's query callback, with two kinds of destination that it cannot
 // fill itself: a single ID, and a slice of pointers to IDs.
-func Query(db *gorm.DB, gormQuery func(*gorm.DB)) {
+func query(db *gorm.DB, gormQuery func(*gorm.DB)) {
 	stmt, dest := db.Statement, db.Statement.ReflectValue
 	switch {
 	case !dest.CanAddr():

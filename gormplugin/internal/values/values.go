@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -24,7 +25,17 @@ import (
 
 // Install checks each SET and WHERE clause as GORM builds it. No callback sees
 // them whole: GORM makes a SET clause inside the callback that runs it.
-func Install(db *gorm.DB) {
+func Install(db *gorm.DB) error {
+	wrapBuilders(db)
+	gormQuery := db.Callback().Query().Get("gorm:query")
+	return errors.Join(
+		db.Callback().Query().Replace("gorm:query", func(db *gorm.DB) { query(db, gormQuery) }),
+		db.Callback().Query().Before("*").Register("idmint:joins", checkJoins),
+		db.Callback().Row().Before("*").Register("idmint:joins", checkJoins),
+	)
+}
+
+func wrapBuilders(db *gorm.DB) {
 	const installed = "idmint"
 	if _, ok := db.ClauseBuilders[installed]; ok {
 		return // db has a copy of another's Config, and shares this map
