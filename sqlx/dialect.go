@@ -1,8 +1,6 @@
 package sqlx
 
 import (
-	"context"
-	"database/sql"
 	"fmt"
 
 	"github.com/idmint/idmint/internal/dialect"
@@ -36,10 +34,6 @@ func (d Dialect) facts() (*dialect.Dialect, error) {
 	return facts, nil
 }
 
-// Querier runs statements. [*sql.DB], [*sql.Conn], [*sql.Tx] and GORM's
-// connection pools implement it.
-type Querier interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
+// Querier runs statements: it has the ExecContext, QueryContext and QueryRowContext
+// methods of [*database/sql.Tx]. So do a Conn, a DB and GORM's connection pools.
+type Querier = dialect.Querier

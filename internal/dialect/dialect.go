@@ -53,6 +53,9 @@ const (
 	// with LastInsertId. It leaves one of type "bigint" alone.
 	Integer Storage = "bigint"
 	UUID    Storage = "uuid"
+
+	// Reference holds a prefix, an underscore and an ID's stored value.
+	Reference Storage = "varchar(53)"
 )
 
 // All lists the supported dialects.
@@ -61,7 +64,7 @@ var All = []*Dialect{Postgres, MySQL, SQLite}
 // other describes a GORM dialector that is none of All. Keys that need no
 // database work there, in columns of standard SQL.
 var other = &Dialect{
-	Columns:   map[Storage]string{Integer: "bigint", UUID: "char(36)"},
+	Columns:   map[Storage]string{Integer: "bigint", UUID: "char(36)", Reference: "varchar(53)"},
 	Upserts:   Upserts{SentValue: "excluded.?"},
 	quoteMark: `"`,
 }

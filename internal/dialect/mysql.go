@@ -7,14 +7,15 @@ var MySQL = &Dialect{
 	Name:    "mysql",
 	Aliases: []string{"mariadb"},
 	Columns: map[Storage]string{
-		Integer: "bigint",
-		UUID:    "char(36)", // MariaDB's UUID type rejects half of all RON UUIDs
+		Integer:   "bigint",
+		UUID:      "char(36)", // MariaDB's UUID type rejects half of all RON UUIDs
+		Reference: "varchar(53)",
 	},
 	Upserts: Upserts{
 		IgnoresTarget:  true,
 		ChecksKeyFirst: true,
 		SentValue:      "VALUES(?)",
-		LatestRead:     "FOR UPDATE",
+		LatestRead:     "LOCK IN SHARE MODE", // FOR UPDATE needs more privileges than an INSERT
 		// A plain read takes the transaction's snapshot. Under innodb_snapshot_isolation,
 		// MariaDB then refuses to write any row that changed since, so there it reads nothing.
 		NewIDRead: "/*M!100618 AND FALSE */",

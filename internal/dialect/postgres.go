@@ -1,10 +1,12 @@
 package dialect
 
+import "strings"
+
 // Postgres describes PostgreSQL.
 var Postgres = &Dialect{
 	Name:    "postgres",
 	Aliases: []string{"postgresql", "pgx"},
-	Columns: map[Storage]string{Integer: "bigint", UUID: "uuid"},
+	Columns: map[Storage]string{Integer: "bigint", UUID: "uuid", Reference: "varchar(53)"},
 	Upserts: Upserts{
 		SentValue: "excluded.?",
 		IndexesQuery: `SELECT i.indexrelid::text AS "Key_name", a.attname AS "Column_name",
@@ -21,4 +23,10 @@ var Postgres = &Dialect{
 
 	quoteMark:            `"`,
 	numberedPlaceholders: true,
+}
+
+// PostgresText returns a string literal that means the same under every session
+// setting. It escapes the dollar sign, so that no text can end dollar quotes round it.
+func PostgresText(text string) string {
+	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`, `$`, `\044`).Replace(text) + "'"
 }

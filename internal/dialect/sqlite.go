@@ -5,8 +5,9 @@ var SQLite = &Dialect{
 	Name:    "sqlite",
 	Aliases: []string{"sqlite3"},
 	Columns: map[Storage]string{
-		Integer: "bigint", // a key declared integer would count up by itself
-		UUID:    "text",   // a column declared uuid has numeric affinity
+		Integer:   "bigint", // a key declared integer would count up by itself
+		UUID:      "text",   // a column declared uuid has numeric affinity
+		Reference: "varchar(53)",
 	},
 	NullableKeys: true,
 	LooseTypes:   true,

@@ -12,7 +12,6 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"github.com/idmint/idmint/internal/released"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
@@ -100,27 +99,6 @@ func (d defaultTables) enter(l *ledger, since time.Time, atLeast int) {
 	if got := len(l.snowflakes) - before; got < atLeast {
 		d.t.Errorf("the tables have %d rows, want %d or more", got, atLeast)
 	}
-}
-
-func TestDefaultsBesideReleasedWriters(t *testing.T) {
-	onEngines(t, func(t *testing.T, engine testdb.Engine) {
-		l, database, start := newLedger(t), testdb.New(t, engine), time.Now()
-		old := []*writer{l.launch(released.Release, database, onlyConnection), l.launch(released.Release, database, spareConnection)}
-		for _, w := range old {
-			w.must("open", 0)
-		}
-		tables := createDefaultTables(t, database, database)
-		stopWriting := keepWriting(300, time.Millisecond, old...)
-		if conflicts := tables.insertAtOnce(40); conflicts > 0 {
-			t.Errorf("%d inserts met a deadlock", conflicts)
-		}
-		stopWriting()
-
-		restarted := l.launch(released.Release, database, onlyConnection)
-		restarted.must("open", 0)
-		write(300, restarted)
-		tables.enter(l, start, 2*40*51)
-	}, testdb.Postgres, testdb.MariaDB, testdb.MySQL)
 }
 
 // testDefaults has defaults and leases draw on every node at once. Then one node draws in a

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/idmint/idmint/internal/dialect"
 )
 
 // checkChange drops the constraint called name if it exists, and adds it again if
@@ -55,7 +57,7 @@ func RemoveCheck(ctx context.Context, b Backend, db *sql.DB, c Column) error {
 
 // changeCheck plans once with no lock, so that having nothing to do blocks no writer and needs no DDL privilege.
 func changeCheck(ctx context.Context, b Backend, db *sql.DB, c Column, decide func(name string, admitted []string) checkChange) error {
-	plan := func(q querier) (checkChange, error) {
+	plan := func(q dialect.Querier) (checkChange, error) {
 		constraints, err := b.constraints(ctx, q, c)
 		return decide(findCheck(constraints, c)), err
 	}

@@ -24,7 +24,7 @@ var Functions = []Function{
 	{"fn_RONText", ronTextFunction},
 }
 
-func integerFunction[T types.IntegerID](format func(T) string) func(driver.Value) driver.Value {
+func integerFunction[T types.AnyIntegerID](format func(T) string) func(driver.Value) driver.Value {
 	return func(stored driver.Value) driver.Value {
 		var id sql.Null[T]
 		if id.Scan(stored) != nil || !id.Valid {

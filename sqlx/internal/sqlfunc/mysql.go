@@ -26,7 +26,7 @@ const (
 )
 
 // change runs the statements that plan returns, while it holds the lock of all installers.
-func (mysql) change(ctx context.Context, db *sql.DB, plan func(querier) ([]string, error)) error {
+func (mysql) change(ctx context.Context, db *sql.DB, plan func(dialect.Querier) ([]string, error)) error {
 	return onConnection(ctx, db, func(conn *sql.Conn) error {
 		var locked sql.NullBool
 		if err := conn.QueryRowContext(ctx, "SELECT "+mysqlLock).Scan(&locked); err != nil || !locked.Bool {
@@ -36,7 +36,7 @@ func (mysql) change(ctx context.Context, db *sql.DB, plan func(querier) ([]strin
 		if err != nil {
 			return err
 		}
-		return execAll(ctx, conn, slices.Concat([]string{mysqlPinMode}, statements, []string{mysqlRestoreMode, mysqlUnlock})...)
+		return dialect.ExecAll(ctx, conn, slices.Concat([]string{mysqlPinMode}, statements, []string{mysqlRestoreMode, mysqlUnlock})...)
 	})
 }
 
@@ -49,7 +49,7 @@ func (mysql) Functions() (statements []string, script string, err error) {
 // InstallFunctions leaves current functions alone. Dropping one would fail the
 // queries of running processes, and forget who was granted it.
 func (m mysql) InstallFunctions(ctx context.Context, db *sql.DB) error {
-	return m.change(ctx, db, func(q querier) ([]string, error) {
+	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
 		var stale []Function
 		for _, f := range Functions {
 			var current bool
@@ -165,7 +165,7 @@ func (m mysql) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePr
 	if c.schema == "" {
 		leasePrefix = "" // a dump that is restored under another name must use its own counter
 	}
-	return m.change(ctx, db, func(q querier) ([]string, error) {
+	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
 		var suitable bool
 		if err := q.QueryRowContext(ctx, "SELECT "+m.columnIs(c, mysqlSuitable)).Scan(&suitable); err != nil || !suitable {
 			return nil, cmp.Or(err, errors.New(mysqlUnsuitable))
@@ -178,7 +178,7 @@ func (m mysql) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePr
 }
 
 func (m mysql) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
-	return m.change(ctx, db, func(q querier) ([]string, error) {
+	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
 		name, err := m.findTrigger(ctx, q, c)
 		if err != nil || name == "" {
 			return nil, err
@@ -188,21 +188,21 @@ func (m mysql) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
 	})
 }
 
-func (m mysql) findTrigger(ctx context.Context, q querier, c Column) (string, error) {
+func (m mysql) findTrigger(ctx context.Context, q dialect.Querier, c Column) (string, error) {
 	var name sql.NullString
 	err := q.QueryRowContext(ctx, "SELECT MIN(trigger_name) FROM information_schema.triggers WHERE event_object_schema = "+m.schema(c)+
 		" AND event_object_table = ? AND trigger_name LIKE ?", c.table, m.triggerPrefix(c)+"%").Scan(&name)
 	return name.String, err
 }
 
-func (mysql) constraints(ctx context.Context, q querier, c Column) (string, error) {
+func (mysql) constraints(ctx context.Context, q dialect.Querier, c Column) (string, error) {
 	var name, create string
 	err := q.QueryRowContext(ctx, "SHOW CREATE TABLE "+c.quotedTable).Scan(&name, &create)
 	return create, err
 }
 
-func (m mysql) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error {
-	return m.change(ctx, db, func(q querier) ([]string, error) {
+func (m mysql) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
+	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
 		change, err := plan(q)
 		if err != nil || change.isEmpty() {
 			return nil, err

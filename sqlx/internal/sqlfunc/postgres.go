@@ -3,7 +3,6 @@ package sqlfunc
 import (
 	"context"
 	"database/sql"
-	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
@@ -27,7 +26,7 @@ func (postgres) Functions() (statements []string, script string, err error) {
 
 func (p postgres) InstallFunctions(ctx context.Context, db *sql.DB) error {
 	statements, _, _ := p.Functions()
-	return execAll(ctx, db, statements...)
+	return dialect.ExecAll(ctx, db, statements...)
 }
 
 func (p postgres) Default(c Column) (install, remove []string, err error) {
@@ -35,49 +34,44 @@ func (p postgres) Default(c Column) (install, remove []string, err error) {
 }
 
 func (p postgres) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error {
-	return execAll(ctx, db, p.defaultSQL("install_default", c, leasePrefix))
+	return dialect.ExecAll(ctx, db, p.defaultSQL("install_default", c, leasePrefix))
 }
 
 func (p postgres) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
-	return execAll(ctx, db, p.defaultSQL("remove_default", c, ""))
+	return dialect.ExecAll(ctx, db, p.defaultSQL("remove_default", c, ""))
 }
 
 func (postgres) defaultSQL(file string, c Column, leasePrefix string) string {
 	return source(dialect.Postgres, file,
 		"{lock}", postgresLock,
-		"{table}", postgresLiteral(c.quotedTable),
-		"{column}", postgresLiteral(c.name),
-		"{trigger}", postgresLiteral(objectName(defaultPrefix, c.name)),
-		"{counter}", postgresLiteral(leasePrefix+"idmint_snowflake_counter"),
+		"{table}", dialect.PostgresText(c.quotedTable),
+		"{column}", dialect.PostgresText(c.name),
+		"{trigger}", dialect.PostgresText(objectName(defaultPrefix, c.name)),
+		"{counter}", dialect.PostgresText(leasePrefix+"idmint_snowflake_counter"),
 		"{function}", source(dialect.Postgres, "idmint_snowflake44"))
 }
 
-// postgresLiteral escapes the dollar sign too, so that no name can end the dollar quotes round it.
-func postgresLiteral(text string) string {
-	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`, `$`, `\044`).Replace(text) + "'"
-}
-
-func (postgres) constraints(ctx context.Context, q querier, c Column) (string, error) {
+func (postgres) constraints(ctx context.Context, q dialect.Querier, c Column) (string, error) {
 	var constraints sql.NullString
 	err := q.QueryRowContext(ctx, `SELECT string_agg('CONSTRAINT ' || conname || ' ' || pg_get_constraintdef(oid), ';')
 		FROM pg_constraint WHERE conrelid = $1::text::regclass AND contype = 'c'`, c.quotedTable).Scan(&constraints)
 	return constraints.String, err
 }
 
-func (postgres) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error {
+func (postgres) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
 	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails after a commit
-	if err := execAll(ctx, tx, "LOCK TABLE "+c.quotedTable); err != nil {
+	if err := dialect.ExecAll(ctx, tx, "LOCK TABLE "+c.quotedTable); err != nil {
 		return err
 	}
 	change, err := plan(tx)
 	if err != nil || change.isEmpty() {
 		return err
 	}
-	if err := execAll(ctx, tx, change.alterTable(c)); err != nil {
+	if err := dialect.ExecAll(ctx, tx, change.alterTable(c)); err != nil {
 		return err
 	}
 	return tx.Commit()

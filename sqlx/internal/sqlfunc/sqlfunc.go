@@ -29,9 +29,9 @@ type Backend interface {
 	RemoveDefault(ctx context.Context, db *sql.DB, c Column) error
 
 	// constraints returns text that has the table's CHECK constraints as CREATE TABLE writes them.
-	constraints(ctx context.Context, q querier, c Column) (string, error)
+	constraints(ctx context.Context, q dialect.Querier, c Column) (string, error)
 	// alterCheck calls plan while no other process can change the check, and carries out the result.
-	alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error
+	alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error
 }
 
 var backends = map[*dialect.Dialect]Backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}
@@ -87,20 +87,6 @@ func objectName(prefix string, parts ...string) string {
 }
 
 const defaultPrefix = "idmint_default_"
-
-type querier interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
-
-func execAll(ctx context.Context, q querier, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := q.ExecContext(ctx, statement); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // onConnection runs work that changes its session. After an error the session may
 // still hold a lock, a transaction or a setting, so it does not return to the pool.

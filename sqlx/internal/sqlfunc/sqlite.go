@@ -20,7 +20,7 @@ func (sqlite) Functions() (statements []string, script string, err error) {
 
 func (sqlite) InstallFunctions(ctx context.Context, db *sql.DB) error {
 	for _, function := range Functions {
-		if err := execAll(ctx, db, "SELECT "+function.Name+"(NULL)"); err != nil {
+		if err := dialect.ExecAll(ctx, db, "SELECT "+function.Name+"(NULL)"); err != nil {
 			return fmt.Errorf("SQLite gets them from sqlx.RegisterFunctions: %w", err)
 		}
 	}
@@ -48,7 +48,7 @@ func (sqlite) RemoveDefault(context.Context, *sql.DB, Column) error          { r
 
 const sqliteTableRow = " WHERE type = 'table' AND name = ? COLLATE NOCASE AND sql LIKE 'CREATE TABLE%'"
 
-func (sqlite) constraints(ctx context.Context, q querier, c Column) (create string, err error) {
+func (sqlite) constraints(ctx context.Context, q dialect.Querier, c Column) (create string, err error) {
 	err = q.QueryRowContext(ctx, "SELECT sql FROM "+c.prefix+"sqlite_master"+sqliteTableRow, c.table).Scan(&create)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = errors.New("there is no such table")
@@ -58,13 +58,13 @@ func (sqlite) constraints(ctx context.Context, q querier, c Column) (create stri
 
 // alterCheck edits the stored CREATE TABLE, as SQLite's manual describes for changes
 // that leave the rows as they are. Rebuilding the table would set off ON DELETE CASCADE.
-func (s sqlite) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(querier) (checkChange, error)) error {
+func (s sqlite) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close() // never discarded, since that would lose an in-memory database
-	if err := execAll(ctx, conn, "BEGIN IMMEDIATE"); err != nil {
+	if err := dialect.ExecAll(ctx, conn, "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
 	change, err := plan(conn)
@@ -72,15 +72,15 @@ func (s sqlite) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(
 		err = s.editTable(ctx, conn, c, change)
 	}
 	if err == nil {
-		err = execAll(ctx, conn, "COMMIT")
+		err = dialect.ExecAll(ctx, conn, "COMMIT")
 	}
 	if err != nil {
-		_ = execAll(context.WithoutCancel(ctx), conn, "PRAGMA writable_schema = RESET", "ROLLBACK") // some errors have rolled back already
+		_ = dialect.ExecAll(context.WithoutCancel(ctx), conn, "PRAGMA writable_schema = RESET", "ROLLBACK") // some errors have rolled back already
 	}
 	return err
 }
 
-func (s sqlite) editTable(ctx context.Context, q querier, c Column, change checkChange) error {
+func (s sqlite) editTable(ctx context.Context, q dialect.Querier, c Column, change checkChange) error {
 	create, err := s.constraints(ctx, q, c)
 	if err != nil {
 		return err
@@ -103,13 +103,13 @@ func (s sqlite) editTable(ctx context.Context, q querier, c Column, change check
 	if err := q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version); err != nil {
 		return err
 	}
-	if err := execAll(ctx, q, "PRAGMA writable_schema = ON"); err != nil {
+	if err := dialect.ExecAll(ctx, q, "PRAGMA writable_schema = ON"); err != nil {
 		return err
 	}
 	if _, err := q.ExecContext(ctx, "UPDATE "+c.prefix+"sqlite_master SET sql = ?"+sqliteTableRow, create, c.table); err != nil {
 		return err
 	}
 	// The new version makes other connections read the schema again. The query proves that it parses.
-	return execAll(ctx, q, fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1),
+	return dialect.ExecAll(ctx, q, fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1),
 		"PRAGMA writable_schema = RESET", "SELECT 1 FROM "+c.quotedTable+" LIMIT 0")
 }
