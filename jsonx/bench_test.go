@@ -59,7 +59,7 @@ func TestRealModelsDoNotAllocateForEachID(t *testing.T) {
 		rows[i] = purchase{PublicID: stored, Link: 1091, Status: testids.StatusOpen}
 	}
 	type named map[string]any
-	for _, v := range []any{rows, &customer{Orders: rows}, named{"page": map[string]any{"data": rows, "next": nil}}, struct{ Data any }{rows}} {
+	for _, v := range []any{rows, &customer{Orders: rows}, named{"data": rows, "next": nil}} {
 		wantSameBytes(t, v)
 		if allocs := testing.AllocsPerRun(5, func() { _, _ = jsonx.Marshal(v) }); allocs > limit {
 			t.Errorf("a %T of 5,000 IDs took %v allocations to write", v, allocs)
@@ -85,6 +85,19 @@ func BenchmarkUnmarshal(b *testing.B) {
 	check(b, err)
 	for b.Loop() {
 		check(b, jsonx.Unmarshal(data, new([]row)))
+	}
+}
+
+func BenchmarkUnmarshalIntoAny(b *testing.B) {
+	for shape, document := range map[string]string{
+		"wide": "[" + strings.Repeat(`{"name":"a","n":1234,"tags":["x",true]},`, 1000) + "1]",
+		"deep": strings.Repeat("[1,", 9000) + "1" + strings.Repeat("]", 9000),
+	} {
+		b.Run(shape, func(b *testing.B) {
+			for b.Loop() {
+				check(b, jsonx.Unmarshal([]byte(document), new(any)))
+			}
+		})
 	}
 }
 

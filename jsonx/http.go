@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/idmint/idmint/internal/excerpt"
-	"github.com/idmint/idmint/jsonx/internal/locate"
 )
 
 // DefaultMaxBytes is the size limit of [ReadRequest]: 1 MiB.
@@ -23,15 +22,17 @@ const DefaultMaxBytes = 1 << 20
 type RequestOption func(*requestConfig)
 
 type requestConfig struct {
-	maxBytes int64
-	decoding *decoding
+	maxBytes              int64
+	disallowUnknownFields bool
 }
 
 // WithMaxBytes replaces [DefaultMaxBytes].
 func WithMaxBytes(n int64) RequestOption { return func(c *requestConfig) { c.maxBytes = n } }
 
 // DisallowUnknownFields refuses a name that matches no field of a struct.
-func DisallowUnknownFields() RequestOption { return func(c *requestConfig) { c.decoding = strict } }
+func DisallowUnknownFields() RequestOption {
+	return func(c *requestConfig) { c.disallowUnknownFields = true }
+}
 
 // ReadRequest reads r's body into the pointer v, as [Unmarshal] does. The body
 // must be one JSON value in UTF-8, with or without a byte order mark, nested at
@@ -41,7 +42,7 @@ func DisallowUnknownFields() RequestOption { return func(c *requestConfig) { c.d
 // server's. Nothing is written to w: it is needed only to close the connection
 // after a body that is too large.
 func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestOption) error {
-	config := requestConfig{DefaultMaxBytes, lenient}
+	config := requestConfig{maxBytes: DefaultMaxBytes}
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&config)
@@ -61,7 +62,11 @@ func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestO
 	if err := checkText(body); err != nil {
 		return &RequestError{http.StatusBadRequest, err}
 	}
-	return asRequestError(config.decoding.unmarshal(body, v, nil))
+	err = unmarshal(body, v, config.disallowUnknownFields, nil)
+	if err == nil || errors.Is(err, errBadTarget) {
+		return err
+	}
+	return &RequestError{http.StatusBadRequest, err}
 }
 
 func readBody(w http.ResponseWriter, r *http.Request, maxBytes int64) ([]byte, error) {
@@ -122,19 +127,6 @@ func (e *RequestError) Error() string {
 
 // Unwrap returns Err.
 func (e *RequestError) Unwrap() error { return e.Err }
-
-// asRequestError reports a decoding error as the client's fault, unless the
-// target's type is at fault.
-func asRequestError(err error) error {
-	var malformed *json.SyntaxError
-	switch {
-	case err == nil, errors.Is(err, locate.ErrBadTarget):
-		return err
-	case errors.As(err, &malformed):
-		err = fmt.Errorf("malformed JSON at byte %d: %w", malformed.Offset, err)
-	}
-	return &RequestError{http.StatusBadRequest, err}
-}
 
 // WriteResponse answers with the status and the JSON of v, or with no body for 204
 // and 304. It keeps a Content-Type that is already set. If v cannot be marshaled,

@@ -42,7 +42,7 @@ func TestReadRequestOverHTTP(t *testing.T) {
 		"wrong type":      {`{"name":1}`, 400, "name: expected a string, found number"},
 		"second value":    {good + good, 400, "after top-level value"},
 		"trailing brace":  {good + "}", 400, "malformed JSON at byte 13"},
-		"cut short":       {good[:9], 400, "unexpected end"},
+		"cut short":       {good[:9], 400, "unexpected EOF"},
 		"empty":           {"", 400, "is empty"},
 		"blank":           {"\uFEFF \n", 400, "is empty"},
 		"Latin-1":         {"{\"name\":\"Gr\xf6\xdfe\"}", 400, "not UTF-8"},

@@ -1,71 +1,143 @@
 package jsonx
 
 import (
-	"bytes"
-	"encoding/json"
+	"database/sql"
 	"errors"
+	"fmt"
 	"reflect"
-	"runtime"
 	"strings"
+	"sync"
+	"time"
 
 	gojson "github.com/goccy/go-json"
 	"github.com/goccy/go-json/jsontext"
 	jsonv2 "github.com/goccy/go-json/v2"
 
-	"github.com/idmint/idmint/jsonx/internal/twin"
+	"github.com/idmint/idmint/internal/idtype"
 )
 
-// Go versions differ in how they write invalid UTF-8, which goccy's v1 follows
-// and its v2 does not. Refusing it here leaves such strings to v1.
-var twinOptions = jsonv2.JoinOptions(
-	gojson.DefaultOptionsV1(),
-	jsontext.AllowInvalidUTF8(false),
-	jsontext.PreserveRawStrings(false), // slow, and changes nothing that an ID writes
-)
-
-// Marshal returns the JSON of v, with the same bytes as encoding/json. An
-// invalid ID is an error that wraps types.ErrRange.
-func Marshal(v any) (data []byte, err error) {
-	returned := false
-	defer func() {
-		// goccy panics on a few rare values, such as a map with a nil key.
-		if !returned && isGoccyPanicking() && recover() != nil {
-			data, err = json.Marshal(v)
-		}
-	}()
-	data, err = marshal(v)
-	returned = true
-	return data, err
+// Marshal returns the JSON of v, with the same bytes as encoding/json of Go 1.27.
+// An invalid ID is an error that wraps a *types.Error.
+func Marshal(v any) ([]byte, error) {
+	data, err := jsonv2.Marshal(withTwins(v), gojson.DefaultOptionsV1())
+	if err == nil {
+		return data, nil
+	}
+	if failed := new(gojson.MarshalerError); errors.As(err, &failed) {
+		return nil, failed.Err // the wrapper could name a twin
+	}
+	return nil, err
 }
 
-func marshal(v any) ([]byte, error) {
-	if view, ok := twin.Of(reflect.TypeOf(v)).View(v); ok {
-		data, err := jsonv2.Marshal(view, twinOptions)
-		if err == nil {
-			return data, nil
-		}
-		// A method that failed is not called again. Its error is returned bare, as
-		// goccy's wrapper could name a twin.
-		if refusal := new(gojson.MarshalerError); errors.As(err, &refusal) {
-			return nil, refusal.Err
-		}
+// The twin of a type has the same memory layout, and in place of each ID a type
+// that has AppendText and no MarshalJSON, which the engine writes without allocating.
+var twins sync.Map // from reflect.Type to reflect.Type
+
+// withTwins converts v to its twin, or the values of a map[string]any, which is the
+// usual envelope of a response.
+func withTwins(v any) any {
+	value, envelopeType := reflect.ValueOf(v), reflect.TypeFor[map[string]any]()
+	if value.Kind() != reflect.Map || value.IsNil() || !value.CanConvert(envelopeType) || marshalsItself(value.Type()) {
+		return asTwin(v)
 	}
-	data, err := gojson.Marshal(v)
-	if bytes.Contains(data, []byte("null:")) && !gojson.Valid(data) { // v1 wrote a nil map key
-		return json.Marshal(v)
+	envelope := make(map[string]any, value.Len())
+	for name, member := range value.Convert(envelopeType).Interface().(map[string]any) {
+		envelope[name] = asTwin(member)
 	}
-	return data, err
+	return envelope
 }
 
-// isGoccyPanicking tells a deferred function whether the panic began in goccy,
-// and not in one of the value's own methods.
-func isGoccyPanicking() bool {
-	const skip = 3 // Callers, this function and the deferred one
-	callers := make([]uintptr, 16)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(skip, callers)])
-	for {
-		if frame, _ := frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
-			return strings.HasPrefix(frame.Function, "github.com/goccy/go-json/")
-		}
+func asTwin(v any) any {
+	if v == nil {
+		return nil
 	}
+	original := reflect.TypeOf(v)
+	twin, ok := twins.Load(original)
+	if !ok {
+		twin, _ = twins.LoadOrStore(original, twinBuilder{}.build(original))
+	}
+	if twin == original {
+		return v
+	}
+	copied := reflect.New(original)
+	copied.Elem().Set(reflect.ValueOf(v))
+	return reflect.NewAt(twin.(reflect.Type), copied.UnsafePointer()).Elem().Interface()
+}
+
+// twinBuilder maps the types that it has met to their twins.
+type twinBuilder map[reflect.Type]reflect.Type
+
+// build returns t itself for an array, a map, an interface or a type that has its own
+// methods, and where a type recurs. The engine calls MarshalJSON on the IDs in those.
+func (b twinBuilder) build(t reflect.Type) reflect.Type {
+	switch id := idtype.Of(t); {
+	case id != nil:
+		return id.Twin
+	case t == reflect.TypeFor[time.Time]():
+		return reflect.TypeFor[timestamp]()
+	case isDeletedAt(t):
+		return reflect.TypeFor[deletedAt]()
+	case b[t] != nil:
+		return b[t]
+	}
+	b[t] = t
+	switch kind := t.Kind(); {
+	case marshalsItself(t):
+	case kind == reflect.Struct:
+		b[t] = b.buildStruct(t)
+	case kind == reflect.Pointer && b.build(t.Elem()) != t.Elem():
+		b[t] = reflect.PointerTo(b.build(t.Elem()))
+	case kind == reflect.Slice && b.build(t.Elem()) != t.Elem():
+		b[t] = reflect.SliceOf(b.build(t.Elem()))
+	}
+	return b[t]
+}
+
+func (b twinBuilder) buildStruct(t reflect.Type) reflect.Type {
+	fields, changed := make([]reflect.StructField, t.NumField()), false
+	for i := range fields {
+		field := t.Field(i)
+		if strings.Contains(field.Tag.Get("json"), ",embed") || field.Anonymous && !isPromoted(field) {
+			return t
+		}
+		if field.Anonymous { // reflect.StructOf panics on most embedded fields, and this tag has the same effect
+			field = reflect.StructField{Name: fmt.Sprint("Embedded_", i), Type: field.Type, Tag: `json:",embed"`}
+		}
+		if field.IsExported() {
+			field.Type = b.build(field.Type)
+		}
+		fields[i], changed = field, changed || field.Type != t.Field(i).Type
+	}
+	if !changed {
+		return t
+	}
+	return reflect.StructOf(fields)
+}
+
+// marshalsItself finds methods by name, as their signatures vary between JSON packages.
+// The names are constants so that the linker can still drop unused methods.
+func marshalsItself(t reflect.Type) bool {
+	p := reflect.PointerTo(t)
+	return found(p.MethodByName("MarshalJSON")) || found(p.MethodByName("MarshalJSONTo")) ||
+		found(p.MethodByName("MarshalText")) || found(p.MethodByName("AppendText")) || found(p.MethodByName("IsZero"))
+}
+
+func found(_ reflect.Method, ok bool) bool { return ok }
+
+// timestamp is the twin of time.Time. The engine has a quicker path for a time that is embedded.
+type timestamp struct{ time.Time }
+
+// deletedAt is the twin of gorm.DeletedAt, whose MarshalJSON calls encoding/json
+// even to write null.
+type deletedAt sql.NullTime
+
+func isDeletedAt(t reflect.Type) bool {
+	return t.PkgPath() == "gorm.io/gorm" && t.Name() == "DeletedAt" && t.ConvertibleTo(reflect.TypeFor[deletedAt]())
+}
+
+func (d deletedAt) MarshalJSONTo(out *jsontext.Encoder) error {
+	if !d.Valid {
+		return out.WriteToken(jsontext.Null)
+	}
+	return jsonv2.MarshalEncode(out, d.Time)
 }

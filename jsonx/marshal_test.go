@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,11 +15,14 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+// Before Go 1.27, encoding/json escapes the character that replaces invalid UTF-8.
+var sameOnEveryGo = strings.NewReplacer(`\\ufffd`, "\ufffd", `\ufffd`, "\ufffd")
+
 func wantSameBytes(t *testing.T, v any) {
 	t.Helper()
 	want, wantErr := json.Marshal(v)
 	got, err := jsonx.Marshal(v)
-	if string(got) != string(want) || (err == nil) != (wantErr == nil) {
+	if sameOnEveryGo.Replace(string(got)) != sameOnEveryGo.Replace(string(want)) || (err == nil) != (wantErr == nil) {
 		t.Errorf("%T: got %s, %v; encoding/json gives %s, %v", v, got, err, want, wantErr)
 	}
 }

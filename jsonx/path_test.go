@@ -97,7 +97,7 @@ func TestPathOfBadID(t *testing.T) {
 		`{"p":{"deep":[1]}}`:                             "p",
 		`{"r":true}`:                                     "r",
 		`{"m":{"A":"1","a b" :"2"}}`:                     `m["a b"]`,
-		`{"m":{"7":"!"}}`:                                `m["7"]`,
+		`{"m":{"7":"!"}}`:                                `m[7]`,
 		`{"m":{"":"!"}}`:                                 `m[""]`,
 		`{"byName":{"a/b~\"\n":["A","a"]}}`:              `byName["a/b~\"\n"][1]`,
 		`{"byName":{"` + long + `k":["a"]}}`:             `byName["` + long + `..."][0]`,
@@ -158,17 +158,17 @@ var countedCalls int
 
 func (*counted) UnmarshalJSON([]byte) error { countedCalls++; return nil }
 
-func TestPathCostsOneMorePassAndOnlyOnFailure(t *testing.T) {
+func TestUnmarshalersRunOnce(t *testing.T) {
 	const n = 1000
-	for id, want := range map[string]int{`"1"`: n, `"!"`: 2 * n} {
+	for _, id := range []string{`"1"`, `"!"`} {
 		var v struct {
 			Before []counted
 			ID     types.Suid
 		}
 		countedCalls = 0
-		err := jsonx.Unmarshal([]byte(`{"before":[`+strings.Repeat("0,", n-1)+`0],"id":`+id+`}`), &v)
-		if countedCalls != want {
-			t.Errorf("%d values took %d calls, want %d (error: %v)", n, countedCalls, want, err)
+		err := jsonx.Unmarshal([]byte(`{"Before":[`+strings.Repeat("0,", n-1)+`0],"id":`+id+`}`), &v)
+		if countedCalls != n {
+			t.Errorf("%d values took %d calls (error: %v)", n, countedCalls, err)
 		}
 	}
 }
@@ -245,7 +245,7 @@ func TestPathOfOtherFaults(t *testing.T) {
 		`{"qty": 256}`:         "[1].qty: expected an unsigned integer of 8 bits, found number 256",
 		`{"tags":{"a":1}}`:     "[1].tags: expected an array, found object",
 		`{"tags":["a",[]]}`:    "[1].tags[1]: expected a string, found array",
-		`{"sums":{"7":0}}`:     `[1].sums["7"]: expected true or false, found number`,
+		`{"sums":{"7":0}}`:     `[1].sums[7]: expected true or false, found number`,
 		`true`:                 "[1]: expected an object, found bool",
 		`{"at":{}}`:            "[1].at: expected a string, found object",
 		`{"addr":1}`:           "[1].addr: expected a string, found number",
@@ -287,8 +287,10 @@ func TestPathIsNotFooledBySimilarText(t *testing.T) {
 }
 
 func TestNumberTypeIsChecked(t *testing.T) {
-	var v struct{ N json.Number }
-	if err := jsonx.Unmarshal([]byte(`{"n":"x"}`), &v); err == nil {
-		t.Errorf("read %q as a number", v.N)
+	for input, want := range map[string]json.Number{`1e3`: "1e3", `"-7"`: "-7", `null`: "5", `"x"`: "", `""`: "", `"1 "`: "", `"01"`: "", `true`: "", `[1]`: ""} {
+		v := struct{ N json.Number }{"5"}
+		if status := statusOf(post(strings.NewReader(`{"n":`+input+`}`)), &v); want == "" && status != 400 || want != "" && (status != 0 || v.N != want) {
+			t.Errorf("%s gave %q and the status %d", input, v.N, status)
+		}
 	}
 }

@@ -59,7 +59,7 @@ func randomIDs[T types.AnyID]() []T {
 	return ids
 }
 
-func testSchema[T types.ID](t *testing.T) {
+func testSchema[T types.AnyID](t *testing.T) {
 	all, fits := loadVectors[T](t), map[string]bool{}
 	for _, id := range randomIDs[T]() {
 		fits[id.String()] = true

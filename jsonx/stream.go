@@ -71,18 +71,18 @@ const whitespace = " \t\r\n"
 // Decoder reads a stream of JSON values. It holds one value in memory at a time,
 // and sets no limit on that value's size.
 type Decoder struct {
-	input    *jsontext.Decoder
-	decoding *decoding
-	err      error // ends the stream
+	input                 *jsontext.Decoder
+	disallowUnknownFields bool
+	err                   error // ends the stream
 }
 
 // NewDecoder returns a decoder that reads from r, and may read ahead.
 func NewDecoder(r io.Reader) *Decoder {
-	return &Decoder{input: jsontext.NewDecoder(r, gojson.DefaultOptionsV1()), decoding: lenient}
+	return &Decoder{input: jsontext.NewDecoder(r, gojson.DefaultOptionsV1())}
 }
 
 // DisallowUnknownFields makes it an error for a name to match no field of a struct.
-func (d *Decoder) DisallowUnknownFields() { d.decoding = strict }
+func (d *Decoder) DisallowUnknownFields() { d.disallowUnknownFields = true }
 
 // Decode reads the next value into the pointer v, as [Unmarshal] does. It
 // returns io.EOF at the end of the stream.
@@ -97,7 +97,7 @@ func (d *Decoder) Decode(v any) error {
 	if err := d.check(value.Kind(), err); err != nil {
 		return err
 	}
-	return d.decoding.unmarshal(value, v, d.input)
+	return unmarshal(value, v, d.disallowUnknownFields, d.input)
 }
 
 // More reports whether the current array, object or stream has another element.
@@ -156,6 +156,9 @@ func (d *Decoder) check(read jsontext.Kind, err error) error {
 		case len(rest) > 0 && strings.IndexByte(whitespace+",]}", rest[0]) < 0:
 			err = fmt.Errorf("jsonx: invalid character %q in the number at offset %d", rest[0], d.input.InputOffset())
 		}
+	}
+	if malformed := new(jsontext.SyntacticError); err != nil && errors.As(err, &malformed) {
+		malformed.JSONPointer = "" // it may hold a masked key
 	}
 	d.err = err
 	return err

@@ -103,6 +103,11 @@ func TestMaskedIntegerNeverComesIn(t *testing.T) {
 		document := strings.ReplaceAll(c.document, "#", storedText)
 		wantHidden(t, fmt.Sprintf("%s into a %T", c.document, c.target), jsonx.Unmarshal([]byte(document), c.target))
 	}
+	for _, document := range []string{`{"#":}`, `{"#"}`, `{"#":[`} {
+		document = strings.ReplaceAll(document, "#", storedText)
+		wantHidden(t, document, jsonx.Unmarshal([]byte(document), new(map[testids.OrderID]int)))
+		wantHidden(t, "a stream", jsonx.NewDecoder(strings.NewReader(document)).Decode(new(map[testids.OrderID]int)))
+	}
 	for _, err := range jsonx.DecodeArray[testids.OrderID](jsonx.NewDecoder(strings.NewReader(storedText))) {
 		wantHidden(t, "no array", err)
 	}

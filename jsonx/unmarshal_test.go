@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -15,7 +16,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// plainDocument takes the fast paths, and generalDocument the others.
+// plainDocument is first read with exact names, and generalDocument is not.
 type plainDocument struct {
 	Base
 	F types.Snowflake44   `json:"f"`
@@ -215,6 +216,77 @@ func TestStringTagTakesOnlyNumbers(t *testing.T) {
 					t.Errorf("%T: %s of %q gave %v", target, name, text, err)
 				}
 			}
+		}
+	}
+}
+
+func TestStringTagOnTextAndBooleans(t *testing.T) {
+	var v struct {
+		On   bool   `json:",string"`
+		Name string `json:",string"`
+		N    int    `json:",string"`
+	}
+	check(t, jsonx.Unmarshal([]byte(`{"on":"true","name":"\"a\"","n":"7"}`), &v))
+	if !v.On || v.Name != "a" || v.N != 7 {
+		t.Errorf("got %+v", v)
+	}
+	for _, body := range []string{`{"on":"yes"}`, `{"on":true}`, `{"name":"a"}`, `{"n":"x"}`, `{"n":7}`} {
+		if status := statusOf(post(strings.NewReader(body)), &v); status != 400 {
+			t.Errorf("%s gave the status %d", body, status)
+		}
+	}
+}
+
+func TestFaultyStructsAreRefusedAndNoFieldIsDropped(t *testing.T) {
+	const body = `{"A":"1","B":"true"}`
+	tagged := func(a reflect.Type, tags ...reflect.StructTag) any {
+		return reflect.New(reflect.StructOf([]reflect.StructField{
+			{Name: "A", Type: a, Tag: tags[0]}, {Name: "B", Type: reflect.TypeFor[bool](), Tag: tags[1]},
+		})).Interface()
+	}
+	text := reflect.TypeFor[string]()
+	for cause, target := range map[string]any{
+		"malformed `json` tag": tagged(text, `json:"A, omitempty"`, ``),
+		"specify `omitempty`":  tagged(text, `json:",omitEmpty"`, ``),
+		"conflict":             tagged(text, `json:"B"`, ``),
+		"must be a Go struct":  tagged(text, `json:",embed"`, ``),
+		"`string` tag":         tagged(reflect.TypeFor[float64](), `json:",string"`, `json:",string"`),
+		"no exported fields": new(struct {
+			sync.Mutex
+			A string
+		}),
+	} {
+		err := jsonx.Unmarshal([]byte(body), target)
+		if status := statusOf(post(strings.NewReader(body)), target); status != 500 || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%T gave the status %d and %v, want %s", target, status, err, cause)
+		}
+	}
+
+	var v struct {
+		Inner Base `json:",embed"`
+	}
+	check(t, jsonx.Unmarshal([]byte(`{"id":"1z4"}`), &v))
+	if data, err := jsonx.Marshal(v); err != nil || string(data) != `{"id":"1z4","Name":""}` {
+		t.Errorf("got %s, %v", data, err)
+	}
+}
+
+func TestOddDocumentsAreTheClientsFault(t *testing.T) {
+	var v struct {
+		ID, Id int
+		Data   []byte
+		Sums   map[uint8]int
+		Pair   [2]byte
+		At     time.Time
+		Wait   time.Duration
+		Any    any
+	}
+	for _, body := range []string{
+		`{"id":1}`, `{"Data":"!"}`, `{"Data":"eA"}`, `{"Data":7}`, `{"Data":[256]}`, `{"Sums":{"x":1}}`, `{"Sums":{"300":1}}`, `{"Sums":[]}`,
+		`{"Pair":"eA=="}`, `{"At":"2020-13-01T00:00:00Z"}`, `{"At":[]}`, `{"Wait":"1s"}`, `{"Wait":1.5}`, `{"Any":1x}`, `{"Any":[-]}`, `[]`, `7`,
+	} {
+		if status := statusOf(post(strings.NewReader(body)), &v); status != 400 {
+			t.Errorf("%s gave the status %d: %v", body, status, jsonx.Unmarshal([]byte(body), &v))
 		}
 	}
 }

@@ -17,7 +17,7 @@ type vector struct{ Int, Text, UUID, Input, Error string }
 
 type vectors struct{ Valid, Accepted, Invalid, InvalidIntegers []vector }
 
-func loadVectors[T types.ID](t *testing.T) vectors {
+func loadVectors[T types.AnyID](t *testing.T) vectors {
 	t.Helper()
 	file := map[string]string{
 		"Snowflake44": "snowflake44", "Suid": "suid", "Token": "token", "ExtendedToken": "extended_token", "RONUUID": "ronuuid",
@@ -80,7 +80,7 @@ func TestVectors(t *testing.T) {
 	t.Run("RONUUID", func(t *testing.T) { testVectors(t, types.ParseRONUUID) })
 }
 
-func testVectors[T types.ID](t *testing.T, parse func(string) (T, error)) {
+func testVectors[T types.AnyID](t *testing.T, parse func(string) (T, error)) {
 	all := loadVectors[T](t)
 	for _, v := range all.Valid {
 		id, err := parse(v.Text)
@@ -111,7 +111,7 @@ func TestNumber(t *testing.T) {
 	t.Run("ExtendedToken", testNumber[types.ExtendedToken])
 }
 
-func testNumber[T types.IntegerID](t *testing.T) {
+func testNumber[T types.AnyIntegerID](t *testing.T) {
 	all := loadVectors[T](t)
 	for _, v := range all.Valid {
 		n, err := strconv.ParseInt(v.Int, 10, 64)

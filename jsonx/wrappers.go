@@ -3,16 +3,15 @@ package jsonx
 import (
 	"database/sql"
 	"encoding"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
 
+	"github.com/goccy/go-json/jsontext"
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/internal/excerpt"
 	"github.com/idmint/idmint/internal/idtype"
-	"github.com/idmint/idmint/jsonx/internal/locate"
 	"github.com/idmint/idmint/types"
 )
 
@@ -42,7 +41,7 @@ func (n Number[T]) MarshalJSON() ([]byte, error) {
 func (n *Number[T]) UnmarshalJSON(data []byte) error {
 	switch err := checkNumber[T](); {
 	case err != nil:
-		return fmt.Errorf("%w: %w", locate.ErrBadTarget, err)
+		return fmt.Errorf("%w: %w", errBadTarget, err)
 	case string(data) == "null":
 		return nil
 	case len(data) > 0 && data[0] == '"':
@@ -101,7 +100,7 @@ func (g GUID[T]) MarshalText() ([]byte, error) {
 // UnmarshalText reads dashed hex, in either case, and no other form.
 func (g *GUID[T]) UnmarshalText(text []byte) error {
 	if err := checkType[T](); err != nil {
-		return fmt.Errorf("%w: %w", locate.ErrBadTarget, err)
+		return fmt.Errorf("%w: %w", errBadTarget, err)
 	}
 	const dashedLen = 36
 	if len(text) != dashedLen || uuid.Validate(string(text)) != nil {
@@ -116,11 +115,11 @@ func (g *GUID[T]) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil
 	}
-	var text string
-	if json.Unmarshal(data, &text) != nil {
+	text, err := jsontext.AppendUnquote(nil, data)
+	if err != nil {
 		return syntaxError[T](data, "it must be a JSON string")
 	}
-	return g.UnmarshalText([]byte(text))
+	return g.UnmarshalText(text)
 }
 
 // syntaxError refuses an input that is not in a wrapper's form.
