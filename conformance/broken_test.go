@@ -88,9 +88,9 @@ func TestTextAllowsFlattenedErrors(t *testing.T) {
 }
 
 func TestRoundTripCatchesBrokenCarriers(t *testing.T) {
-	wantFailure(t, conformance.TestRoundTrip(func(id types.Token) (types.Token, error) { return types.TokenFromInt64(int64(float64(id))) }),
+	wantFailure(t, conformance.TestRoundTrip(func(id types.Token) (types.Token, error) { return types.FromInt64[types.Token](int64(float64(id))) }),
 		`Token: round trip of "Abcdefghijkl"`)
-	wantFailure(t, conformance.TestRoundTrip(func(id types.Suid) (types.Suid, error) { return types.SuidFromInt64(int64(int32(id))) }),
+	wantFailure(t, conformance.TestRoundTrip(func(id types.Suid) (types.Suid, error) { return types.FromInt64[types.Suid](int64(int32(id))) }),
 		`Suid: round trip of "400000000b": got "0"`)
 	wantFailure(t, conformance.TestRoundTrip(func(id types.RONUUID) (types.RONUUID, error) { return id, nil }),
 		"round trip of RONUUID(f47ac10b-58cc-4372-a567-0e02b2c3d479)")

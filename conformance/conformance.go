@@ -21,9 +21,9 @@ import (
 
 // TestText checks a codec of T's text. It must write the canonical text of
 // every valid ID, read that and every other accepted spelling, and refuse
-// invalid text and invalid values.
+// invalid text and invalid values. Since [types.Parse] refuses an unset ID, so may parse.
 func TestText[T types.AnyID](format func(T) (string, error), parse func(string) (T, error)) error {
-	return run(func(s *suite[T]) { s.checkText("text", format, parse) })
+	return run(func(s *suite[T]) { s.checkText("text", format, parse, s.format.ZeroIsUnset && s.format.Members == nil) })
 }
 
 // TestRoundTrip checks anything that carries an ID in a form of its own, such
@@ -36,23 +36,30 @@ func TestRoundTrip[T types.AnyID](roundTrip func(T) (T, error)) error {
 			want(&s.report, fmt.Sprintf("round trip of %q", v.text), v.id, func() (T, error) { return roundTrip(v.id) })
 		}
 		for _, id := range s.invalidValues {
-			wantRefusal(&s.report, fmt.Sprintf("round trip of %v", id), types.ErrRange, func() (T, error) { return roundTrip(id) })
+			wantRefusal(&s.report, fmt.Sprintf("round trip of %v", id), s.invalidClass, func() (T, error) { return roundTrip(id) })
 		}
 	})
 }
 
-func (s *suite[T]) checkText(form string, format func(T) (string, error), parse func(string) (T, error)) {
+func (s *suite[T]) checkText(form string, format func(T) (string, error), parse func(string) (T, error), mayRefuseZero bool) {
+	read := func(text string, expected T) (T, error) {
+		id, err := parse(text)
+		if err != nil && mayRefuseZero && expected.IsZero() {
+			return expected, nil
+		}
+		return id, err
+	}
 	for _, v := range s.valid {
 		want(&s.report, fmt.Sprintf("writing %s as %s", v.stored, form), v.text, func() (string, error) { return format(v.id) })
-		want(&s.report, fmt.Sprintf("reading %s %q", form, v.text), v.id, func() (T, error) { return parse(v.text) })
+		want(&s.report, fmt.Sprintf("reading %s %q", form, v.text), v.id, func() (T, error) { return read(v.text, v.id) })
 	}
 	for _, v := range s.accepted {
-		want(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.id, func() (T, error) { return parse(v.input) })
+		want(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.id, func() (T, error) { return read(v.input, v.id) })
 	}
 	for _, v := range s.invalid {
 		wantRefusal(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.err, func() (T, error) { return parse(v.input) })
 	}
 	for _, id := range s.invalidValues {
-		wantRefusal(&s.report, fmt.Sprintf("writing %v as %s", id, form), types.ErrRange, func() (string, error) { return format(id) })
+		wantRefusal(&s.report, fmt.Sprintf("writing %v as %s", id, form), s.invalidClass, func() (string, error) { return format(id) })
 	}
 }

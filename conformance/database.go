@@ -23,8 +23,8 @@ type Schema struct {
 	Placeholder   string // a statement's first parameter; the default is "?"
 }
 
-// TestDatabase checks a database and its driver on the plain types and on typed,
-// masked and enum ones. As a primary key, every valid ID must be stored in its
+// TestDatabase checks a database and its driver on the plain types and on one of
+// each other sort. As a primary key, every valid ID must be stored in its
 // stored form, be found, come back unchanged and sort as its Compare method does.
 // Invalid values must be refused when written and when read.
 //
@@ -43,8 +43,9 @@ const dropTimeout = 30 * time.Second
 
 func (tested[T]) testDatabase(ctx context.Context, db *sql.DB, schema Schema) error {
 	columns := map[dialect.Storage]string{
-		dialect.Integer: cmp.Or(schema.IntegerColumn, "bigint"),
-		dialect.UUID:    cmp.Or(schema.RONUUIDColumn, "char(36)"),
+		dialect.Integer:   cmp.Or(schema.IntegerColumn, "bigint"),
+		dialect.UUID:      cmp.Or(schema.RONUUIDColumn, "char(36)"),
+		dialect.Reference: string(dialect.Reference),
 	}
 	t := table{db, "idmint_conformance_" + strings.ToLower(rand.Text()[:12]), columns[idtype.For[T]().Storage], cmp.Or(schema.Placeholder, "?")}
 	return run(func(s *suite[T]) {
@@ -79,8 +80,10 @@ func (s *suite[T]) checkValidRows(ctx context.Context, t table, compare func(T, 
 		want(&s.report, fmt.Sprintf("selecting %q", v.text), v.id, query[T](ctx, t, "id", row))
 		want(&s.report, fmt.Sprintf("selecting the stored form of %q", v.text), v.stored, query[string](ctx, t, "id", row))
 		want(&s.report, fmt.Sprintf("finding %q", v.text), n, query[int](ctx, t, "n", "id = "+t.placeholder, v.id))
-		want(&s.report, fmt.Sprintf("counting the IDs that sort after %q", v.text),
-			len(sorted)-1-slices.Index(sorted, v.id), query[int](ctx, t, "count(*)", "id > "+t.placeholder, v.id))
+		if s.format.OneOf == nil && s.format.Members == nil { // these sort by a collation, and as declared
+			want(&s.report, fmt.Sprintf("counting the IDs that sort after %q", v.text),
+				len(sorted)-1-slices.Index(sorted, v.id), query[int](ctx, t, "count(*)", "id > "+t.placeholder, v.id))
+		}
 	}
 	want(&s.report, "selecting NULL", sql.Null[T]{}, query[sql.Null[T]](ctx, t, "NULLIF(id, id)", "n = 0"))
 }
@@ -88,10 +91,14 @@ func (s *suite[T]) checkValidRows(ctx context.Context, t table, compare func(T, 
 func (s *suite[T]) checkInvalidRows(ctx context.Context, t table) {
 	for i, id := range s.invalidValues {
 		n := len(s.valid) + i
-		wantRefusal(&s.report, fmt.Sprintf("inserting %v", id), types.ErrRange, func() (T, error) { return id, t.insert(ctx, n, id) })
+		wantRefusal(&s.report, fmt.Sprintf("inserting %v", id), s.invalidClass, func() (T, error) { return id, t.insert(ctx, n, id) })
+		class := types.ErrRange
+		if s.format.OneOf != nil {
+			class = types.ErrSyntax
+		}
 		// A database that will not hold the bare value has nothing to misread.
 		if t.insert(ctx, n, storedForm(id)) == nil {
-			wantRefusal(&s.report, fmt.Sprintf("selecting %v", id), types.ErrRange, query[T](ctx, t, "id", fmt.Sprint("n = ", n)))
+			wantRefusal(&s.report, fmt.Sprintf("selecting %v", id), class, query[T](ctx, t, "id", fmt.Sprint("n = ", n)))
 		}
 	}
 }

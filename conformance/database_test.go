@@ -71,7 +71,7 @@ func TestDatabaseStopsWithItsContext(t *testing.T) {
 	}
 }
 
-type record[T types.ID] struct {
+type record[T types.AnyID] struct {
 	ID       T `gorm:"primaryKey" idmint:"-"` // the zero ID is among the vectors
 	Optional *T
 }
@@ -79,7 +79,7 @@ type record[T types.ID] struct {
 func (record[T]) TableName() string { return "records" }
 
 // viaGORM stores an ID as a key and in a nullable column, and finds it by both.
-func viaGORM[T types.ID](db *gorm.DB) func(T) (T, error) {
+func viaGORM[T types.AnyID](db *gorm.DB) func(T) (T, error) {
 	return func(id T) (T, error) {
 		if err := db.Create(&record[T]{ID: id, Optional: &id}).Error; err != nil {
 			return id, err
@@ -95,7 +95,7 @@ func viaGORM[T types.ID](db *gorm.DB) func(T) (T, error) {
 	}
 }
 
-func viaSQL[T types.ID](db *gorm.DB) func(T) (T, error) {
+func viaSQL[T types.AnyID](db *gorm.DB) func(T) (T, error) {
 	placeholder, ctx := "?", db.Statement.Context
 	if db.Name() == "postgres" {
 		placeholder = "$1"
@@ -113,7 +113,7 @@ func viaSQL[T types.ID](db *gorm.DB) func(T) (T, error) {
 	}
 }
 
-func testStored[T types.ID](db *gorm.DB) func(*testing.T) {
+func testStored[T types.AnyID](db *gorm.DB) func(*testing.T) {
 	return func(t *testing.T) {
 		if err := db.AutoMigrate(&record[T]{}); err != nil {
 			t.Fatal(err)

@@ -1,26 +1,29 @@
 package conformance
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/idmint/idmint/internal/idtype"
-	"github.com/idmint/idmint/types"
 )
 
-// vectorsOf returns the cases of any ID type. Those of a typed, masked or enum
-// type follow from its plain type's, since users choose prefixes, masks and members.
-func vectorsOf[T types.AnyID](format *idtype.Description) (vectorFile, error) {
+// vectorsOf returns the cases of any ID type. Those of a type that is not plain follow
+// from its plain type's, since users choose prefixes, masks and members.
+func vectorsOf(format *idtype.Description) (vectorFile, error) {
 	if err := format.Check(); err != nil {
 		return vectorFile{}, err
+	}
+	if format.OneOf != nil {
+		return oneOfVectors(format.OneOf)
 	}
 	plain, err := readVectors(format.Plain.Vectors)
 	switch {
 	case err != nil:
 		return plain, err
 	case format.Masked:
-		return maskedVectors[T](plain, format.Prefix)
+		return maskedVectors(plain, format)
 	case format.Members != nil:
 		return enumVectors(plain, format.Members), nil
 	}
@@ -38,6 +41,9 @@ func (f vectorFile) with(other vectorFile, matches func(vectorRow) bool) vectorF
 	f.Valid = append(f.Valid, only(other.Valid)...)
 	f.Accepted = append(f.Accepted, only(other.Accepted)...)
 	f.Invalid = append(f.Invalid, only(other.Invalid)...)
+	for _, row := range only(other.Unset) {
+		f.Accepted = append(f.Accepted, vectorRow{Input: row.Text, Why: "zero's text"})
+	}
 	return f
 }
 
@@ -53,6 +59,9 @@ func withPrefix(file vectorFile, prefix string) vectorFile {
 	for _, rows := range [][]vectorRow{file.Valid, file.Accepted, file.Invalid, file.Times, file.NoTime} {
 		for i, row := range rows {
 			rows[i].Text, rows[i].Input = prefix+"_"+row.Text, prefix+"_"+row.Input
+			if row.Text == "0" {
+				rows[i].Text = ""
+			}
 		}
 	}
 	file.Invalid = append(file.Invalid, refused(example, "syntax", "no prefix"), refused("x"+prefix+"_"+example, "syntax", "another prefix"))
@@ -61,27 +70,46 @@ func withPrefix(file vectorFile, prefix string) vectorFile {
 
 // maskedVectors takes the texts from the type, whose secret only it knows. If that
 // is the secret of masked.json, the file's cases apply too.
-func maskedVectors[T types.AnyID](plain vectorFile, prefix string) (vectorFile, error) {
+func maskedVectors(plain vectorFile, format *idtype.Description) (vectorFile, error) {
 	textOf := func(stored string) string {
-		id, _ := convert[T](stored) // a failure shows when the suite loads the row
-		return id.String()
+		id, _ := format.Scan(stored) // a failure shows when the suite loads the row
+		return fmt.Sprint(id)
 	}
-	file := vectorFile{InvalidIntegers: plain.InvalidIntegers}
-	for _, row := range plain.Valid {
+	file := vectorFile{Valid: []vectorRow{{Int: "0"}}, InvalidIntegers: plain.InvalidIntegers}
+	for _, row := range slices.DeleteFunc(plain.Valid, func(row vectorRow) bool { return row.Int == "0" }) {
 		text := textOf(row.Int)
 		file.Valid = append(file.Valid, vectorRow{Int: row.Int, Text: text})
 		changed := []byte(text)
 		changed[len(changed)-1] ^= 1
 		file.Invalid = append(file.Invalid,
 			refused(row.Int, "syntax", "the stored integer"),
-			refused(prefix+"_"+row.Int, "syntax", "the stored integer, with the prefix"),
+			refused(format.Prefix+"_"+row.Int, "syntax", "the stored integer, with the prefix"),
 			refused(string(changed), "syntax", "one character changed"))
 	}
 	published, err := readVectors("masked.json")
-	hasPrefix := func(row vectorRow) bool { return row.Prefix == prefix }
+	// The empty text is invalid only in a request. In a document it is the unset ID.
+	published.Invalid = slices.DeleteFunc(published.Invalid, func(row vectorRow) bool { return row.Input == "" })
+	hasPrefix := func(row vectorRow) bool { return row.Prefix == format.Prefix }
 	applies := slices.ContainsFunc(published.Valid, hasPrefix) &&
 		!slices.ContainsFunc(published.Valid, func(row vectorRow) bool { return hasPrefix(row) && textOf(row.Int) != row.Text })
 	return file.with(published, func(row vectorRow) bool { return applies && hasPrefix(row) }), err
+}
+
+func oneOfVectors(members []*idtype.Description) (vectorFile, error) {
+	file := vectorFile{Valid: []vectorRow{{}}, InvalidIntegers: []vectorRow{{Int: "-1"}}}
+	for _, member := range members {
+		own, err := vectorsOf(member)
+		if err != nil {
+			return file, err
+		}
+		for _, row := range own.Valid {
+			if stored := cmp.Or(row.Int, row.UUID); row.Text != "" {
+				file.Valid = append(file.Valid, vectorRow{Int: member.Prefix + "_" + stored, Text: row.Text})
+				file.Invalid = append(file.Invalid, refused(stored, "syntax", "no prefix"))
+			}
+		}
+	}
+	return file, nil
 }
 
 func enumVectors(tokens vectorFile, members []idtype.Member) vectorFile {
@@ -89,12 +117,16 @@ func enumVectors(tokens vectorFile, members []idtype.Member) vectorFile {
 	for _, member := range members {
 		stored := strconv.FormatInt(member.Stored, 10)
 		file.Valid = append(file.Valid, vectorRow{Int: stored, Text: member.Name})
-		file.Invalid = append(file.Invalid, refused(stored, "syntax", fmt.Sprint("the stored integer of ", member.Name)))
+		file.Invalid = append(file.Invalid, refused(stored, "syntax", "the stored integer of "+member.Name))
 	}
 	for _, token := range tokens.Valid {
 		if !slices.ContainsFunc(file.Valid, func(row vectorRow) bool { return row.Int == token.Int }) {
 			file.Invalid = append(file.Invalid, refused(token.Text, "range", "no member"))
 		}
 	}
+	// A member's text need not be a Token's name, as "admin" is not.
+	file.Invalid = slices.DeleteFunc(file.Invalid, func(row vectorRow) bool {
+		return slices.ContainsFunc(file.Valid, func(valid vectorRow) bool { return valid.Text == row.Input })
+	})
 	return file
 }

@@ -35,17 +35,17 @@ func strict[In, Out any](t *testing.T, call func(In) (Out, error)) func(In) (Out
 	}
 }
 
-func marshalText[T types.ID](id T) (string, error) {
+func marshalText[T types.AnyID](id T) (string, error) {
 	text, err := id.MarshalText()
 	return string(text), err
 }
 
-func unmarshalText[T types.ID](text string) (id T, err error) {
+func unmarshalText[T types.AnyID](text string) (id T, err error) {
 	err = any(&id).(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
 	return id, err
 }
 
-func viaBinary[T types.ID](id T) (back T, err error) {
+func viaBinary[T types.AnyID](id T) (back T, err error) {
 	data, err := id.MarshalBinary()
 	if err == nil {
 		err = any(&back).(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
@@ -54,7 +54,7 @@ func viaBinary[T types.ID](id T) (back T, err error) {
 }
 
 // viaScan scans an ID's Value, after a driver has changed its type.
-func viaScan[T types.ID](driver func(value any) any) func(T) (T, error) {
+func viaScan[T types.AnyID](driver func(value any) any) func(T) (T, error) {
 	return func(id T) (back T, err error) {
 		value, err := id.Value()
 		if err == nil {
@@ -74,7 +74,7 @@ func viaJSON[T any](marshal func(any) ([]byte, error), unmarshal func([]byte, an
 	}
 }
 
-func viaMapKey[T types.ID](id T) (back T, err error) {
+func viaMapKey[T types.AnyID](id T) (back T, err error) {
 	keys, err := viaJSON[map[T]bool](jsonx.Marshal, json.Unmarshal)(map[T]bool{id: true})
 	for back = range keys {
 		break
@@ -84,7 +84,7 @@ func viaMapKey[T types.ID](id T) (back T, err error) {
 
 // testThrough runs every section of T's vectors through the steps in turn: from
 // the text to the ID, and from the ID to the text.
-func testThrough[T types.ID](t *testing.T, steps ...func(T) (T, error)) {
+func testThrough[T types.AnyID](t *testing.T, steps ...func(T) (T, error)) {
 	t.Helper()
 	through := func(id T) (_ T, err error) {
 		for _, step := range steps {
@@ -108,7 +108,7 @@ func testThrough[T types.ID](t *testing.T, steps ...func(T) (T, error)) {
 	pass(t, conformance.TestText(strict(t, format), strict(t, parse)))
 }
 
-func testInMemory[T types.ID](parse func(string) (T, error)) func(*testing.T) {
+func testInMemory[T types.AnyID](parse func(string) (T, error)) func(*testing.T) {
 	return func(t *testing.T) {
 		pass(t, conformance.TestText(strict(t, marshalText[T]), strict(t, parse)))
 		pass(t, conformance.TestText(strict(t, marshalText[T]), strict(t, unmarshalText[T])))

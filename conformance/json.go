@@ -3,6 +3,7 @@ package conformance
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strings"
 	"unicode/utf16"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // TestJSON checks a JSON library, given its equivalents of [json.Marshal] and
-// [json.Unmarshal], on the plain types and on typed, masked and enum ones. It runs
+// [json.Unmarshal], on the plain types and on one of each other sort. It runs
 // the checks of [TestText] on struct fields, escaped strings and map keys, and
 // tests null and bare numbers.
 func TestJSON(marshal func(v any) ([]byte, error), unmarshal func(data []byte, v any) error) error {
@@ -31,8 +32,7 @@ type document[T any] struct {
 }
 
 func (c jsonCheck[T]) check(s *suite[T]) {
-	s.checkText("JSON string", c.writeField, func(text string) (T, error) { return c.readField(quote(text)) })
-	s.checkText("JSON map key", c.writeKey, c.readKey)
+	s.checkText("JSON string", c.writeField, func(text string) (T, error) { return c.readField(quote(text)) }, false)
 	for _, v := range s.valid {
 		want(&s.report, fmt.Sprintf("reading %q in JSON escapes", v.text), v.id, func() (T, error) { return c.readField(escape(v.text)) })
 		want(&s.report, fmt.Sprintf("reading JSON null over %q", v.text), v.id, func() (T, error) {
@@ -42,6 +42,10 @@ func (c jsonCheck[T]) check(s *suite[T]) {
 		})
 	}
 	c.checkNumbers(s)
+	if s.format.Type.Kind() == reflect.String {
+		s.invalidValues = nil // encoding/json calls no method to write a key that is a string
+	}
+	s.checkText("JSON map key", c.writeKey, c.readKey, false)
 }
 
 func (c jsonCheck[T]) checkNumbers(s *suite[T]) {

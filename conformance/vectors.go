@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"cmp"
+	"database/sql"
 	"embed"
 	"encoding"
 	"encoding/json"
@@ -32,7 +33,7 @@ func Vectors() fs.FS {
 type vectorRow struct{ Type, Prefix, Int, UUID, Text, Input, Error, Why string }
 
 type vectorFile struct {
-	Valid, Accepted, Invalid, InvalidIntegers, Times, NoTime []vectorRow
+	Valid, Unset, Accepted, Invalid, InvalidIntegers, Times, NoTime []vectorRow
 }
 
 func readVectors(name string) (file vectorFile, err error) {
@@ -49,7 +50,10 @@ func readVectors(name string) (file vectorFile, err error) {
 	// Some invalid text is also the stored form of an invalid value, as "-1" is.
 	if len(file.InvalidIntegers) == 0 {
 		for _, row := range file.Invalid {
-			file.InvalidIntegers = append(file.InvalidIntegers, vectorRow{Input: row.Input})
+			_, notInteger := strconv.ParseInt(row.Input, 10, 64)
+			if row.Error == "range" && (notInteger == nil || name == "ronuuid.json" && uuid.Validate(row.Input) == nil) {
+				file.InvalidIntegers = append(file.InvalidIntegers, vectorRow{Int: row.Input})
+			}
 		}
 	}
 	return file, err
@@ -63,6 +67,7 @@ type suite[T types.AnyID] struct {
 	accepted      []acceptedCase[T]
 	invalid       []invalidCase
 	invalidValues []T
+	invalidClass  error // of writing an invalid value
 }
 
 type validCase[T types.AnyID] struct {
@@ -87,8 +92,11 @@ func run[T types.AnyID](check func(*suite[T])) error {
 	if format == nil {
 		return fmt.Errorf("conformance: %v is not an ID type", reflect.TypeFor[T]())
 	}
-	s := &suite[T]{report: report{typeName: format.Name}, format: format}
-	file, err := vectorsOf[T](format)
+	s := &suite[T]{report: report{typeName: format.Name}, format: format, invalidClass: types.ErrRange}
+	if format.Type.Kind() == reflect.String {
+		s.invalidClass = types.ErrSyntax
+	}
+	file, err := vectorsOf(format)
 	if err != nil {
 		return fmt.Errorf("%s: reading the vectors: %w", s.typeName, err)
 	}
@@ -115,9 +123,7 @@ func (s *suite[T]) load(file vectorFile) {
 		s.invalid = append(s.invalid, invalidCase{row.Input, row.Why, class})
 	}
 	for _, row := range file.InvalidIntegers {
-		if row.Int != "" {
-			s.invalidValues = append(s.invalidValues, s.vectorFromStored(row.Int))
-		} else if id, err := convert[T](row.Input); err == nil && !id.IsValid() {
+		if id := s.vectorFromStored(row.Int); !id.IsZero() { // "-0" is invalid only as text
 			s.invalidValues = append(s.invalidValues, id)
 		}
 	}
@@ -146,24 +152,35 @@ func (s *suite[T]) vectorFromText(text string) (id T) {
 }
 
 // convert makes an ID from its stored form as a Go conversion would: without
-// validation, and without the code that is under test.
+// validation, and without the code that is under test. Only Scan can make a valid string.
 func convert[T types.AnyID](stored string) (id T, err error) {
 	value := reflect.ValueOf(&id).Elem()
-	if value.CanInt() {
+	switch value.Kind() {
+	case reflect.Int64:
 		n, err := strconv.ParseInt(stored, 10, 64)
 		value.SetInt(n)
 		return id, err
+	case reflect.String:
+		if any(&id).(sql.Scanner).Scan(stored) != nil {
+			value.SetString(stored)
+		}
+		return id, nil
 	}
 	u, err := uuid.Parse(stored)
 	copy(value.Bytes(), u[:])
 	return id, err
 }
 
-// storedForm is the inverse of convert. It returns an int64 or dashed hex.
+// storedForm is the inverse of convert.
 func storedForm[T types.AnyID](id T) any {
 	value := reflect.ValueOf(&id).Elem()
-	if value.CanInt() {
+	switch stored, err := id.Value(); {
+	case value.CanInt():
 		return value.Int()
+	case value.Kind() == reflect.Array:
+		return uuid.UUID(value.Bytes()).String()
+	case err == nil:
+		return stored
 	}
-	return uuid.UUID(value.Bytes()).String()
+	return value.String()
 }

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -73,7 +74,7 @@ func TestVectorsIsAFileSystem(t *testing.T) {
 	pass(t, fstest.TestFS(conformance.Vectors(), "snowflake44.json", "token.json", "extended_token.json", "suid.json", "ronuuid.json"))
 }
 
-func checkIntegers[T types.IntegerID](t *testing.T, file sections, fromInt64 func(int64) (T, error)) {
+func checkIntegers[T types.AnyIntegerID](t *testing.T, file sections, fromInt64 func(int64) (T, error)) {
 	t.Helper()
 	for _, row := range file.Valid {
 		id := must(fromInt64(row.Int))
@@ -96,7 +97,7 @@ func checkIntegers[T types.IntegerID](t *testing.T, file sections, fromInt64 fun
 
 func TestSnowflake44Fields(t *testing.T) {
 	file := read(t, "snowflake44.json")
-	checkIntegers(t, file, types.Snowflake44FromInt64)
+	checkIntegers(t, file, types.FromInt64[types.Snowflake44])
 	for _, row := range file.Valid {
 		id := types.Snowflake44(row.Int)
 		same(t, row, "Time", id.Time(), row.Time)
@@ -110,7 +111,7 @@ func TestSnowflake44Fields(t *testing.T) {
 
 func TestTokenFields(t *testing.T) {
 	file := read(t, "token.json")
-	checkIntegers(t, file, types.TokenFromInt64)
+	checkIntegers(t, file, types.FromInt64[types.Token])
 	valid := map[int64]bool{}
 	for _, row := range file.Valid {
 		valid[row.Int] = true
@@ -127,7 +128,7 @@ func TestTokenFields(t *testing.T) {
 
 func TestExtendedTokenFields(t *testing.T) {
 	file := read(t, "extended_token.json")
-	checkIntegers(t, file, types.ExtendedTokenFromInt64)
+	checkIntegers(t, file, types.FromInt64[types.ExtendedToken])
 	for _, row := range file.Valid {
 		same(t, row, "Raw", types.ExtendedToken(row.Int).Raw(), row.Raw)
 		same(t, row, "the parsed raw form", must(types.ParseRawExtendedToken(row.Raw)), types.ExtendedToken(row.Int))
@@ -136,7 +137,7 @@ func TestExtendedTokenFields(t *testing.T) {
 
 func TestSuidFields(t *testing.T) {
 	file := read(t, "suid.json")
-	checkIntegers(t, file, types.SuidFromInt64)
+	checkIntegers(t, file, types.FromInt64[types.Suid])
 	for _, row := range file.Valid {
 		id := types.Suid(row.Int)
 		same(t, row, "Base32", id.Base32(), row.Base32)
@@ -193,7 +194,7 @@ type maskedRow struct {
 
 func checkMasked[E types.MaskedEntity](t *testing.T, vector maskedRow) {
 	t.Helper()
-	id, where := types.Masked[E](vector.Int), row{Int: vector.Int, Text: vector.Text + vector.Input}
+	id, where := must(types.FromInt64[types.Masked[E]](vector.Int)), row{Int: vector.Int, Text: vector.Text + vector.Input}
 	if vector.Text == "" {
 		_, err := types.Parse[types.Masked[E]](vector.Input)
 		same(t, where, "the error is ErrSyntax", errors.Is(err, types.ErrSyntax), true)
@@ -201,20 +202,26 @@ func checkMasked[E types.MaskedEntity](t *testing.T, vector maskedRow) {
 	}
 	var fromBinary types.Masked[E]
 	pass(t, fromBinary.UnmarshalBinary(must(hex.DecodeString(vector.Binary))))
+	same(t, where, "the parsed binary", fromBinary, id)
+	if id.IsZero() {
+		_, err := types.Parse[types.Masked[E]](vector.Text)
+		same(t, where, "a request's error is ErrRange", errors.Is(err, types.ErrRange), true)
+		same(t, where, "a document's ID", must(unmarshalText[types.Masked[E]](vector.Text)), id)
+		return
+	}
 	same(t, where, "the text", id.String(), vector.Text)
 	same(t, where, "the parsed text", types.MustParse[types.Masked[E]](vector.Text), id)
 	same(t, where, "binary", hex.EncodeToString(must(id.MarshalBinary())), vector.Binary)
-	same(t, where, "the parsed binary", fromBinary, id)
 }
 
 func TestMaskedVectors(t *testing.T) {
-	var file struct{ Valid, Invalid []maskedRow }
+	var file struct{ Valid, Unset, Invalid []maskedRow }
 	pass(t, json.Unmarshal(must(fs.ReadFile(conformance.Vectors(), "masked.json")), &file))
-	same(t, row{}, "the number of rows", len(file.Valid)+len(file.Invalid), 27)
+	same(t, row{}, "the number of rows", len(file.Valid)+len(file.Unset)+len(file.Invalid), 27)
 	checks := map[string]func(*testing.T, maskedRow){
 		"usr": checkMasked[testids.User], "ord": checkMasked[testids.Order], "a": checkMasked[shortest], "abcdefghijklmnop": checkMasked[longest],
 	}
-	for _, vector := range append(file.Valid, file.Invalid...) {
+	for _, vector := range slices.Concat(file.Valid, file.Unset, file.Invalid) {
 		checks[vector.Prefix](t, vector)
 	}
 }
@@ -247,6 +254,7 @@ func TestTheKitTakesAUsersOwnTypes(t *testing.T) {
 	checkOwnType[types.RONUUIDOf[testids.Team]](t)
 	checkOwnType[types.Masked[ownMask]](t)
 	checkOwnType[testids.Status](t)
+	checkOwnType[testids.SubjectID](t)
 	err := conformance.TestRoundTrip(func(id testids.NoMaskID) (testids.NoMaskID, error) { return id, nil })
 	if err == nil || !strings.Contains(err.Error(), "NoMask has no mask") {
 		t.Errorf("a type with no mask gave %v", err)

@@ -154,7 +154,7 @@ func TestCodePage(t *testing.T) {
 		equal(t, "Token.CodePage", types.Token(n).CodePage(), page)
 		equal(t, "ExtendedToken.CodePage", types.ExtendedToken(n).CodePage(), page)
 		equal(t, "Places", types.Token(n).Places(), 1)
-		equal(t, "TokenFromInt64 succeeds", errorOf(types.TokenFromInt64(n)) == nil, page == 0)
-		equal(t, "ExtendedTokenFromInt64 succeeds", errorOf(types.ExtendedTokenFromInt64(n)) == nil, page == 0)
+		equal(t, "TokenFromInt64 succeeds", errorOf(types.FromInt64[types.Token](n)) == nil, page == 0)
+		equal(t, "ExtendedTokenFromInt64 succeeds", errorOf(types.FromInt64[types.ExtendedToken](n)) == nil, page == 0)
 	}
 }

@@ -1,91 +1,126 @@
 package types
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/idmint/idmint/internal/idtype"
 )
 
-// Enum is the constraint for the types that "idmint enum" writes: a [Token] with
-// a list of members. The functions that take it are for that generated code.
+// Enum is the constraint for the types that "idmint enum" writes: a list of members,
+// each with a text and a [Token] that is stored.
 type Enum interface {
 	AnyIntegerID
 	IsKnown() bool
 }
 
-// EnumFormat returns the [Format] of an enum that has these members.
-func EnumFormat[T Enum](members []T) Format {
+// EnumFormat returns the [Format] of an enum whose members have these texts. It is for generated code.
+func EnumFormat[T Enum](members []T, texts ...string) Format {
 	d := *idtype.For[Token]()
-	d.Name, d.ReadsNumbers = reflect.TypeFor[T]().Name(), false
-	d.Schema = idtype.Schema{Description: "One of a list of names.", MinLength: TokenPlaces}
+	d.Name, d.ReadsNumbers, d.ZeroIsUnset = reflect.TypeFor[T]().Name(), false, true
+	d.Schema = idtype.Schema{Description: "One of a list of names."}
 	var patterns []string
-	for i, member := range members {
-		name := Token(member).String()
+	for i, text := range texts {
+		length := utf8.RuneCountInString(text)
 		if i == 0 {
-			d.Schema.Example = name
+			d.Schema.Example, d.Schema.MinLength = text, length
 		}
-		d.Members = append(d.Members, idtype.Member{Name: name, Stored: int64(member)})
-		patterns = append(patterns, regexp.QuoteMeta(name))
-		length := utf8.RuneCountInString(name)
+		d.Members = append(d.Members, idtype.Member{Name: text, Stored: int64(members[i])})
+		patterns = append(patterns, regexp.QuoteMeta(text))
 		d.Schema.MinLength, d.Schema.MaxLength = min(d.Schema.MinLength, length), max(d.Schema.MaxLength, length)
 	}
 	d.Schema.Pattern = strings.Join(patterns, "|")
-	return idtype.Integer[T](d)
+	return idtype.Integer(d, Parse[T])
 }
 
-// UnmarshalEnum reads input with a method of [Token], and accepts only a member or
-// the empty text. Its errors list the members.
-func UnmarshalEnum[T Enum, Input any](into *T, unmarshal func(*Token, Input) error, input Input) error {
-	const untouched = -1 // no valid Token, so it is still there only after a null
-	token := Token(untouched)
-	if err := unmarshal(&token, input); err != nil || token == untouched {
-		return enumError[T](err)
+// EnumMethods returns the implementation of an enum's methods. It is for generated code.
+func EnumMethods[T Enum](id *T) enumMethods[T] { //nolint:revive // Its methods are no API.
+	return enumMethods[T]{integer(id)}
+}
+
+type enumMethods[T Enum] struct{ integerMethods[T] }
+
+// placeOf returns the index of a member, or -1.
+func placeOf(d *idtype.Description, stored int64) int {
+	return slices.IndexFunc(d.Members, func(member idtype.Member) bool { return member.Stored == stored })
+}
+
+// IsValid takes a Token that is no member, as a newer program may have stored one. But
+// a Token of one letter is far more likely to be the number of another kind of enum.
+func (m enumMethods[T]) IsValid() bool {
+	id := *m.id
+	return id == 0 || id > symbolMask && Token(id).IsValid() || id.IsKnown()
+}
+
+// Compare puts unset first, then the members as declared, then unknown values.
+func (m enumMethods[T]) Compare(other T) int {
+	d := idtype.For[T]()
+	rank := func(id T) int {
+		if place := placeOf(d, int64(id)); place >= 0 || id == 0 {
+			return place
+		}
+		return len(d.Members)
 	}
-	return decodeInto(into, enumMember[T], int64(token))
+	return cmp.Or(cmp.Compare(rank(*m.id), rank(other)), cmp.Compare(*m.id, other))
 }
 
-// UnmarshalEnumJSON reads a member or the empty text from a JSON string.
-func UnmarshalEnumJSON[T Enum](into *T, data []byte) error {
-	if err := unmarshalJSON(into, data, parseEnum[T], parseEnum[T]); err != nil {
-		return enumError[T](err)
+func (m enumMethods[T]) String() string {
+	return m.StringOf(m.AppendText(make([]byte, 0, maxInputLen)))
+}
+
+func (m enumMethods[T]) AppendText(b []byte) ([]byte, error) {
+	d, token := idtype.For[T](), Token(*m.id)
+	if place := placeOf(d, int64(token)); place >= 0 {
+		return append(b, d.Members[place].Name...), nil
 	}
-	return nil
+	if token.IsValid() && !m.IsValid() {
+		return b, typeName(d.Name).integerError(int64(token), "it is no member, and looks like the number of another kind of enum")
+	}
+	return token.AppendText(b)
 }
 
-func parseEnum[T Enum](text []byte) (T, error) {
-	token, err := parseToken(text)
+func (m enumMethods[T]) MarshalJSON() ([]byte, error) {
+	return closeQuote(m.AppendText(openQuote(maxTokenLen)))
+}
+
+// Parse reads a document, which may also have the name of a member's Token.
+func (enumMethods[T]) Parse(text []byte) (T, error) {
+	stored, err := readMember(idtype.For[T](), text, true)
+	return T(stored), err
+}
+
+// parseMember is [Parse] for an enum.
+func parseMember[T AnyID](s string) (id T, err error) {
+	d := idtype.For[T]()
+	if d == nil || d.Members == nil {
+		return id, fmt.Errorf("types: %v is not an ID type", reflect.TypeFor[T]())
+	}
+	stored, err := readMember(d, []byte(s), false)
 	if err != nil {
-		return 0, err
+		return id, err
 	}
-	return enumMember[T](int64(token))
+	return FromInt64[T](stored)
 }
 
-func enumMember[T Enum](stored int64) (T, error) {
-	if stored != 0 && !T(stored).IsKnown() {
-		return 0, nameOf[T]().rangeError([]byte(Token(stored).String()), oneOfTheMembers[T]())
-	}
-	return T(stored), nil
-}
-
-// enumError replaces the reason in an error by the list of members.
-func enumError[T Enum](err error) error {
-	var token *Error
-	if !errors.As(err, &token) {
-		return err
-	}
-	return &Error{string(nameOf[T]()), token.Input, oneOfTheMembers[T](), token.Err}
-}
-
-func oneOfTheMembers[T Enum]() string {
-	var names []string
-	if d := idtype.For[T](); d != nil {
-		for _, member := range d.Members {
-			names = append(names, member.Name)
+func readMember(d *idtype.Description, text []byte, orTokenName bool) (int64, error) {
+	for _, member := range d.Members {
+		if member.Name == string(text) {
+			return member.Stored, nil
 		}
 	}
-	return "it must be one of " + strings.Join(names, ", ")
+	token, err := parseToken(text)
+	place := placeOf(d, int64(token))
+	switch {
+	case errors.Is(err, ErrSyntax):
+		return 0, errorOf(d, text, expectedText(d), ErrSyntax)
+	case len(text) == 0, place >= 0 && (orTokenName || d.Members[place].Name == token.String()):
+		return int64(token), nil
+	}
+	return 0, errorOf(d, text, expectedText(d), ErrRange)
 }

@@ -34,11 +34,11 @@ func TestErrorsSayWhatToChange(t *testing.T) {
 		{errorOf(types.ParseToken("Äbcé")), syntax, `unexpected 'é' at position 4`},
 		{errorOf(types.ParseRawToken("Hallo")), syntax, `unexpected 'a' at position 2: a raw form has only A-Z`},
 		{errorOf(types.ParseRawToken("HALLO________")), outOfRange, "it needs 13 places"},
-		{errorOf(types.TokenFromInt64(1 << 60)), outOfRange, "it has code page 1, and only 0 is defined"},
+		{errorOf(types.FromInt64[types.Token](1 << 60)), outOfRange, "it has code page 1, and only 0 is defined"},
 
 		{errorOf(types.ParseExtendedToken("123456789012")), outOfRange, `invalid ExtendedToken "123456789012": it needs 13 places`},
 		{errorOf(types.ParseExtendedToken("A_B")), syntax, `the marks #+,.?()-&@:'\/=*!][%^`},
-		{errorOf(types.ExtendedTokenFromInt64(31)), outOfRange, "no name encodes to it"},
+		{errorOf(types.FromInt64[types.ExtendedToken](31)), outOfRange, "no name encodes to it"},
 		{new(types.ExtendedToken).UnmarshalJSON([]byte("123")), syntax, "jsonx.Number"},
 
 		{errorOf(types.ParseSuid("80000000000")), outOfRange, `invalid Suid "80000000000": it needs more than 53 bits`},

@@ -3,6 +3,7 @@ package types
 import (
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/idmint/idmint/internal/masking"
@@ -10,7 +11,7 @@ import (
 
 // MaskedEntity is what a [Masked] ID names. Its prefix may not be empty.
 //
-// IDMask is called on the zero value for each ID that is read or written, so it
+// IDMask is called on the zero value for each ID that is parsed, loaded or stored, so it
 // should return a mask that was made once. Entities can share a mask: each
 // prefix gets keys of its own.
 type MaskedEntity interface {
@@ -22,7 +23,7 @@ type MaskedEntity interface {
 // printing it shows no secret. Make one with [NewMask].
 type Mask struct {
 	// A function, because fmt and loggers can print any other unexported field.
-	keys func(prefix string) (masking.Keys, error)
+	secrets func() *masking.Secrets
 }
 
 // Rotation is the secret for the IDs whose own time is From or later. Deploy it
@@ -35,7 +36,8 @@ type Rotation struct {
 // NewMask returns a mask. Each secret has at least 32 bytes, which are used as
 // they are; "idmint new secret" prints one. Rotations are in the order of From.
 //
-// Whoever loses a secret loses every link that was published with it.
+// Whoever loses a secret loses every link that was published with it, and every
+// masked text that a JSON column holds.
 func NewMask(secret []byte, rotations ...Rotation) (*Mask, error) {
 	var converted []masking.Rotation
 	for _, rotation := range rotations {
@@ -45,28 +47,54 @@ func NewMask(secret []byte, rotations ...Rotation) (*Mask, error) {
 	if err != nil {
 		return nil, fmt.Errorf("types: NewMask: %w", err)
 	}
-	return &Mask{secrets.Keys}, nil
+	return maskOf(secrets), nil
 }
 
-// maskOf returns E's prefix and keys.
-func maskOf[E MaskedEntity]() (string, masking.Keys, error) {
-	if entity, ok := zeroEntity[E](); ok {
-		if prefix, mask := entity.IDPrefix(), entity.IDMask(); mask != nil && mask.keys != nil {
-			if keys, err := mask.keys(prefix); err == nil {
-				return prefix, keys, nil
-			}
+func maskOf(secrets *masking.Secrets) *Mask {
+	return &Mask{func() *masking.Secrets { return secrets }}
+}
+
+// WithFallback returns a mask that writes m's texts and also reads old's, to change the
+// secret of every ID, as after a leak. An old text parses to the ID's text under m.
+// If either mask is nil, the result is m.
+func (m *Mask) WithFallback(old *Mask) *Mask {
+	if !m.hasSecrets() || !old.hasSecrets() {
+		return m
+	}
+	return maskOf(m.secrets().WithFallback(old.secrets()))
+}
+
+func (m *Mask) hasSecrets() bool { return m != nil && m.secrets != nil }
+
+// keyFinder returns a function that gives the keys of E's present mask, which a program
+// may set after it has first used the type.
+func keyFinder[E MaskedEntity]() func() (masking.Keys, error) {
+	prefix, err := prefixOf[E]()
+	if err == nil && prefix == "" {
+		err = fmt.Errorf("types: the IDPrefix of %v is empty, and a masked ID needs one", reflect.TypeFor[E]())
+	}
+	if err != nil {
+		return func() (masking.Keys, error) { return nil, err }
+	}
+	type maskKeys struct {
+		mask *Mask
+		keys masking.Keys
+	}
+	var latest atomic.Pointer[maskKeys]
+	zero, _ := callableZero[E]() // prefixOf has returned its error
+	entity := MaskedEntity(zero) // in an interface, a large model is not copied for each call
+	return func() (masking.Keys, error) {
+		mask := entity.IDMask()
+		if found := latest.Load(); found != nil && found.mask == mask {
+			return found.keys, nil
 		}
+		if !mask.hasSecrets() {
+			return nil, fmt.Errorf("types: %v has no mask: its IDMask must return one from NewMask", reflect.TypeFor[E]())
+		}
+		keys, err := mask.secrets().Keys(prefix)
+		if err == nil {
+			latest.Store(&maskKeys{mask, keys})
+		}
+		return keys, err
 	}
-	return "", nil, maskError[E]()
-}
-
-// maskError says why E has no keys.
-func maskError[E MaskedEntity]() error {
-	switch prefix, err := prefixOf[E](); {
-	case err != nil:
-		return err
-	case prefix == "":
-		return fmt.Errorf("types: the IDPrefix of %v is empty, and a masked ID needs one", reflect.TypeFor[E]())
-	}
-	return fmt.Errorf("types: %v has no mask: its IDMask must return one from NewMask", reflect.TypeFor[E]())
 }

@@ -3,174 +3,174 @@ package types
 import (
 	"cmp"
 	"database/sql/driver"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/masking"
 )
 
-// Masked is a [Snowflake44] in the database that shows the outside world no time,
-// no order and no neighbour to guess. Its text is the entity's prefix and 26
-// digits, as in "usr_29c897emjrhktpzqmm8tn0a9bd". A text that was made up or
-// changed is [ErrSyntax].
+// Masked is a positive bigint in the database that shows the outside world no time, no
+// order and no neighbour to guess. In Go it is its text, the entity's prefix and 26 digits,
+// as in "usr_29c897emjrhktpzqmm8tn0a9bd". So a library that calls none of its methods
+// never meets the integer. The zero value is empty, means unset and is stored as 0.
 //
-// Only Value, Scan, Untyped and a Go conversion give or take the stored integer.
+// Only Value, Scan, Untyped and [FromInt64] give or take the integer. A conversion can put
+// any string here, but Value refuses one that was made up or changed, as [Parse] does.
 // Masking is no permission check: whoever has a text can pass it on.
-type Masked[E MaskedEntity] int64
-
-func parseMasked[E MaskedEntity](text []byte) (Masked[E], error) {
-	prefix, keys, err := maskOf[E]()
-	if err != nil {
-		return 0, err
-	}
-	if !hasPrefix(text, prefix) {
-		return 0, hiddenError[Masked[E]](missingPrefix(prefix), ErrSyntax)
-	}
-	stored, err := keys.OpenText(text[len(prefix)+1:])
-	if err != nil {
-		return 0, hiddenError[Masked[E]](err.Error(), ErrSyntax)
-	}
-	return Masked[E](stored), nil
-}
-
-func (*Masked[E]) parse(s string) (Masked[E], error) { return parseMasked[E]([]byte(s)) }
-
-func (Masked[E]) negativeError() error { return hiddenError[Masked[E]]("it is negative", ErrRange) }
-
-// Untyped returns the stored ID, whose text is not masked.
-func (id Masked[E]) Untyped() Snowflake44 { return Snowflake44(id) }
-
-// Time returns the millisecond in which the ID was made, in UTC.
-func (id Masked[E]) Time() time.Time { return id.Untyped().Time() }
-
-// IsValid reports whether the stored integer is not negative.
-func (id Masked[E]) IsValid() bool { return id >= 0 }
-
-// IsZero reports whether id is the zero value.
-func (id Masked[E]) IsZero() bool { return id == 0 }
-
-// Compare returns -1, 0 or +1 as id sorts before, with or after other in a
-// database, which is by time.
-func (id Masked[E]) Compare(other Masked[E]) int { return cmp.Compare(id, other) }
-
-// String returns the masked text. If there is none, it returns the type's name
-// and "(invalid)" or "(no mask)".
-func (id Masked[E]) String() string {
-	switch text, err := id.MarshalText(); {
-	case err == nil:
-		return string(text)
-	case id.IsValid():
-		return string(nameOf[Masked[E]]()) + "(no mask)"
-	}
-	return string(nameOf[Masked[E]]()) + "(invalid)"
-}
-
-// Format makes package fmt print the masked text for every verb, %d included.
-func (id Masked[E]) Format(f fmt.State, verb rune) {
-	if !strings.ContainsRune("qv", verb) {
-		verb = 's'
-	}
-	fmt.Fprintf(f, fmt.FormatString(f, verb), id.String())
-}
-
-// AppendText appends the masked text to b.
-func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return b, id.negativeError()
-	}
-	prefix, keys, err := maskOf[E]()
-	if err != nil {
-		return b, err
-	}
-	return keys.AppendText(appendPrefix(b, prefix, masking.TextLen), int64(id)), nil
-}
-
-// MarshalText returns the masked text.
-func (id Masked[E]) MarshalText() ([]byte, error) { return id.AppendText(nil) }
-
-// UnmarshalText reads the masked text, and no other spelling.
-func (id *Masked[E]) UnmarshalText(text []byte) error { return decodeInto(id, parseMasked[E], text) }
-
-// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
-func (id *Masked[E]) UnmarshalParam(param string) error { return unmarshalParam(id, id.parse, param) }
-
-// MarshalJSON returns the masked text as a JSON string.
-func (id Masked[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxPrefixedLen + masking.TextLen)))
-}
-
-// UnmarshalJSON reads the masked text from a JSON string.
-func (id *Masked[E]) UnmarshalJSON(data []byte) error {
-	return unmarshalJSON(id, data, parseMasked[E], parseMasked[E])
-}
-
-// AppendBinary appends the 16 masked bytes to b.
-func (id Masked[E]) AppendBinary(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return b, id.negativeError()
-	}
-	_, keys, err := maskOf[E]()
-	if err != nil {
-		return b, err
-	}
-	return keys.AppendBinary(b, int64(id)), nil
-}
-
-// MarshalBinary returns the 16 masked bytes.
-func (id Masked[E]) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
-
-// UnmarshalBinary reads the 16 masked bytes.
-func (id *Masked[E]) UnmarshalBinary(data []byte) error {
-	_, keys, err := maskOf[E]()
-	if err != nil {
-		return err
-	}
-	if len(data) != len(masking.Sealed{}) {
-		return hiddenError[Masked[E]](fmt.Sprintf("the binary form has %d bytes, not %d", len(masking.Sealed{}), len(data)), ErrSyntax)
-	}
-	stored, ok := keys.Open(masking.Sealed(data))
-	if !ok {
-		return hiddenError[Masked[E]](masking.ErrNotIssued.Error(), ErrSyntax)
-	}
-	*id = Masked[E](stored)
-	return nil
-}
-
-// Value returns the int64 that a database stores. It needs no mask.
-func (id Masked[E]) Value() (driver.Value, error) {
-	if !id.IsValid() {
-		return nil, id.negativeError()
-	}
-	return int64(id), nil
-}
-
-// Scan reads what [Snowflake44.Scan] reads. It needs no mask.
-func (id *Masked[E]) Scan(src any) error {
-	err := (*Snowflake44)(id).Scan(src)
-	if err == nil {
-		return nil
-	}
-	var plain *Error
-	if errors.As(err, &plain) {
-		return hiddenError[Masked[E]](plain.Reason, plain.Err)
-	}
-	return err
-}
+type Masked[E MaskedEntity] string
 
 // IDFormat describes the type to the other packages of idmint.
 func (Masked[E]) IDFormat() Format {
 	d := describeTyped[Snowflake44, E]("Masked")
-	d.Masked, d.ReadsNumbers = true, false
+	d.Masked, d.ReadsNumbers, d.Keys = true, false, keyFinder[E]()
 	d.Schema = prefixedSchema(d.Prefix, idtype.Schema{
 		Description: "An opaque ID.",
 		Pattern:     `[0-7][0-9a-hjkmnp-tv-z]{25}`, MinLength: masking.TextLen, MaxLength: masking.TextLen, Example: "29c897emjrhktpzqmm8tn0a9bd",
 	})
 	d.Check = func() error {
-		_, _, err := maskOf[E]()
+		_, err := d.Keys()
 		return err
 	}
-	return idtype.Integer[Masked[E]](d)
+	return idtype.String(d, Parse[Masked[E]])
 }
+
+// Untyped returns the stored ID, whose text is not masked, or -1 if id is not valid.
+func (id Masked[E]) Untyped() Snowflake44 {
+	stored, _ := id.unmask()
+	return Snowflake44(stored)
+}
+
+// Time returns the millisecond in which the ID was made, in UTC. An auto-increment key
+// holds no time, and gives one on the first day of 1900.
+func (id Masked[E]) Time() time.Time { return id.Untyped().Time() }
+
+// IsValid reports whether id is unset, or is a text that the entity's mask reads.
+func (id Masked[E]) IsValid() bool { return id.IsZero() || id.Untyped().IsValid() }
+
+// Compare returns -1, 0 or +1 as id sorts before, with or after other in a database.
+// The operator < compares the texts, whose order means nothing.
+func (id Masked[E]) Compare(other Masked[E]) int { return cmp.Compare(id.Untyped(), other.Untyped()) }
+
+// String returns the text, or one such as "usr_(unset)" that no parser reads.
+func (id Masked[E]) String() string {
+	switch d := idtype.For[Masked[E]](); {
+	case isMaskedText(d, string(id)):
+		return string(id)
+	case id.IsZero():
+		return d.Prefix + "_" + unsetText
+	default:
+		return d.Name + "(invalid)"
+	}
+}
+
+// AppendText appends the text to b. It checks the prefix, the length and the digits, and needs no mask.
+func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
+	if d := idtype.For[Masked[E]](); !isMaskedText(d, string(id)) && (!id.IsZero() || d.Prefix == "") {
+		_, err := id.unmask()
+		return b, err
+	}
+	return append(b, id...), nil
+}
+
+func isMaskedText(d *idtype.Description, text string) bool {
+	return d.Prefix != "" && hasPrefix(text, d.Prefix) && masking.IsText(text[len(d.Prefix)+1:])
+}
+
+// AppendBinary appends the 16 masked bytes to b, or none if the ID is unset.
+func (id Masked[E]) AppendBinary(b []byte) ([]byte, error) {
+	stored, err := id.unmask()
+	if err != nil || stored == 0 {
+		return b, err
+	}
+	keys, err := idtype.For[Masked[E]]().Keys()
+	if err != nil {
+		return b, err
+	}
+	return keys.AppendBinary(b, stored), nil
+}
+
+// UnmarshalBinary reads what AppendBinary writes.
+func (id *Masked[E]) UnmarshalBinary(data []byte) error {
+	d := idtype.For[Masked[E]]()
+	keys, err := d.Keys()
+	switch {
+	case err != nil || len(data) == 0:
+		return shared(id).Set("", err)
+	case len(data) != len(masking.Sealed{}):
+		return binaryLengthError(d, data, len(masking.Sealed{}))
+	}
+	stored, err := keys.Open(masking.Sealed(data))
+	if err != nil {
+		return errorOf(d, nil, err.Error(), ErrSyntax)
+	}
+	return shared(id).Set(id.mask(stored))
+}
+
+// Value returns the int64 that a database stores.
+func (id Masked[E]) Value() (driver.Value, error) { return id.unmask() }
+
+// Scan reads what [Snowflake44.Scan] reads, and masks it.
+func (id *Masked[E]) Scan(src any) error {
+	stored, err := scanInteger(src)
+	if err != nil {
+		return retypeError(idtype.For[Masked[E]](), err)
+	}
+	return shared(id).Set(id.mask(stored))
+}
+
+func (*Masked[E]) mask(stored int64) (Masked[E], error) {
+	d := idtype.For[Masked[E]]()
+	keys, err := d.Keys()
+	switch {
+	case err != nil || stored == 0:
+		return "", err
+	case stored < 0:
+		return "", errorOf(d, nil, "it is negative", ErrRange)
+	}
+	text := appendPrefix(make([]byte, 0, len(d.Prefix)+1+masking.TextLen), d.Prefix)
+	return Masked[E](asString(keys.AppendText(text, stored))), nil
+}
+
+// unmask returns noRow beside an error.
+func (id Masked[E]) unmask() (int64, error) {
+	d := idtype.For[Masked[E]]()
+	stored, _, err := openMasked(d, string(id), new(masking.Sealed))
+	if err == nil && stored == 0 && !id.IsZero() {
+		return noRow, zeroError(d, nil)
+	}
+	return stored, err
+}
+
+func parseMasked[E MaskedEntity](text []byte) (id Masked[E], err error) {
+	// The cipher needs a block on the heap, so it borrows the memory of the result.
+	result := make([]byte, max(min(len(text), maxInputLen), len(masking.Sealed{})))
+	stored, isFallback, err := openMasked(idtype.For[Masked[E]](), asString(text), (*masking.Sealed)(result))
+	switch {
+	case err != nil || stored == 0:
+		return "", err
+	case isFallback:
+		return id.mask(stored)
+	}
+	copy(result, text)
+	return Masked[E](asString(result)), nil
+}
+
+func openMasked(d *idtype.Description, text string, scratch *masking.Sealed) (stored int64, isFallback bool, err error) {
+	keys, err := d.Keys()
+	switch {
+	case err != nil:
+		return noRow, false, err
+	case text == "":
+		return 0, false, nil
+	case !hasPrefix(text, d.Prefix):
+		return noRow, false, errorOf(d, nil, expectedText(d), ErrSyntax)
+	}
+	if stored, isFallback, err = keys.OpenIn(scratch, text[len(d.Prefix)+1:]); err != nil {
+		return noRow, false, errorOf(d, nil, err.Error(), ErrSyntax)
+	}
+	return stored, isFallback, nil
+}
+
+// asString does not copy b, which must not change while the string is in use.
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -37,7 +37,7 @@ func convert[To, From any](from From) To {
 	return reflect.ValueOf(from).Convert(reflect.TypeFor[To]()).Interface().(To)
 }
 
-func typedCodec[T types.AnyID, Plain types.ID](plain codec[Plain], prefix string) codec[T] {
+func typedCodec[T types.AnyID, Plain types.AnyID](plain codec[Plain], prefix string) codec[T] {
 	return codec[T]{
 		parse: types.Parse[T],
 		plainParse: func(text string) (id T, err error) {

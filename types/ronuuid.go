@@ -22,15 +22,13 @@ import (
 // The text drops the trailing zeros of both words, so "user1" and "user10" are
 // one ID. Build names with [RONUUIDFromName], which guards against that.
 //
-// The zero value is the name "0", and is stored as the all-zero UUID.
+// The zero value has the text "0", means unset, and is stored as the all-zero UUID.
 type RONUUID [16]byte
 
 const ronName typeName = "RONUUID"
 
 // ParseRONUUID reads RON text, abridged or not, or dashed hex.
 func ParseRONUUID(s string) (RONUUID, error) { return parseRONUUID([]byte(s)) }
-
-func (*RONUUID) parse(s string) (RONUUID, error) { return ParseRONUUID(s) }
 
 // MustParseRONUUID is like [ParseRONUUID], but panics on an error.
 func MustParseRONUUID(s string) RONUUID { return must(ParseRONUUID(s)) }
@@ -90,18 +88,6 @@ func (id RONUUID) Padded() string {
 // IsValid reports whether the top two bits of byte 8 are 00.
 func (id RONUUID) IsValid() bool { return id[8]>>6 == 0 }
 
-// String returns the canonical RON text.
-func (id RONUUID) String() string {
-	text, err := id.AppendText(make([]byte, 0, maxRONLen))
-	if err != nil {
-		return string(ronName) + "(" + id.UUID().String() + ")"
-	}
-	return string(text)
-}
-
-// IsZero reports whether id is the zero value.
-func (id RONUUID) IsZero() bool { return id == RONUUID{} }
-
 // Compare returns -1, 0 or +1 as id sorts before, with or after other in a
 // database, which for events of one variety is by time.
 func (id RONUUID) Compare(other RONUUID) int {
@@ -113,25 +99,6 @@ func (id RONUUID) Compare(other RONUUID) int {
 	return cmp.Compare(second, otherSecond)
 }
 
-// MarshalText returns the text.
-func (id RONUUID) MarshalText() ([]byte, error) { return id.AppendText(make([]byte, 0, maxRONLen)) }
-
-// UnmarshalText reads what [ParseRONUUID] reads.
-func (id *RONUUID) UnmarshalText(text []byte) error { return decodeInto(id, parseRONUUID, text) }
-
-// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
-func (id *RONUUID) UnmarshalParam(param string) error { return unmarshalParam(id, ParseRONUUID, param) }
-
-// MarshalJSON returns the text as a JSON string.
-func (id RONUUID) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxRONLen)))
-}
-
-// UnmarshalJSON reads the text from a JSON string.
-func (id *RONUUID) UnmarshalJSON(data []byte) error {
-	return unmarshalJSON(id, data, parseRONUUID, nil)
-}
-
 // AppendBinary appends the 16 bytes to b.
 func (id RONUUID) AppendBinary(b []byte) ([]byte, error) {
 	if !id.IsValid() {
@@ -140,22 +107,19 @@ func (id RONUUID) AppendBinary(b []byte) ([]byte, error) {
 	return append(b, id[:]...), nil
 }
 
-// MarshalBinary returns the 16 bytes.
-func (id RONUUID) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
-
 // UnmarshalBinary reads 16 bytes.
 func (id *RONUUID) UnmarshalBinary(data []byte) error {
 	if len(data) != len(id) {
-		return ronName.binaryLengthError(data, len(id))
+		return binaryLengthError(idtype.For[RONUUID](), data, len(id))
 	}
-	return decodeInto(id, RONUUIDFromUUID, uuid.UUID(data))
+	return shared(id).Set(RONUUIDFromUUID(uuid.UUID(data)))
 }
 
 // Value returns the dashed hex that a database stores. RON text would be no key
 // where a collation equates "1a" and "1A", and GORM expands bytes into a list.
 func (id RONUUID) Value() (driver.Value, error) {
 	if !id.IsValid() {
-		return nil, id.variantError()
+		return uuid.Max.String(), id.variantError() // no row has it: see noRow
 	}
 	return id.UUID().String(), nil
 }
@@ -168,7 +132,7 @@ func (id *RONUUID) Scan(src any) error {
 		*id = RONUUID{}
 		return nil
 	case string:
-		return decodeInto(id, ParseRONUUID, src)
+		return shared(id).Set(ParseRONUUID(src))
 	case []byte:
 		if len(src) != len(id) {
 			return id.UnmarshalText(src)
@@ -183,12 +147,17 @@ func (id *RONUUID) Scan(src any) error {
 
 // IDFormat describes the type to the other packages of idmint.
 func (RONUUID) IDFormat() Format {
-	const word = `(0|[0-9A-Z_a-z~]{0,9}[1-9A-Z_a-z~])`
-	return idtype.UUID[RONUUID](idtype.Description{
-		Name: string(ronName), Vectors: "ronuuid.json",
+	const (
+		nonzero = `[0-9A-Z_a-z~]{0,9}[1-9A-Z_a-z~]`
+		word    = `(0|` + nonzero + `)`
+		origin  = `[$%+-]` + word
+	)
+	return idtype.UUID(idtype.Description{
+		Name: string(ronName), Vectors: "ronuuid.json", ZeroIsUnset: true,
 		Schema: idtype.Schema{
 			Description: "A 128-bit ID of the Replicated Object Notation.",
-			Pattern:     `([1-9A-F]/)?` + word + `([$%+-]` + word + `)?`, MinLength: 1, MaxLength: maxRONLen, Example: "1CQAneD+replica",
+			Pattern:     `0|0([%+-]0|[$%+-]` + nonzero + `)|([1-9A-F]/` + word + `|` + nonzero + `)(` + origin + `)?`,
+			MinLength:   1, MaxLength: maxRONLen, Example: "1CQAneD+replica",
 		},
 		New: func(into reflect.Value) error {
 			id, err := defaultRONClock.Next()
@@ -196,7 +165,7 @@ func (RONUUID) IDFormat() Format {
 			return err
 		},
 		Timeline: &idtype.Timeline{Bound: ronBound, VersionDigits: "23", VersionPlace: 20, At: ronAt, PerMilli: ronReplicas},
-	})
+	}, Parse[RONUUID])
 }
 
 func ronBound(t time.Time) driver.Valuer {

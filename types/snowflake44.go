@@ -1,7 +1,6 @@
 package types
 
 import (
-	"cmp"
 	"database/sql/driver"
 	"encoding/binary"
 	"math"
@@ -17,7 +16,7 @@ import (
 // Snowflake44 is an ID that sorts by the time it was made: 44 bits of
 // milliseconds since 1900, then 19 random bits. Its text is decimal.
 //
-// The zero value is valid, and is stored as 0.
+// The zero value means unset, and is stored as 0.
 type Snowflake44 int64
 
 const (
@@ -31,23 +30,11 @@ const (
 	snowflakeTimeRange = "the time must be from 1900-01-01T00:00:00Z to 2457-06-22T06:20:44.415Z"
 )
 
-var snowflakeStored = integerFormat[Snowflake44]{snowflakeName, Snowflake44FromInt64}
-
 // ParseSnowflake44 reads decimal digits, or the GUID form in dashed hex.
 func ParseSnowflake44(s string) (Snowflake44, error) { return parseSnowflake44([]byte(s)) }
 
-func (*Snowflake44) parse(s string) (Snowflake44, error) { return ParseSnowflake44(s) }
-
 // MustParseSnowflake44 is like [ParseSnowflake44], but panics on an error.
 func MustParseSnowflake44(s string) Snowflake44 { return must(ParseSnowflake44(s)) }
-
-// Snowflake44FromInt64 returns the ID that is stored as n.
-func Snowflake44FromInt64(n int64) (Snowflake44, error) {
-	if n < 0 {
-		return 0, snowflakeName.integerError(n, "it is negative")
-	}
-	return Snowflake44(n), nil
-}
 
 // Snowflake44FromUUID is the inverse of [Snowflake44.UUID].
 func Snowflake44FromUUID(u uuid.UUID) (Snowflake44, error) {
@@ -90,82 +77,23 @@ func (id Snowflake44) UUID() uuid.UUID {
 // IsValid reports whether id is not negative.
 func (id Snowflake44) IsValid() bool { return id >= 0 }
 
-// String returns the decimal digits.
-func (id Snowflake44) String() string {
-	text, err := id.AppendText(make([]byte, 0, maxDecimalLen))
-	if err != nil {
-		return snowflakeName.invalidText(int64(id))
-	}
-	return string(text)
-}
-
-// IsZero reports whether id is the zero value.
-func (id Snowflake44) IsZero() bool { return id == 0 }
-
-// Compare returns -1, 0 or +1 as id sorts before, with or after other in a
-// database, which is by time.
-func (id Snowflake44) Compare(other Snowflake44) int { return cmp.Compare(id, other) }
-
-// MarshalText returns the text.
-func (id Snowflake44) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxDecimalLen))
-}
-
-// UnmarshalText reads what [ParseSnowflake44] reads.
-func (id *Snowflake44) UnmarshalText(text []byte) error {
-	return decodeInto(id, parseSnowflake44, text)
-}
-
-// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
-func (id *Snowflake44) UnmarshalParam(param string) error {
-	return unmarshalParam(id, ParseSnowflake44, param)
-}
-
-// MarshalJSON returns the text as a JSON string.
-func (id Snowflake44) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxDecimalLen)))
-}
-
-// UnmarshalJSON reads the text from a JSON string, or the stored integer from a
-// bare number.
-func (id *Snowflake44) UnmarshalJSON(data []byte) error {
-	return unmarshalJSON(id, data, parseSnowflake44, snowflakeStored.parseDecimal)
-}
-
-// AppendBinary appends 8 bytes, big-endian, to b.
-func (id Snowflake44) AppendBinary(b []byte) ([]byte, error) {
-	return snowflakeStored.appendBinary(b, id)
-}
-
-// MarshalBinary returns 8 bytes, big-endian.
-func (id Snowflake44) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
-
-// UnmarshalBinary reads 8 bytes, big-endian.
-func (id *Snowflake44) UnmarshalBinary(data []byte) error {
-	return snowflakeStored.unmarshalBinary(id, data)
-}
-
-// Value returns the int64 that a database stores.
-func (id Snowflake44) Value() (driver.Value, error) { return snowflakeStored.value(id) }
-
-// Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
-func (id *Snowflake44) Scan(src any) error { return snowflakeStored.scan(id, src) }
-
 // IDFormat describes the type to the other packages of idmint.
 func (Snowflake44) IDFormat() Format {
-	return idtype.Integer[Snowflake44](idtype.Description{
-		Name: string(snowflakeName), Vectors: "snowflake44.json", ReadsNumbers: true,
+	return idtype.Integer(idtype.Description{
+		Name: string(snowflakeName), Vectors: "snowflake44.json", ZeroIsUnset: true, ReadsNumbers: true,
 		Schema: idtype.Schema{
 			Description: "A 63-bit ID that sorts by time, in decimal.",
 			Pattern:     `0|[1-9][0-9]{0,18}`, MinLength: 1, MaxLength: maxDecimalLen, Example: "2100917226765523696",
 		},
 		New: func(into reflect.Value) error {
 			id, err := defaultSnowflakes.Next()
-			into.SetInt(int64(id))
-			return err
+			if err != nil {
+				return err
+			}
+			return idtype.SetInt64(into, int64(id))
 		},
 		Timeline: &idtype.Timeline{Bound: snowflakeBound, At: snowflakeAt, PerMilli: snowflakesPerMilli},
-	})
+	}, Parse[Snowflake44])
 }
 
 // The IDs of the epoch's first day hold no time: they are old auto-increment keys.
@@ -181,8 +109,8 @@ func snowflakeBound(t time.Time) driver.Valuer {
 
 func snowflakeAt(t time.Time, n uint64, into reflect.Value) error {
 	smallest, err := MinSnowflake44(t)
-	if err == nil {
-		into.SetInt(int64(smallest) + int64(n%snowflakesPerMilli))
+	if err != nil {
+		return err
 	}
-	return err
+	return idtype.SetInt64(into, int64(smallest)+int64(n%snowflakesPerMilli))
 }

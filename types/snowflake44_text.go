@@ -79,8 +79,8 @@ var decimalTriples = func() (triples [1000][4]byte) {
 }()
 
 func (id Snowflake44) appendAnyText(b []byte) ([]byte, error) {
-	if _, err := Snowflake44FromInt64(int64(id)); err != nil {
-		return b, err
+	if !id.IsValid() {
+		return b, snowflakeName.integerError(int64(id), "it is negative")
 	}
 	return strconv.AppendInt(b, int64(id), 10), nil
 }

@@ -1,8 +1,6 @@
 package types
 
 import (
-	"cmp"
-	"database/sql/driver"
 	"fmt"
 
 	"github.com/idmint/idmint/internal/idtype"
@@ -12,7 +10,7 @@ import (
 // 8 of id and 2 of shard. Its text is base 32, such as "1z4". This is the format
 // of Suid 0.9 up to 0.9.8; later releases of that project use another.
 //
-// The zero value is valid, is stored as 0, and is never generated.
+// The zero value means unset, and is stored as 0.
 type Suid int64
 
 // The layout of a [Suid].
@@ -34,24 +32,12 @@ const (
 	suidBlockShift = SuidIDBits + SuidShardBits
 )
 
-var suidStored = integerFormat[Suid]{suidName, SuidFromInt64}
-
 // ParseSuid reads base-32 text, compressed or not, in either case, with or
 // without the prefix "Suid:".
 func ParseSuid(s string) (Suid, error) { return parseSuid([]byte(s)) }
 
-func (*Suid) parse(s string) (Suid, error) { return ParseSuid(s) }
-
 // MustParseSuid is like [ParseSuid], but panics on an error.
 func MustParseSuid(s string) Suid { return must(ParseSuid(s)) }
-
-// SuidFromInt64 returns the ID that is stored as n.
-func SuidFromInt64(n int64) (Suid, error) {
-	if !Suid(n).IsValid() {
-		return 0, suidName.integerError(n, "it must be from 0 to 2^53-1")
-	}
-	return Suid(n), nil
-}
 
 // SuidFromParts returns the ID with the given fields.
 func SuidFromParts(block int64, id, shard int) (Suid, error) {
@@ -92,64 +78,16 @@ func (id Suid) Base32() string {
 // IsValid reports whether id is from 0 to [MaxSuid].
 func (id Suid) IsValid() bool { return 0 <= id && id <= MaxSuid }
 
-// String returns the base-32 text. In a block suid, one of b, l, o and q
-// replaces the last two digits.
-func (id Suid) String() string {
-	text, err := id.AppendText(make([]byte, 0, maxSuidLen))
-	if err != nil {
-		return suidName.invalidText(int64(id))
-	}
-	return string(text)
-}
-
-// IsZero reports whether id is the zero value.
-func (id Suid) IsZero() bool { return id == 0 }
-
-// Compare returns -1, 0 or +1 as id sorts before, with or after other in a
-// database, which is by block.
-func (id Suid) Compare(other Suid) int { return cmp.Compare(id, other) }
-
-// MarshalText returns the text.
-func (id Suid) MarshalText() ([]byte, error) { return id.AppendText(make([]byte, 0, maxSuidLen)) }
-
-// UnmarshalText reads what [ParseSuid] reads.
-func (id *Suid) UnmarshalText(text []byte) error { return decodeInto(id, parseSuid, text) }
-
-// UnmarshalParam reads a request parameter for gin and echo. An empty one is zero.
-func (id *Suid) UnmarshalParam(param string) error { return unmarshalParam(id, ParseSuid, param) }
-
-// MarshalJSON returns the text as a JSON string.
-func (id Suid) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxSuidLen)))
-}
-
-// UnmarshalJSON reads the text from a JSON string. It refuses a bare number.
-func (id *Suid) UnmarshalJSON(data []byte) error {
-	return unmarshalJSON(id, data, parseSuid, refuseJSONNumber)
-}
-
-// AppendBinary appends 8 bytes, big-endian, to b.
-func (id Suid) AppendBinary(b []byte) ([]byte, error) { return suidStored.appendBinary(b, id) }
-
-// MarshalBinary returns 8 bytes, big-endian.
-func (id Suid) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
-
-// UnmarshalBinary reads 8 bytes, big-endian.
-func (id *Suid) UnmarshalBinary(data []byte) error { return suidStored.unmarshalBinary(id, data) }
-
-// Value returns the int64 that a database stores.
-func (id Suid) Value() (driver.Value, error) { return suidStored.value(id) }
-
-// Scan reads the stored integer: an int64, a uint64 or decimal digits. NULL is zero.
-func (id *Suid) Scan(src any) error { return suidStored.scan(id, src) }
-
 // IDFormat describes the type to the other packages of idmint.
 func (Suid) IDFormat() Format {
-	return idtype.Integer[Suid](idtype.Description{
-		Name: string(suidName), Vectors: "suid.json", Counted: true,
+	return idtype.Integer(idtype.Description{
+		Name: string(suidName), Vectors: "suid.json", ZeroIsUnset: true, Counted: true,
 		Schema: idtype.Schema{
 			Description: "A 53-bit ID, in base 32.",
 			Pattern:     `0|[1-9ac-kmnpr-z][0-9ac-kmnpr-z]{0,9}[0-9a-z]?`, MinLength: 1, MaxLength: maxSuidLen, Example: "1z4",
 		},
-	})
+	}, Parse[Suid])
 }
+
+// SuidFromInt64 is [FromInt64] for a Suid.
+func SuidFromInt64(n int64) (Suid, error) { return FromInt64[Suid](n) }

@@ -71,7 +71,8 @@ func parseAnySuid(text []byte) (Suid, error) {
 	return id, nil
 }
 
-// AppendText appends the text that [Suid.String] returns to b.
+// AppendText appends the base-32 text to b. In a block suid, one of b, l, o and q
+// replaces the last two digits.
 func (id Suid) AppendText(b []byte) ([]byte, error) {
 	n := uint64(id)
 	if n < 1<<(3*base32Bits) || !id.IsValid() || id.IsBlock() || cap(b)-len(b) < maxSuidLen {
@@ -95,8 +96,8 @@ func putFourBase32(text *[4]byte, n uint64) {
 
 // appendAnyText also writes block suids and the shortest IDs, and grows b.
 func (id Suid) appendAnyText(b []byte) ([]byte, error) {
-	if _, err := SuidFromInt64(int64(id)); err != nil {
-		return b, err
+	if !id.IsValid() {
+		return b, suidName.integerError(int64(id), "it must be from 0 to 2^53-1")
 	}
 	if id.IsBlock() && id.Block() != 0 {
 		return append(appendBase32(b, uint64(id.Block())), replacementSymbols[id.Shard()]), nil

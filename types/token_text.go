@@ -130,7 +130,7 @@ func suggestName(text string) string {
 	return fmt.Sprintf(": write %q", name.String())
 }
 
-// AppendText appends the text that [Token.String] returns to b.
+// AppendText appends the name to b, or the raw form of a value that has no name.
 func (id Token) AppendText(b []byte) ([]byte, error) {
 	if !id.IsValid() || cap(b)-len(b) < maxTokenLen {
 		return id.appendAnyText(b)

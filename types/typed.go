@@ -1,163 +1,162 @@
 package types
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/internal/excerpt"
 	"github.com/idmint/idmint/internal/idtype"
 )
 
-// Entity is what a typed ID names: usually the model itself.
+// Entity is what a typed ID names. Declare entities in a package that imports no other
+// of yours, so that any package can refer to any ID:
 //
+//	type User struct{}
 //	type UserID = types.Snowflake44Of[User]
 //
 //	func (User) IDPrefix() string { return "usr" }
 //
 // IDPrefix is called on the zero value, and must always return the same 1 to 16
-// letters from a to z. The ID's text is that prefix, an underscore and the plain
-// type's text. With an empty prefix, every form is the plain type's.
+// characters: words of a to z, joined by single underscores. The ID's text is that prefix,
+// an underscore and the plain type's text, or empty if the ID is unset. With an empty
+// prefix, every form is the plain type's.
 //
-// In a model's fields, write the type in full. An alias there, as in Model[UserID],
-// can crash the compilers of Go 1.25 and 1.26, depending on the order of declarations.
+// A model can be its own entity. Its fields must then write the type in full: an alias
+// there can crash the compilers of Go 1.25 and 1.26.
 type Entity interface {
 	IDPrefix() string
 }
 
-const maxPrefixedLen = idtype.MaxPrefixLen + len("_")
+// Snowflake44Of is a [Snowflake44] for one [Entity], so that the compiler tells one
+// entity's IDs from another's. Its text has the entity's prefix, as in
+// "usr_2100917226765523696". Its column and binary form are the plain type's.
+//
+// A Go conversion makes one from the plain type.
+type Snowflake44Of[E Entity] int64
 
-// zeroEntity returns a value on which E's methods can be called. There is none
-// if E is an interface.
-func zeroEntity[E Entity]() (entity E, ok bool) {
-	switch t := reflect.TypeFor[E](); t.Kind() {
-	case reflect.Pointer:
-		return reflect.New(t.Elem()).Interface().(E), true
-	case reflect.Interface:
-		return entity, false
-	}
-	return entity, true
+// Time returns the millisecond in which the ID was made, in UTC.
+func (id Snowflake44Of[E]) Time() time.Time { return id.Untyped().Time() }
+
+// UUID returns the plain ID's UUID form, which has no prefix.
+func (id Snowflake44Of[E]) UUID() uuid.UUID { return id.Untyped().UUID() }
+
+// IDFormat describes the type to the other packages of idmint.
+func (Snowflake44Of[E]) IDFormat() Format {
+	return idtype.Integer(describeTyped[Snowflake44, E]("Snowflake44Of"), Parse[Snowflake44Of[E]])
 }
 
-func prefixOf[E Entity]() (string, error) {
-	entity, ok := zeroEntity[E]()
-	if !ok {
-		return "", fmt.Errorf("types: the entity %v is an interface, which has no prefix: use a type that implements it", reflect.TypeFor[E]())
-	}
-	prefix := entity.IDPrefix()
-	if prefix != "" && !idtype.IsPrefix(prefix) {
-		return "", fmt.Errorf("types: the IDPrefix of %v is %q: it must be 1 to %d of the letters a to z, with no underscore",
-			reflect.TypeFor[E](), excerpt.Of(prefix), idtype.MaxPrefixLen)
-	}
-	return prefix, nil
+// SuidOf is to a [Suid] what [Snowflake44Of] is to a Snowflake44. Its text is like "lnk_1z4".
+type SuidOf[E Entity] int64
+
+// IDFormat describes the type to the other packages of idmint.
+func (SuidOf[E]) IDFormat() Format {
+	return idtype.Integer(describeTyped[Suid, E]("SuidOf"), Parse[SuidOf[E]])
 }
 
-// isPlain reports whether E has the empty prefix.
-func isPlain[E Entity]() bool {
-	prefix, err := prefixOf[E]()
-	return prefix == "" && err == nil
+// RONUUIDOf is to a [RONUUID] what [Snowflake44Of] is to a Snowflake44. Its text is like
+// "evt_1CQAneD+replica".
+type RONUUIDOf[E Entity] [16]byte
+
+// Time returns what [RONUUID.Time] returns.
+func (id RONUUIDOf[E]) Time() (time.Time, error) { return id.Untyped().Time() }
+
+// UUID returns the plain ID's UUID form, which has no prefix.
+func (id RONUUIDOf[E]) UUID() uuid.UUID { return id.Untyped().UUID() }
+
+// IDFormat describes the type to the other packages of idmint.
+func (RONUUIDOf[E]) IDFormat() Format {
+	return idtype.UUID(describeTyped[RONUUID, E]("RONUUIDOf"), Parse[RONUUIDOf[E]])
 }
 
-// appendPrefix appends a prefix and its underscore. If b is nil, it allocates
-// room for the rest of the text too.
-func appendPrefix(b []byte, prefix string, restLen int) []byte {
-	if b == nil {
-		b = make([]byte, 0, len(prefix)+1+restLen)
-	}
-	if prefix == "" {
-		return b
-	}
-	return append(append(b, prefix...), '_')
-}
+// maxPrefixLen counts the underscore too.
+const maxPrefixLen = idtype.MaxPrefixLen + len("_")
 
-// startText is the fast path of MarshalText. It returns E's prefix and underscore in
-// a new buffer with room for the rest, or nil unless E is a struct with a valid prefix.
-func startText[E Entity](restLen int) []byte {
-	if reflect.TypeFor[E]().Kind() != reflect.Struct {
-		return nil
-	}
-	var entity E
-	prefix := entity.IDPrefix()
-	if prefix == "" || len(prefix) > idtype.MaxPrefixLen {
-		return nil
-	}
-	b := make([]byte, len(prefix)+1+restLen)
-	for i := range len(prefix) {
-		if b[i] = prefix[i]; prefix[i]-'a' > 'z'-'a' {
-			return nil
-		}
-	}
-	b[len(prefix)] = '_'
-	return b[:len(prefix)+1]
-}
-
-// cutPrefix returns the plain type's text in the text of T, whose entity is E.
-func cutPrefix[T AnyID, E Entity](text []byte) ([]byte, error) {
-	prefix, err := prefixOf[E]()
-	if prefix == "" {
-		return text, err
-	}
-	if !hasPrefix(text, prefix) {
-		return nil, nameOf[T]().syntaxError(text, missingPrefix(prefix))
-	}
-	return text[len(prefix)+1:], nil
-}
-
-func hasPrefix(text []byte, prefix string) bool {
-	return len(text) > len(prefix) && text[len(prefix)] == '_' && string(text[:len(prefix)]) == prefix
-}
-
-func missingPrefix(prefix string) string { return `it must start with "` + prefix + `_"` }
-
-// withPrefix makes the plain parser's error one about the whole text.
-func withPrefix[T AnyID](text []byte, err error) error {
-	var plain *Error
-	if !errors.As(err, &plain) || idtype.For[T]().Prefix == "" {
-		return err
-	}
-	return &Error{string(nameOf[T]()), excerpt.Of(text), "after the prefix, " + plain.Reason, plain.Err}
-}
-
-// unmarshalTypedJSON leaves the empty prefix to the plain type, which may read a
-// bare number. With a prefix, parse refuses one and names the prefix.
-func unmarshalTypedJSON[E Entity, T AnyID](id *T, data []byte, parse func([]byte) (T, error), plain json.Unmarshaler) error {
-	if !bytes.HasPrefix(data, []byte(`"`)) && isPlain[E]() {
-		return plain.UnmarshalJSON(data)
-	}
-	return unmarshalJSON(id, data, parse, parse)
-}
-
-// typedString returns the text of a typed ID or, if it has none, the plain type's String.
-func typedString[Plain ID](text []byte, err error, plain Plain) string {
-	if err != nil {
-		return plain.String()
-	}
-	return string(text)
-}
-
-// describeTyped derives the description of a typed ID from its plain type's.
-func describeTyped[Plain ID, E Entity](generic string) idtype.Description {
+// describeTyped derives the description of a typed ID from its plain type's. A faulty
+// entity gets no Prefix, so code that finds one has no need to call Check.
+func describeTyped[Plain AnyID, E Entity](generic string) idtype.Description {
 	d := *idtype.For[Plain]()
-	entity := reflect.TypeFor[E]()
-	d.Name = generic + "[" + cmp.Or(entity.Name(), entity.String()) + "]"
+	d.Entity = reflect.TypeFor[E]()
+	d.Name = genericName(generic, d.Entity)
 	prefix, err := prefixOf[E]()
 	d.Check = func() error { return err }
+	d.ReadsNumbers = d.ReadsNumbers && prefix == "" && err == nil
 	if prefix != "" {
-		d.Prefix, d.ReadsNumbers, d.Schema = prefix, false, prefixedSchema(prefix, d.Schema)
+		d.Prefix, d.Schema = prefix, prefixedSchema(prefix, d.Schema)
 	}
 	return d
 }
 
+func genericName(generic string, argument reflect.Type) string {
+	return generic + "[" + cmp.Or(argument.Name(), argument.String()) + "]"
+}
+
+// callableZero returns a value on which T's methods can be called.
+func callableZero[T any]() (zero T, err error) {
+	switch t := reflect.TypeFor[T](); t.Kind() {
+	case reflect.Pointer:
+		return reflect.New(t.Elem()).Interface().(T), nil
+	case reflect.Interface:
+		return zero, fmt.Errorf("types: %v is an interface: use a type that implements it", t)
+	}
+	return zero, nil
+}
+
+func prefixOf[E Entity]() (string, error) {
+	entity, err := callableZero[E]()
+	if err != nil {
+		return "", err
+	}
+	prefix := entity.IDPrefix()
+	if prefix != "" && !idtype.IsPrefix(prefix) {
+		return "", fmt.Errorf("types: the IDPrefix of %v is %q: it must be %s", reflect.TypeFor[E](), excerpt.Of(prefix), idtype.PrefixRule)
+	}
+	return prefix, nil
+}
+
+// prefixedSchema leaves out zero, which has no text under a prefix.
 func prefixedSchema(prefix string, plain idtype.Schema) idtype.Schema {
 	prefix += "_"
 	return idtype.Schema{
 		Description: plain.Description + ` It has the prefix "` + prefix + `".`,
-		Pattern:     prefix + "(" + plain.Pattern + ")",
+		Pattern:     prefix + "(" + strings.TrimPrefix(plain.Pattern, "0|") + ")",
 		MinLength:   len(prefix) + plain.MinLength,
 		MaxLength:   len(prefix) + plain.MaxLength,
 		Example:     prefix + plain.Example,
 	}
+}
+
+func appendPrefix(b []byte, prefix string) []byte { return append(append(b, prefix...), '_') }
+
+func hasPrefix[Text string | []byte](text Text, prefix string) bool {
+	return len(text) > len(prefix) && text[len(prefix)] == '_' && string(text[:len(prefix)]) == prefix
+}
+
+var zeroText = []byte("0")
+
+// cutPrefix returns the plain type's text in the text of a typed ID.
+func cutPrefix(d *idtype.Description, text []byte) ([]byte, error) {
+	switch {
+	case d.Prefix == "":
+		return text, d.Check()
+	case hasPrefix(text, d.Prefix):
+		return text[len(d.Prefix)+1:], nil
+	case len(text) == 0:
+		return zeroText, nil
+	}
+	return nil, errorOf(d, text, expectedText(d), ErrSyntax)
+}
+
+// afterPrefix makes the plain parser's error one about the whole text.
+func afterPrefix(d *idtype.Description, text []byte, err error) error {
+	var plain *Error
+	if d.Prefix == "" || !errors.As(err, &plain) {
+		return err
+	}
+	return errorOf(d, text, "after the prefix, "+plain.Reason, plain.Err)
 }

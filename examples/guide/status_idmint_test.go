@@ -5,7 +5,6 @@ package guide_test
 import (
 	"context"
 	"database/sql/driver"
-	"encoding"
 	"io"
 	"reflect"
 
@@ -36,9 +35,9 @@ func StatusValues() []Status {
 // ParseStatus reads a member's name. The empty text is the zero value.
 func ParseStatus(text string) (Status, error) { return types.Parse[Status](text) }
 
-// IsKnown reports whether e is a member.
-func (e Status) IsKnown() bool {
-	switch e {
+// IsKnown reports whether id is a member.
+func (id Status) IsKnown() bool {
+	switch id {
 	case StatusOpen, StatusInReview, StatusClosed:
 		return true
 	}
@@ -46,76 +45,65 @@ func (e Status) IsKnown() bool {
 }
 
 // Token returns the token that is stored.
-func (e Status) Token() types.Token { return types.Token(e) }
+func (id Status) Token() types.Token { return types.Token(id) }
 
-// These methods are those of [types.Token].
-
-func (e Status) String() string                        { return e.Token().String() }
-func (e Status) IsZero() bool                          { return e == 0 }
-func (e Status) IsValid() bool                         { return e.Token().IsValid() }
-func (e Status) Compare(other Status) int              { return e.Token().Compare(other.Token()) }
-func (e Status) AppendText(b []byte) ([]byte, error)   { return e.Token().AppendText(b) }
-func (e Status) AppendBinary(b []byte) ([]byte, error) { return e.Token().AppendBinary(b) }
-func (e Status) MarshalText() ([]byte, error)          { return e.Token().MarshalText() }
-func (e Status) MarshalJSON() ([]byte, error)          { return e.Token().MarshalJSON() }
-func (e Status) MarshalBinary() ([]byte, error)        { return e.Token().MarshalBinary() }
-func (e Status) Value() (driver.Value, error)          { return e.Token().Value() }
-func (e Status) GormDataType() string                  { return e.Token().GormDataType() }
-
-func (e *Status) Scan(src any) error                { return (*types.Token)(e).Scan(src) }
-func (e *Status) UnmarshalBinary(data []byte) error { return (*types.Token)(e).UnmarshalBinary(data) }
-
-func (e Status) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return e.Token().GormDBDataType(db, field)
+// IDFormat describes the type to the other packages of idmint.
+func (Status) IDFormat() types.Format {
+	return types.EnumFormat(StatusValues(), "Open", "InReview", "Closed")
 }
 
-func (e Status) CreateClauses(field *schema.Field) []clause.Interface {
-	return e.Token().CreateClauses(field)
+// Status has the methods that all ID types share. Package types describes them.
+
+func (id Status) IsZero() bool                        { return id == 0 }
+func (id Status) IsValid() bool                       { return types.EnumMethods(&id).IsValid() }
+func (id Status) Compare(other Status) int            { return types.EnumMethods(&id).Compare(other) }
+func (id Status) String() string                      { return types.EnumMethods(&id).String() }
+func (id Status) AppendText(b []byte) ([]byte, error) { return types.EnumMethods(&id).AppendText(b) }
+func (id Status) Value() (driver.Value, error)        { return types.EnumMethods(&id).Value() }
+func (id *Status) Scan(src any) error                 { return types.EnumMethods(id).Scan(src) }
+func (id Status) AppendBinary(b []byte) ([]byte, error) {
+	return types.EnumMethods(&id).AppendBinary(b)
+}
+func (id *Status) UnmarshalBinary(b []byte) error { return types.EnumMethods(id).UnmarshalBinary(b) }
+func (id Status) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
+func (id Status) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, 24)) }
+func (id *Status) UnmarshalText(b []byte) error {
+	return types.EnumMethods(id).Set(types.EnumMethods(id).Parse(b))
+}
+func (id Status) GormDataType() string { return types.EnumMethods(&id).GormDataType() }
+
+func (id Status) MarshalJSON() ([]byte, error) {
+	return types.EnumMethods(&id).MarshalJSON()
 }
 
-// These methods know the members, and read no other name.
-
-func (Status) IDFormat() types.Format { return types.EnumFormat(StatusValues()) }
-
-func (e *Status) UnmarshalJSON(data []byte) error { return types.UnmarshalEnumJSON(e, data) }
-
-func (e *Status) UnmarshalText(text []byte) error {
-	return types.UnmarshalEnum(e, (*types.Token).UnmarshalText, text)
+func (id *Status) UnmarshalJSON(data []byte) error {
+	return types.EnumMethods(id).ReadJSON(data, types.EnumMethods(id).Parse)
 }
 
-func (e *Status) UnmarshalParam(text string) error {
-	return types.UnmarshalEnum(e, (*types.Token).UnmarshalParam, text)
+func (id Status) GormDBDataType(db *gorm.DB, field *schema.Field) string {
+	return types.EnumMethods(&id).GormDBDataType(db, field)
 }
 
-// These methods are for other libraries. Redis and msgpack are storage, and hold any token.
-
-func (e Status) MarshalGQL(w io.Writer)              { e.Token().MarshalGQL(w) }
-func (e Status) MarshalYAML() ([]byte, error)        { return e.Token().MarshalYAML() }
-func (e Status) ValidatorValue() any                 { return e.Token().ValidatorValue() }
-func (e *Status) Bind(text string) error             { return e.UnmarshalParam(text) }
-func (e *Status) ScanRedis(value string) error       { return (*types.Token)(e).ScanRedis(value) }
-func (e *Status) UnmarshalGQL(value any) error       { return e.UnmarshalTOML(value) }
-func (e *Status) UnmarshalMsgpack(data []byte) error { return (*types.Token)(e).UnmarshalMsgpack(data) }
-
-func (e *Status) Receiver() reflect.Value {
-	return reflect.ValueOf(&struct{ encoding.TextUnmarshaler }{e}).Elem()
+func (id Status) CreateClauses(field *schema.Field) []clause.Interface {
+	return types.EnumMethods(&id).CreateClauses(field)
 }
 
-func (e *Status) UnmarshalMapstructure(value any) error {
-	if text, ok := value.(string); ok {
-		return e.UnmarshalParam(text)
-	}
-	return types.UnmarshalEnum(e, (*types.Token).UnmarshalMapstructure, value)
-}
+// These methods are for other libraries to call.
 
-func (e *Status) UnmarshalTOML(value any) error {
-	return types.UnmarshalEnum(e, (*types.Token).UnmarshalTOML, value)
+func (id *Status) UnmarshalParam(s string) error   { return types.EnumMethods(id).UnmarshalParam(s) }
+func (id *Status) Bind(s string) error             { return id.UnmarshalParam(s) }
+func (id *Status) Receiver() reflect.Value         { return types.EnumMethods(id).Receiver() }
+func (id Status) MarshalGQL(w io.Writer)           { types.EnumMethods(&id).MarshalGQL(w) }
+func (id *Status) UnmarshalGQL(v any) error        { return types.EnumMethods(id).UnmarshalGQL(v) }
+func (id *Status) ScanRedis(s string) error        { return types.EnumMethods(id).ScanRedis(s) }
+func (id *Status) UnmarshalMsgpack(b []byte) error { return types.EnumMethods(id).UnmarshalMsgpack(b) }
+func (id *Status) UnmarshalMapstructure(v any) error {
+	return types.EnumMethods(id).UnmarshalMapstructure(v)
 }
+func (id *Status) UnmarshalTOML(v any) error   { return types.EnumMethods(id).UnmarshalTOML(v) }
+func (id Status) ValidatorValue() any          { return types.EnumMethods(&id).ValidatorValue() }
+func (id Status) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
 
-func (e *Status) UnmarshalYAML(_ context.Context, decode func(any) error) error {
-	var value any
-	if err := decode(&value); err != nil {
-		return err
-	}
-	return e.UnmarshalTOML(value)
+func (id *Status) UnmarshalYAML(_ context.Context, decode func(any) error) error {
+	return types.EnumMethods(id).UnmarshalYAML(decode)
 }

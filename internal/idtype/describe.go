@@ -1,35 +1,54 @@
 package idtype
 
 import (
+	"database/sql/driver"
 	"encoding"
 	"reflect"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
 
-type integerID interface {
-	~int64
-	encoding.TextAppender
+// The constraints for each kind of ID type.
+type (
+	anyID interface {
+		driver.Valuer
+		encoding.TextAppender
+	}
+	integerID interface {
+		~int64
+		anyID
+	}
+	uuidID interface {
+		~[16]byte
+		anyID
+	}
+	stringID interface {
+		~string
+		anyID
+	}
+)
+
+// Integer completes the description of a named int64.
+func Integer[T integerID](d Description, parse func(string) (T, error)) Handle {
+	d.Twin, d.Storage = reflect.TypeFor[integerTwin[T]](), dialect.Integer
+	return complete(&d, parse)
 }
 
-type uuidID interface {
-	~[16]byte
-	encoding.TextAppender
+// UUID completes the description of a named array of 16 bytes.
+func UUID[T uuidID](d Description, parse func(string) (T, error)) Handle {
+	d.Twin, d.Storage = reflect.TypeFor[uuidTwin[T]](), dialect.UUID
+	return complete(&d, parse)
 }
 
-// Integer completes the description of a type that is stored as a bigint.
-func Integer[T integerID](d Description) Handle {
-	d.Type, d.Twin, d.Storage = reflect.TypeFor[T](), reflect.TypeFor[integerTwin[T]](), dialect.Integer
-	return d.complete()
+// String completes the description of a named string, which must give its Storage.
+func String[T stringID](d Description, parse func(string) (T, error)) Handle {
+	d.Twin = reflect.TypeFor[stringTwin[T]]()
+	return complete(&d, parse)
 }
 
-// UUID completes the description of a type that is stored as a UUID.
-func UUID[T uuidID](d Description) Handle {
-	d.Type, d.Twin, d.Storage = reflect.TypeFor[T](), reflect.TypeFor[uuidTwin[T]](), dialect.UUID
-	return d.complete()
-}
-
-func (d *Description) complete() Handle {
+func complete[T anyID](d *Description, parse func(string) (T, error)) Handle {
+	d.Type = reflect.TypeFor[T]()
+	d.Parse = func(text string) (driver.Valuer, error) { return parse(text) }
 	if d.Plain == nil {
 		d.Plain = d
 	}
@@ -45,6 +64,7 @@ func (d *Description) complete() Handle {
 type (
 	integerTwin[T integerID] int64
 	uuidTwin[T uuidID]       [16]byte
+	stringTwin[T stringID]   string
 )
 
 func (t integerTwin[T]) AppendText(b []byte) ([]byte, error) { return T(t).AppendText(b) }
@@ -52,3 +72,6 @@ func (t integerTwin[T]) IsZero() bool                        { return t == 0 }
 
 func (t uuidTwin[T]) AppendText(b []byte) ([]byte, error) { return T(t).AppendText(b) }
 func (t uuidTwin[T]) IsZero() bool                        { return t == uuidTwin[T]{} }
+
+func (t stringTwin[T]) AppendText(b []byte) ([]byte, error) { return T(t).AppendText(b) }
+func (t stringTwin[T]) IsZero() bool                        { return t == "" }

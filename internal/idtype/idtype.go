@@ -10,9 +10,11 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/masking"
 )
 
 // Description is all that other packages need to know of one ID type.
@@ -26,9 +28,11 @@ type Description struct {
 	Schema  Schema
 	Vectors string // the file of its test vectors
 
-	ReadsNumbers bool // JSON may give the stored integer as a bare number
+	Parse        func(text string) (driver.Valuer, error) // is types.Parse, which refuses an unset ID
+	ReadsNumbers bool                                     // JSON may give the stored integer as a bare number
+	ZeroIsUnset  bool
 
-	// Chosen is set if people name the values, and Counted if they come from
+	// Chosen is set if the program chooses the values, and Counted if they come from
 	// reserved blocks. Any other type has New, which sets an addressable value
 	// of the same Storage to a new ID.
 	Chosen, Counted bool
@@ -36,9 +40,12 @@ type Description struct {
 
 	Timeline *Timeline // nil if the IDs hold no time
 
-	Prefix  string   // of a typed ID, without the underscore
-	Masked  bool     // the stored integer must not reach any output or message
-	Members []Member // of an enum
+	Entity  reflect.Type                 // of a typed or masked ID
+	Prefix  string                       // of a typed or masked ID, without the last underscore
+	Masked  bool                         // the stored integer must not reach any output or message
+	Keys    func() (masking.Keys, error) // of a masked ID
+	Members []Member                     // of an enum, in their declared order
+	OneOf   []*Description               // the types that a OneOf holds
 
 	// Check reports a fault in the user's declaration, such as a bad prefix or a
 	// nil mask. The mask may be set late, so do not keep the result.
@@ -87,7 +94,7 @@ var descriptions sync.Map // from reflect.Type to *Description
 // Of returns the description of t, or nil if t is not an ID type. A pointer to
 // an ID is not one, and nor is a struct that embeds an ID.
 func Of(t reflect.Type) *Description {
-	if t == nil || t.Kind() != reflect.Int64 && t.Kind() != reflect.Array {
+	if t == nil || t.Kind() != reflect.Int64 && t.Kind() != reflect.Array && t.Kind() != reflect.String {
 		return nil
 	}
 	cached, ok := descriptions.Load(t)
@@ -104,8 +111,29 @@ func Of(t reflect.Type) *Description {
 	return cached.(*Description)
 }
 
+// known spares the methods of generic types a look-up in descriptions, which costs
+// more than writing an ID. A slot keeps the first type whose address leads to it.
+var known [1021]atomic.Pointer[knownType]
+
+type knownType struct {
+	address     uintptr
+	description *Description
+}
+
 // For returns the description of T, or nil if T is not an ID type.
-func For[T any]() *Description { return Of(reflect.TypeFor[T]()) }
+func For[T any]() *Description {
+	address := reflect.ValueOf(reflect.TypeFor[*T]()).Pointer()
+	slot := &known[address%uintptr(len(known))]
+	first := slot.Load()
+	if first != nil && first.address == address {
+		return first.description
+	}
+	d := Of(reflect.TypeFor[T]())
+	if first == nil {
+		slot.Store(&knownType{address, d})
+	}
+	return d
+}
 
 // InNull returns the description of T if t is sql.Null[T], and otherwise nil.
 func InNull(t reflect.Type) *Description {

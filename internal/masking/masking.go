@@ -16,12 +16,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/layout"
 )
 
@@ -37,24 +36,16 @@ type Rotation struct {
 	Secret []byte
 }
 
-// period is the IDs from first up to the next period's first.
+// period is the stored integers from first to last.
 type period struct {
-	first  int64
-	secret []byte
+	first, last int64
+	secret      []byte
 }
 
 // Secrets derives the keys of each prefix once. It is safe for concurrent use.
 type Secrets struct {
-	periods []period
-
-	deriving sync.Mutex
-	derived  atomic.Pointer[[]prefixKeys] // replaced, never changed, so that readers need no lock
-}
-
-// A program has few prefixes, and comparing them costs less than hashing one.
-type prefixKeys struct {
-	prefix string
-	keys   Keys
+	periods []period // the newest first, and then those of the fallbacks
+	derived sync.Map // from a prefix to its Keys
 }
 
 // New checks and copies the secrets. Its errors show none of them.
@@ -62,7 +53,7 @@ func New(secret []byte, rotations []Rotation) (*Secrets, error) {
 	if err := checkSecret(secret); err != nil {
 		return nil, fmt.Errorf("the secret %w", err)
 	}
-	s := &Secrets{periods: []period{{0, slices.Clone(secret)}}}
+	periods := []period{{0, math.MaxInt64, slices.Clone(secret)}}
 	epoch := time.UnixMilli(layout.SnowflakeEpochMilli)
 	end := time.UnixMilli(layout.SnowflakeEpochMilli + layout.SnowflakeMaxMillis + 1)
 	for i, rotation := range rotations {
@@ -73,13 +64,14 @@ func New(secret []byte, rotations []Rotation) (*Secrets, error) {
 		case rotation.From.Before(epoch) || !rotation.From.Before(end):
 			// A From that was left unset would otherwise change every published ID.
 			return nil, fmt.Errorf("rotation %d is from the year %d, and IDs have times from 1900 to 2457", i+1, rotation.From.Year())
-		case i > 0 && first <= s.periods[i].first:
+		case i > 0 && first <= periods[i].first:
 			return nil, fmt.Errorf("rotation %d must be from a later millisecond than rotation %d", i+1, i)
 		}
-		s.periods = append(s.periods, period{first, slices.Clone(rotation.Secret)})
+		periods[i].last = first - 1
+		periods = append(periods, period{first, math.MaxInt64, slices.Clone(rotation.Secret)})
 	}
-	s.derived.Store(new([]prefixKeys))
-	return s, nil
+	slices.Reverse(periods)
+	return &Secrets{periods: periods}, nil
 }
 
 // checkSecret refuses text with a file's last line break. The same secret from a
@@ -95,93 +87,75 @@ func checkSecret(secret []byte) error {
 	return nil
 }
 
-// Keys returns the keys of one prefix, or an error if it is not a valid one.
+// WithFallback returns secrets that write as s does, and also read what old writes.
+func (s *Secrets) WithFallback(old *Secrets) *Secrets {
+	return &Secrets{periods: slices.Concat(s.periods, old.periods)}
+}
+
+// Keys returns the keys of one prefix.
 func (s *Secrets) Keys(prefix string) (Keys, error) {
-	if keys := s.find(prefix); keys != nil {
-		return keys, nil
+	if keys, ok := s.derived.Load(prefix); ok {
+		return keys.(Keys), nil
 	}
-	return s.derive(prefix)
-}
-
-func (s *Secrets) find(prefix string) Keys {
-	derived := *s.derived.Load()
-	for i := range derived {
-		if derived[i].prefix == prefix {
-			return derived[i].keys
-		}
-	}
-	return nil
-}
-
-func (s *Secrets) derive(prefix string) (Keys, error) {
-	if !idtype.IsPrefix(prefix) {
-		return nil, fmt.Errorf("%q is not a prefix", prefix)
-	}
-	s.deriving.Lock()
-	defer s.deriving.Unlock()
-	keys := s.find(prefix)
-	if keys != nil {
-		return keys, nil // another goroutine derived them meanwhile
-	}
+	var keys Keys
 	for _, p := range s.periods {
-		block, err := deriveCipher(p.secret, prefix)
+		const aes256KeyLen = 32
+		derived, err := hkdf.Key(sha256.New, p.secret, nil, "idmint/mask/v1\x00"+prefix, aes256KeyLen)
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, key{p.first, block})
+		block, err := aes.NewCipher(derived)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key{p.first, p.last, block})
 	}
-	derived := append(slices.Clone(*s.derived.Load()), prefixKeys{prefix, keys})
-	s.derived.Store(&derived)
+	s.derived.Store(prefix, keys)
 	return keys, nil
 }
 
-func deriveCipher(secret []byte, prefix string) (cipher.Block, error) {
-	const aes256KeyLen = 32
-	derived, err := hkdf.Key(sha256.New, secret, nil, "idmint/mask/v1\x00"+prefix, aes256KeyLen)
-	if err != nil {
-		return nil, err
-	}
-	return aes.NewCipher(derived)
-}
-
-// Keys holds one prefix's key for each period, oldest first.
+// Keys holds one prefix's key for each period.
 type Keys []key
 
 type key struct {
-	first int64
-	block cipher.Block
+	first, last int64
+	block       cipher.Block
+}
+
+// writer returns the index of the key that seals an integer. It is never a
+// fallback's, since the periods before those cover every integer.
+func (k Keys) writer(stored int64) int {
+	i := 0
+	for stored < k[i].first {
+		i++
+	}
+	return i
 }
 
 // AppendBinary appends the 16 bytes for a stored integer, which must not be negative.
 func (k Keys) AppendBinary(b []byte, stored int64) []byte {
 	b = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, 0), uint64(stored))
 	block := b[len(b)-len(Sealed{}):]
-	k[k.periodOf(stored)].block.Encrypt(block, block)
+	k[k.writer(stored)].block.Encrypt(block, block)
 	return b
 }
 
-// A block passed to a cipher escapes to the heap, so blocks are reused.
-var blocks = sync.Pool{New: func() any { return new(Sealed) }}
-
-// Open is the inverse of [Keys.AppendBinary], and refuses all that it would not write.
-func (k Keys) Open(sealed Sealed) (stored int64, ok bool) {
-	block := blocks.Get().(*Sealed)
-	defer blocks.Put(block)
-	for i, key := range slices.Backward(k) {
-		*block = sealed
-		key.block.Decrypt(block[:], block[:])
-		stored = int64(binary.BigEndian.Uint64(block[8:]))
-		if binary.BigEndian.Uint64(block[:8]) == 0 && stored >= 0 && k.periodOf(stored) == i {
-			return stored, true
-		}
-	}
-	return 0, false
+// Open is the inverse of [Keys.AppendBinary].
+func (k Keys) Open(sealed Sealed) (int64, error) {
+	stored, _, err := k.open(new(Sealed), binary.BigEndian.Uint64(sealed[:8]), binary.BigEndian.Uint64(sealed[8:]))
+	return stored, err
 }
 
-func (k Keys) periodOf(stored int64) int {
-	i := len(k) - 1
-	for i > 0 && stored < k[i].first {
-		i--
+// open decrypts in scratch, because a block that is passed to a cipher escapes to the heap.
+func (k Keys) open(scratch *Sealed, high, low uint64) (stored int64, isFallback bool, err error) {
+	for i, key := range k {
+		binary.BigEndian.PutUint64(scratch[:8], high)
+		binary.BigEndian.PutUint64(scratch[8:], low)
+		key.block.Decrypt(scratch[:], scratch[:])
+		stored = int64(binary.BigEndian.Uint64(scratch[8:]))
+		if binary.BigEndian.Uint64(scratch[:8]) == 0 && key.first <= stored && stored <= key.last {
+			return stored, i != k.writer(stored), nil
+		}
 	}
-	return i
+	return 0, false, ErrNotIssued
 }

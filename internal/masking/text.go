@@ -15,26 +15,39 @@ const (
 	TextLen = 26
 
 	digitBits = 5
-	halfLen   = TextLen / 2 // 13 digits hold 65 bits: a uint64 and one more
-	notDigit  = 0xff
 )
 
 // ErrNotIssued is the one refusal of a text that has the right length and digits,
 // so that a sender learns nothing from it.
 var ErrNotIssued = errors.New("it was not issued for this type, or it has been changed")
 
-var digitValues = func() (values [256]byte) {
-	for c := range values {
-		values[c] = notDigit
-	}
-	for value, c := range []byte(digits) {
-		values[c] = byte(value)
+// The other refusals of a text. They are reasons for a person to read.
+var (
+	errLength   = fmt.Errorf("it must have %d characters after the prefix", TextLen)
+	errAlphabet = errors.New("after the prefix it has only digits and lower-case letters, without i, l, o and u")
+)
+
+// digitValues holds what each byte is worth in each of five places, and a negative number for one that is no digit.
+var digitValues = func() (values [5][256]int32) {
+	for place := range values {
+		for c := range values[place] {
+			values[place][c] = int32(strings.IndexByte(digits, byte(c))) << ((4 - place) * digitBits)
+		}
 	}
 	return values
 }()
 
+// fiveDigits returns the value of the first five bytes, which is negative unless all are digits.
+func fiveDigits(s string) int64 {
+	v := &digitValues
+	return int64(v[4][s[4]] | v[3][s[3]] | v[2][s[2]] | v[1][s[1]] | v[0][s[0]])
+}
+
 // IsText reports whether s has the length and the digits of a masked text, after its prefix.
-func IsText(s string) bool { return len(s) == TextLen && strings.Trim(s, digits) == "" && s[0] <= '7' }
+func IsText(s string) bool {
+	return len(s) == TextLen && s[0]-'0' <= 7 &&
+		fiveDigits(s[1:])|fiveDigits(s[6:])|fiveDigits(s[11:])|fiveDigits(s[16:])|fiveDigits(s[21:]) >= 0
+}
 
 // digitPairs holds the two digits of every 10-bit number.
 var digitPairs = func() (pairs [1024][2]byte) {
@@ -66,27 +79,25 @@ func putTenDigits(text *[10]byte, n uint64) {
 	*(*[2]byte)(text[8:]) = digitPairs[n%1024]
 }
 
-// OpenText returns the stored integer that 26 digits stand for. Its error is a
-// reason for a person to read, and does not quote the text.
+// OpenText returns the stored integer that 26 digits stand for. Its error does not quote them.
 func (k Keys) OpenText(text []byte) (int64, error) {
-	if len(text) != TextLen {
-		return 0, fmt.Errorf("it must have %d characters after the prefix", TextLen)
+	stored, _, err := k.OpenIn(new(Sealed), string(text))
+	return stored, err
+}
+
+// OpenIn is like OpenText, but overwrites scratch where that would allocate. It also
+// reports whether only a fallback reads the text.
+func (k Keys) OpenIn(scratch *Sealed, s string) (stored int64, isFallback bool, err error) {
+	if len(s) != TextLen {
+		return 0, false, errLength
 	}
-	var first, second uint64
-	var seen byte
-	for i := range halfLen {
-		a, b := digitValues[text[i]], digitValues[text[halfLen+i]]
-		first, second, seen = first<<digitBits|uint64(a), second<<digitBits|uint64(b), seen|a|b
+	first := int64(digitValues[4][s[0]])
+	a, b, c, d, e := fiveDigits(s[1:]), fiveDigits(s[6:]), fiveDigits(s[11:]), fiveDigits(s[16:]), fiveDigits(s[21:])
+	switch {
+	case first|a|b|c|d|e < 0:
+		return 0, false, errAlphabet
+	case first > 7:
+		return 0, false, ErrNotIssued
 	}
-	if seen == notDigit {
-		return 0, errors.New("after the prefix it has only digits and lower-case letters, without i, l, o and u")
-	}
-	var sealed Sealed
-	binary.BigEndian.PutUint64(sealed[:8], first<<1|uint64(digitValues[text[halfLen]]>>4))
-	binary.BigEndian.PutUint64(sealed[8:], second)
-	stored, ok := k.Open(sealed)
-	if !ok || text[0] > '7' {
-		return 0, ErrNotIssued
-	}
-	return stored, nil
+	return k.open(scratch, uint64(first<<61|a<<36|b<<11|c>>14), uint64(c<<50|d<<25|e))
 }

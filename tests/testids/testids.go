@@ -10,7 +10,7 @@ import (
 
 //go:generate go run ../../cmd/idmint enum Status Open InReview Closed
 
-//revive:disable:exported Each group of types has one comment, and the methods only implement types.MaskedEntity.
+//revive:disable:exported Each group of types has one comment, and the methods only implement interfaces of package types.
 
 // The ID types that work.
 type (
@@ -20,6 +20,8 @@ type (
 	EventID = types.RONUUIDOf[Event]    // evt_1CQAneD+replica
 	OrderID = types.Masked[Order]       // ord_0cp06jtd172c94wvn9jmvzvd8s, for 2100917226765523696
 	BareID  = types.Snowflake44Of[Bare] // 2100917226765523696
+
+	SubjectID = types.OneOf[Subjects] // the text of a UserID, LinkID, EventID or OrderID
 )
 
 // The ID types whose declarations are wrong.
@@ -38,6 +40,7 @@ type (
 	Bare      struct{}
 	BadPrefix struct{}
 	NoMask    struct{}
+	Subjects  struct{}
 )
 
 func (User) IDPrefix() string      { return "usr" }
@@ -52,6 +55,8 @@ func (NoMask) IDPrefix() string    { return "nom" }
 func (User) IDMask() *types.Mask   { return Mask }
 func (Order) IDMask() *types.Mask  { return Mask }
 func (NoMask) IDMask() *types.Mask { return nil }
+
+func (Subjects) IDTypes() []any { return []any{UserID(0), LinkID(0), EventID{}, OrderID("")} }
 
 //revive:enable:exported
 

@@ -19,6 +19,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/idmint/idmint/internal/excerpt"
+	"github.com/idmint/idmint/internal/idmethods"
 	"github.com/idmint/idmint/types"
 )
 
@@ -27,7 +28,7 @@ var templateText string
 
 // reserved is the imports, receiver and parameters of the template, and the names
 // that Go keeps for functions. A type with one of these names would not compile.
-var reserved = strings.Fields("context driver encoding reflect gorm clause schema types io url e b ctx data db decode field key other src text value values w init main")
+var reserved = strings.Fields("context driver reflect gorm clause schema types io id b data db decode field other s src text v w init main")
 
 // Enum is a declaration whose names are all checked, and so safe to put in source.
 type Enum struct {
@@ -85,6 +86,9 @@ func (e *Enum) Parser() string {
 	first, size := utf8.DecodeRuneInString(e.Type)
 	return "parse" + string(unicode.ToUpper(first)) + e.Type[size:]
 }
+
+// Methods returns the source of the methods that all ID types share.
+func (e *Enum) Methods() (string, error) { return idmethods.Type{Name: e.Type, Enum: true}.Methods() }
 
 // Source returns the Go file.
 func (e *Enum) Source() ([]byte, error) {
