@@ -54,14 +54,16 @@ func TestCodecAllocations(t *testing.T) {
 	checkAllocations(t, types.ParseSuid, "0", "1z4", "1b", "7zzzzzzzzzz", "Suid:4bbbbb", padded, "SUID:"+padded[5:])
 	checkAllocations(t, types.ParseRONUUID, "0", "1CQAneD+replica", "F/~~~~~~~~~~-~~~~~~~~~~", "40000000001", dashedHex)
 	checkAllocations(t, types.Parse[types.Suid], "1z4")
-	checkAllocations(t, types.Parse[testids.UserID], "usr_0", "usr_2100917226765523696", "usr_"+dashedHex)
+	checkAllocations(t, types.Parse[testids.UserID], "usr_2100917226765523696", "usr_"+dashedHex)
 	checkAllocations(t, types.Parse[testids.LinkID], "lnk_1z4")
 	checkAllocations(t, types.Parse[testids.EventID], "evt_1CQAneD+replica", "evt_"+dashedHex)
 	checkAllocations(t, types.Parse[CustomerID], "cus_2100917226765523696")
 
 	buffer := make([]byte, 0, 64)
-	wantAllocations(t, "a masked Parse", 0, func() { _, _ = types.Parse[maskedID](hiddenText) })
-	wantAllocations(t, "a masked AppendText", 0, func() { _, _ = maskedID(hidden).AppendText(buffer) })
+	wantAllocations(t, "a masked Parse", 1, func() { _, _ = types.Parse[maskedID](hiddenText) })
+	wantAllocations(t, "a masked FromInt64", 1, func() { _, _ = types.FromInt64[maskedID](hidden) })
+	wantAllocations(t, "a typed FromInt64", 0, func() { _, _ = types.FromInt64[testids.UserID](hidden) })
+	wantAllocations(t, "a masked AppendText", 0, func() { _, _ = maskedID(hiddenText).AppendText(buffer) })
 }
 
 func TestScanAllocations(t *testing.T) {

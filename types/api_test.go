@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +16,7 @@ var idTypes = []reflect.Type{
 	reflect.TypeFor[types.Snowflake44](), reflect.TypeFor[types.Token](), reflect.TypeFor[types.ExtendedToken](),
 	reflect.TypeFor[types.Suid](), reflect.TypeFor[types.RONUUID](),
 	reflect.TypeFor[testids.UserID](), reflect.TypeFor[testids.LinkID](), reflect.TypeFor[testids.EventID](),
-	reflect.TypeFor[testids.OrderID](), reflect.TypeFor[testids.Status](),
+	reflect.TypeFor[testids.OrderID](), reflect.TypeFor[testids.Status](), reflect.TypeFor[testids.SubjectID](),
 }
 
 // signatures returns each method's type, with T for the ID's.
@@ -72,11 +71,12 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		for name := range onValue {
 			delete(onPointer, name)
 		}
+		delete(onPointer, "UnmarshalJSONFrom") // only from Go 1.27
 		if !reflect.DeepEqual(onPointer, writers) {
 			t.Errorf("%s has pointer receivers on %v, want %v", id.Name(), onPointer, writers)
 		}
 		// GORM takes a struct for a model.
-		equal(t, id.Name()+" is an integer or an array", slices.Contains([]reflect.Kind{reflect.Int64, reflect.Array}, id.Kind()), true)
+		equal(t, id.Name()+" is a struct", id.Kind() == reflect.Struct, false)
 	}
 }
 
@@ -85,6 +85,16 @@ func TestZeroIsStoredAndNotNull(t *testing.T) {
 		equal(t, "Value", value, any(int64(0)))
 	}
 	equal[any](t, "Value", must(types.RONUUID{}.Value()), "00000000-0000-0000-0000-000000000000")
+}
+
+func TestFromInt64TakesOnlyTypesStoredAsABigint(t *testing.T) {
+	equal(t, "a typed ID", must(types.FromInt64[testids.LinkID](2020)).String(), "lnk_1z4")
+	equal(t, "a masked ID", must(types.FromInt64[maskedID](hidden)), hiddenText)
+	equal(t, "an enum", must(types.FromInt64[testids.Status](464399)), testids.StatusOpen)
+	wantError(t, "a Suid of 54 bits", errorOf(types.FromInt64[testids.LinkID](1<<53)), types.ErrRange)
+	wantError(t, "a negative masked ID", errorOf(types.FromInt64[maskedID](-1)), types.ErrRange)
+	wantMessage(t, errorOf(types.FromInt64[types.RONUUID](1)), "RONUUID", "bigint")
+	wantMessage(t, errorOf(types.FromInt64[testids.SubjectID](1)), "OneOf", "bigint")
 }
 
 func TestNullableIDs(t *testing.T) {
@@ -154,7 +164,7 @@ func TestCodePage(t *testing.T) {
 		equal(t, "Token.CodePage", types.Token(n).CodePage(), page)
 		equal(t, "ExtendedToken.CodePage", types.ExtendedToken(n).CodePage(), page)
 		equal(t, "Places", types.Token(n).Places(), 1)
-		equal(t, "TokenFromInt64 succeeds", errorOf(types.FromInt64[types.Token](n)) == nil, page == 0)
-		equal(t, "ExtendedTokenFromInt64 succeeds", errorOf(types.FromInt64[types.ExtendedToken](n)) == nil, page == 0)
+		equal(t, "FromInt64[Token] succeeds", errorOf(types.FromInt64[types.Token](n)) == nil, page == 0)
+		equal(t, "FromInt64[ExtendedToken] succeeds", errorOf(types.FromInt64[types.ExtendedToken](n)) == nil, page == 0)
 	}
 }

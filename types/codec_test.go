@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"reflect"
 	"strings"
 
@@ -92,10 +93,40 @@ func (c codec[T]) checkText(t tester, text string) {
 	}
 	if err == nil {
 		c.checkValue(t, id)
-	} else if text == "" {
+	}
+	checkRequest(t, c, text)
+}
+
+// checkRequest checks the parsers that refuse an unset ID.
+func checkRequest[T types.AnyID](t tester, c codec[T], text string) {
+	plainRequest := func(text string) (T, error) {
+		id, err := c.plainParse(text)
+		switch any(id).(type) {
+		case types.Token, types.ExtendedToken:
+			return id, err
+		}
+		switch {
+		case text == "":
+			return id, types.ErrSyntax
+		case err == nil && id == *new(T):
+			return id, types.ErrRange
+		}
+		return id, err
+	}
+	id, err := checkParser(t, types.Parse[T], plainRequest, text)
+	unescaped, _ := url.PathUnescape(text)
+	switch {
+	case text == "":
 		err = nil
+	case unescaped != text && unescaped != "" && !strings.Contains(text, "/") && errorOf(plainRequest(unescaped)) == nil:
+		err = types.ErrSyntax
 	}
 	c.checkDecode(t, "UnmarshalParam", text, func(d decoder) error { return d.UnmarshalParam(text) }, id, err)
+}
+
+func readDocument[T types.AnyID](text string) (id T, err error) {
+	err = any(&id).(decoder).UnmarshalText([]byte(text))
+	return id, err
 }
 
 // storedForms returns what Value and MarshalBinary give for an ID, valid or not.
@@ -104,26 +135,41 @@ func (c codec[T]) storedForms(id T) (value any, data []byte) {
 	if len(data) == 16 {
 		return plainDashedHexText([16]byte(data)), data
 	}
-	if c.derived != nil && c.derived.seal != nil {
-		data = c.derived.seal(id)
+	stored := int64(binary.BigEndian.Uint64(data))
+	if _, masked := any(id).(maskedID); masked {
+		data = nil
+		if stored != 0 {
+			data = plainSeal(stored)
+		}
 	}
-	return reflect.ValueOf(id).Int(), data
+	return stored, data
 }
 
-func storedBytes[T types.AnyID](id T) []byte { return must(binary.Append(nil, binary.BigEndian, id)) }
+func storedBytes[T types.AnyID](id T) []byte {
+	if masked, ok := any(id).(maskedID); ok {
+		return storedBytes(must(plainUnmask(string(masked))))
+	}
+	return must(binary.Append(nil, binary.BigEndian, id))
+}
 
 // checkValue checks everything that writes an ID, and that its text reads back.
 func (c codec[T]) checkValue(t tester, id T) {
 	text, valid := c.plainText(id)
 	value, data := c.storedForms(id)
 	shown, quoted := text, `"`+strings.ReplaceAll(text, `\`, `\\`)+`"`
+	if text == "" && c.derived != nil {
+		shown = c.derived.prefix + "(unset)"
+	}
 	var wantErr error
 	if !valid {
 		shown = fmt.Sprintf("%s(%v)", reflect.TypeFor[T]().Name(), value)
 		if c.derived != nil {
 			shown = c.derived.invalidText(value)
 		}
-		text, quoted, value, data, wantErr = "", "", nil, nil, types.ErrRange
+		text, quoted, value, data, wantErr = "", "", int64(-1), nil, types.ErrRange
+		if reflect.TypeFor[T]().Kind() == reflect.Array {
+			value = "ffffffff-ffff-ffff-ffff-ffffffffffff"
+		}
 	}
 	if id.String() != shown || id.IsValid() != valid || id.IsZero() != (id == *new(T)) {
 		t.Fatalf("%T %q: String, IsValid and IsZero are %q, %t and %t", id, shown, id, id.IsValid(), id.IsZero())

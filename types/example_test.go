@@ -164,7 +164,7 @@ func ExampleRONClock_Observe() {
 	// Output: 4/0000000008+alice <nil>
 }
 
-type Author struct{ ID AuthorID }
+type Author struct{}
 
 type AuthorID = types.Snowflake44Of[Author]
 
@@ -183,10 +183,12 @@ func ExampleSnowflake44Of() {
 	// Output:
 	// false
 	// aut_2100917226765523696 2026 <nil>
-	// invalid Snowflake44Of[Author] "ord_2100917226765523696": it must start with "aut_"
+	// invalid aut ID "ord_2100917226765523696": it must start with "aut_"
 }
 
-type Invoice struct{ ID types.Masked[Invoice] }
+type Invoice struct{}
+
+type InvoiceID = types.Masked[Invoice]
 
 var invoiceMask *types.Mask
 
@@ -198,10 +200,55 @@ func ExampleMasked() {
 	if invoiceMask, err = types.NewMask([]byte("use the output of idmint new secret")); err != nil {
 		log.Fatal(err)
 	}
-	id := types.Masked[Invoice](2100917226765523696)
-	fmt.Println(id, id+1)
-	fmt.Println(types.MustParse[types.Masked[Invoice]](id.String()).Value())
+	fmt.Println(types.FromInt64[InvoiceID](2100917226765523696))
+	fmt.Println(types.FromInt64[InvoiceID](2100917226765523697))
+	fmt.Println(types.MustParse[InvoiceID]("inv_69xc071wpg7kamqbdjg8wjmj8r").Value())
 	// Output:
-	// inv_69xc071wpg7kamqbdjg8wjmj8r inv_2zwhdsnjcmz1dq0tj79npxd6pm
+	// inv_69xc071wpg7kamqbdjg8wjmj8r <nil>
+	// inv_2zwhdsnjcmz1dq0tj79npxd6pm <nil>
 	// 2100917226765523696 <nil>
+}
+
+func ExampleMask_WithFallback() {
+	leaked, err := types.NewMask([]byte("use the output of idmint new secret"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fresh, err := types.NewMask([]byte("and run it again for the second one"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	invoiceMask = fresh.WithFallback(leaked)
+
+	const published = "inv_69xc071wpg7kamqbdjg8wjmj8r"
+	id := types.MustParse[InvoiceID](published)
+	fmt.Println(id.Untyped(), id.String() == published)
+	// Output: 2100917226765523696 false
+}
+
+type Page struct{}
+
+type PageID = types.SuidOf[Page]
+
+func (Page) IDPrefix() string { return "wiki_page" }
+
+type Watchable struct{}
+
+func (Watchable) IDTypes() []any { return []any{AuthorID(0), PageID(0)} }
+
+func ExampleOneOf() {
+	watched, err := types.NewOneOf[Watchable](types.MustParse[PageID]("wiki_page_1z4"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	switch id := watched.ID().(type) {
+	case AuthorID:
+		fmt.Println("the author", id)
+	case PageID:
+		fmt.Println("the page", id)
+	}
+	fmt.Println(watched.Value())
+	// Output:
+	// the page wiki_page_1z4
+	// wiki_page_2020 <nil>
 }

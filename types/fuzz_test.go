@@ -22,12 +22,12 @@ func seedTexts(pattern string) []string {
 	seen := map[string]bool{}
 	for _, name := range must(filepath.Glob("../conformance/vectors/" + pattern + ".json")) {
 		var sections struct {
-			Valid, Raw, Accepted, Invalid, InvalidIntegers, Times, NoTime []struct{ Int, UUID, Text, Input, Raw, Base32 string }
+			Valid, Unset, Raw, Accepted, Invalid, InvalidIntegers, Times, NoTime []struct{ Int, UUID, Text, Input, Raw, Base32 string }
 		}
 		if err := json.Unmarshal(must(os.ReadFile(name)), &sections); err != nil {
 			panic(err)
 		}
-		for _, row := range slices.Concat(sections.Valid, sections.Raw, sections.Accepted, sections.Invalid, sections.InvalidIntegers, sections.Times, sections.NoTime) {
+		for _, row := range slices.Concat(sections.Valid, sections.Unset, sections.Raw, sections.Accepted, sections.Invalid, sections.InvalidIntegers, sections.Times, sections.NoTime) {
 			for _, text := range []string{row.Int, row.UUID, row.Text, row.Input, row.Raw, row.Base32} {
 				if !seen[text] {
 					seen[text], seeds = true, append(seeds, text)
@@ -82,6 +82,28 @@ func checkRONText(t tester, text string) {
 	}
 }
 
+// checkMaskedText also puts the text into an ID as a conversion or a library would.
+func checkMaskedText(t tester, text string) {
+	maskedIDs.checkText(t, text)
+	want, wantErr := plainUnmask(text)
+	if wantErr == nil && want == 0 && text != "" {
+		wantErr = types.ErrRange
+	}
+	if wantErr != nil {
+		want = -1
+	}
+	id := maskedID(text)
+	stored, err := id.Value()
+	agree[any](t, "Value", text, stored, err, int64(want), wantErr)
+	agree(t, "IsValid", text, id.IsValid(), nil, wantErr == nil, nil)
+	written, err := id.MarshalText()
+	if text == "" || maskedPattern.MatchString(text) {
+		agree(t, "MarshalText", text, string(written), err, text, nil)
+	} else {
+		agree(t, "MarshalText", text, string(written), err, "", types.ErrSyntax)
+	}
+}
+
 func fuzzText(f *testing.F, vectors string, check func(tester, string)) {
 	for _, seed := range seedTexts(vectors) {
 		f.Add(seed)
@@ -94,7 +116,7 @@ func FuzzToken(f *testing.F)         { fuzzText(f, "token", checkTokenText) }
 func FuzzExtendedToken(f *testing.F) { fuzzText(f, "extended_token", checkExtendedTokenText) }
 func FuzzSuid(f *testing.F)          { fuzzText(f, "suid", checkSuidText) }
 func FuzzRONUUID(f *testing.F)       { fuzzText(f, "ronuuid", checkRONText) }
-func FuzzMasked(f *testing.F)        { fuzzText(f, "masked", maskedIDs.checkText) }
+func FuzzMasked(f *testing.F)        { fuzzText(f, "masked", checkMaskedText) }
 func FuzzEnum(f *testing.F)          { fuzzText(f, "token", checkEnumText) }
 
 func FuzzTyped(f *testing.F) {

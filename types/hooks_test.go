@@ -46,7 +46,7 @@ func TestHooksReadTheTextAndKeepTheIDOnAnError(t *testing.T) {
 		types.Snowflake44(12345678), types.MustParseToken("InReview"), types.MustParseExtendedToken("404"),
 		types.MustParseSuid("123"), types.MustParseRONUUID("1CQAneD+1replica"),
 		testids.UserID(1234), testids.LinkID(1091), testids.EventID(types.MustParseRONUUID("1e5")),
-		testids.OrderID(2100917226765523696), testids.BareID(7), testids.StatusInReview,
+		masked[testids.Order](hidden), testids.BareID(7), testids.StatusInReview, testids.SubjectID("lnk_123"),
 	} {
 		for name, read := range textHooks {
 			id, what := reflect.New(reflect.TypeOf(want)), fmt.Sprintf("%T.%s", want, name)
@@ -77,13 +77,13 @@ func TestNoHookTakesOrShowsAMaskedInteger(t *testing.T) {
 		}
 	}
 
-	masked := testids.OrderID(stored)
+	masked, converted := masked[testids.Order](stored), testids.OrderID(digits)
 	var written strings.Builder
 	masked.MarshalGQL(&written)
-	testids.NoMaskID(stored).MarshalGQL(&written)
+	converted.MarshalGQL(&written)
 	err := new(types.Snowflake44).UnmarshalMapstructure(masked)
 	wantError(t, "a masked ID read as a Snowflake44", err, types.ErrSyntax)
-	if shown := fmt.Sprint(&written, masked.ValidatorValue(), testids.NoMaskID(stored).ValidatorValue(), err); strings.Contains(shown, digits) {
+	if shown := fmt.Sprint(&written, masked.ValidatorValue(), converted.ValidatorValue(), err); strings.Contains(shown, digits) {
 		t.Errorf("the hooks show %s", shown)
 	}
 }
@@ -99,6 +99,12 @@ func TestMapstructureRefusesWhatIsNotExactlyThisID(t *testing.T) {
 		{new(types.Snowflake44), true, types.ErrSyntax},
 		{new(types.Snowflake44), -1, types.ErrRange},
 		{new(types.Snowflake44), uint64(1 << 63), types.ErrRange},
+		{new(types.Snowflake44), 123, nil},
+		{new(types.Suid), 123, types.ErrSyntax},
+		{new(types.Suid), 123.0, types.ErrSyntax},
+		{new(types.Suid), json.Number("123"), types.ErrSyntax},
+		{new(types.ExtendedToken), 404, types.ErrSyntax},
+		{new(testids.Status), 464399, types.ErrSyntax},
 		{new(types.Suid), types.Snowflake44(1091), types.ErrSyntax},
 		{new(types.RONUUID), 123, types.ErrSyntax},
 		{new(types.RONUUID), make([]byte, 17), types.ErrSyntax},
@@ -107,7 +113,7 @@ func TestMapstructureRefusesWhatIsNotExactlyThisID(t *testing.T) {
 		{new(testids.UserID), testids.TeamID(1), types.ErrSyntax},
 		{new(testids.EventID), [16]byte{}, types.ErrSyntax},
 		{new(testids.Status), "Reopened", types.ErrRange},
-		{new(testids.Status), types.MustParseToken("Reopened"), types.ErrRange},
+		{new(testids.Status), types.MustParseToken("Reopened"), types.ErrSyntax},
 		{new(types.Suid), nil, nil},
 		{new(types.Suid), (*string)(nil), nil},
 	} {
@@ -117,6 +123,21 @@ func TestMapstructureRefusesWhatIsNotExactlyThisID(t *testing.T) {
 		if new(testids.BadPrefixID).UnmarshalMapstructure(value) == nil {
 			t.Errorf("a type with a bad prefix read the %T %[1]v", value)
 		}
+	}
+}
+
+func TestParameterHooksRefuseATextThatMayBeEscaped(t *testing.T) {
+	for _, escaped := range []string{"C%2FUSD", "1CQAneD%2Bab", "4%255", "4%35"} {
+		wantError(t, escaped, new(types.RONUUID).UnmarshalParam(escaped), types.ErrSyntax)
+		wantError(t, escaped, new(testids.EventID).Bind("evt_"+escaped), types.ErrSyntax)
+		wantError(t, escaped, new(testids.SubjectID).UnmarshalParam("evt_"+escaped), types.ErrSyntax)
+		wantError(t, escaped+" in a document", new(types.RONUUID).UnmarshalText([]byte(escaped)), nil)
+	}
+	wantError(t, "an escaped ExtendedToken", new(types.ExtendedToken).UnmarshalParam("C%2B"), types.ErrSyntax)
+	for _, text := range []string{"C/USD", "4%5", "4%FF", "8/abcdefghij%2Babcdefgh", dashedHex} {
+		var id types.RONUUID
+		wantError(t, text, id.UnmarshalParam(text), nil)
+		equal(t, text, id, types.MustParseRONUUID(text))
 	}
 }
 
@@ -164,6 +185,8 @@ func TestWritingHooks(t *testing.T) {
 
 	equal[any](t, "ValidatorValue of an invalid ID", types.Token(-1).ValidatorValue(), "")
 	equal[any](t, "ValidatorValue of zero", testids.UserID(0).ValidatorValue(), "")
+
+	equal[any](t, "ValidatorValue of a Suid", types.MustParseSuid("123").ValidatorValue(), "123")
 
 	values := url.Values{}
 	wantError(t, "EncodeValues", errors.Join(types.MustParseRONUUID("lww").EncodeValues("id", &values), types.RONUUID{}.EncodeValues("id", &values)), nil)

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -26,7 +27,7 @@ const (
 
 func wantHidden(t *testing.T, road, output string) {
 	t.Helper()
-	for _, form := range []string{hiddenDigits[:9], "100917", strconv.FormatInt(hidden, 16), strconv.FormatInt(hidden, 8), string(storedBytes(maskedID(hidden))[1:])} {
+	for _, form := range []string{hiddenDigits[:9], "100917", strconv.FormatInt(hidden, 16), strconv.FormatInt(hidden, 8), string(storedBytes(types.Snowflake44(hidden))[1:])} {
 		if strings.Contains(strings.ToLower(output), form) || strings.Contains(output, form) {
 			t.Errorf("%s shows the integer: %q", road, output)
 		}
@@ -42,11 +43,10 @@ type holder[T any] struct {
 
 // printed returns what fmt, slog and a template make of an ID.
 func printed[T types.AnyID](id T) map[string]string {
-	outputs := map[string]string{"String": id.String(), "Sprint": fmt.Sprint(id)}
+	outputs := map[string]string{"String": id.String(), "Sprint": fmt.Sprint(id), "a pointer": fmt.Sprint(&id)}
 	nested := holder[T]{id, id, nil, []T{id}}
 	for _, verb := range strings.Fields("%v %+v %#v %s %q %d %020d %x %X %#x %o %b %c %U %e %t %40s") {
 		outputs[verb] = fmt.Sprintf(verb, id)
-		outputs[verb+" of a pointer"] = fmt.Sprintf(verb, &id)
 		outputs[verb+" of a struct"] = fmt.Sprintf(verb, nested)
 		outputs[verb+" of a map"] = fmt.Sprintf(verb, map[T]T{id: id})
 	}
@@ -65,18 +65,17 @@ func printed[T types.AnyID](id T) map[string]string {
 	return outputs
 }
 
-func TestPrintingShowsOnlyTheMaskedText(t *testing.T) {
-	for road, output := range printed(maskedID(hidden)) {
+func TestPrintingNeverShowsTheInteger(t *testing.T) {
+	id := masked[testids.User](hidden)
+	outputs := printed(id)
+	outputs["an unexported field"] = fmt.Sprintf("%v %[1]d", struct{ id maskedID }{id})
+	for road, output := range outputs {
 		wantHidden(t, road, output)
-		equal(t, road+" shows the text", strings.Contains(output, hiddenText), true)
+		if !strings.ContainsAny(road, "xX") || !strings.HasPrefix(road, "%") {
+			equal(t, road+" shows the text", strings.Contains(output, hiddenText), true)
+		}
 	}
-	equal(t, "a padded ID", fmt.Sprintf("%-32d|%q", maskedID(hidden), maskedID(hidden)), hiddenText+`  |"`+hiddenText+`"`)
-	for road, output := range printed(testids.NoMaskID(hidden)) {
-		wantHidden(t, road+" with no mask", output)
-	}
-	for road, output := range printed(maskedID(-hidden)) {
-		wantHidden(t, road+" of an invalid ID", output)
-	}
+	equal(t, "an ID that a library set to digits", maskedID(hiddenDigits).String(), "Masked[User](invalid)")
 }
 
 func TestANilMaskedIDIsLoggedAsNil(t *testing.T) {
@@ -101,7 +100,7 @@ func TestEncodersCarryOnlyTheMaskedForm(t *testing.T) {
 		Tagged           maskedID `xml:",attr"`
 	}
 	type integers struct{ Field int64 }
-	id := maskedID(hidden)
+	id := maskedID(hiddenText)
 	for road, codec := range map[string]struct {
 		marshal   func(any) ([]byte, error)
 		unmarshal func([]byte, any) error
@@ -113,7 +112,7 @@ func TestEncodersCarryOnlyTheMaskedForm(t *testing.T) {
 		equal(t, road+" gives the IDs back", back.Field == id && *back.Pointer == id && back.Slice[0] == id && back.Tagged == id, true)
 
 		var fromInteger row
-		if err := codec.unmarshal(must(codec.marshal(integers{hidden})), &fromInteger); err == nil || fromInteger.Field != 0 {
+		if err := codec.unmarshal(must(codec.marshal(integers{hidden})), &fromInteger); err == nil || fromInteger.Field != "" {
 			t.Errorf("%s read the stored integer: %v", road, err)
 		}
 	}
@@ -121,7 +120,7 @@ func TestEncodersCarryOnlyTheMaskedForm(t *testing.T) {
 }
 
 func TestNoIntegerComesInAndNoErrorShowsOne(t *testing.T) {
-	id := maskedID(77)
+	id := plainMask(77)
 	var tagged struct {
 		ID maskedID `json:",string"`
 	}
@@ -136,22 +135,22 @@ func TestNoIntegerComesInAndNoErrorShowsOne(t *testing.T) {
 		"JSON map key":     json.Unmarshal([]byte(`{"`+hiddenDigits+`":1}`), new(map[maskedID]int)),
 		"JSON with a tag":  json.Unmarshal([]byte(`{"ID":"`+hiddenDigits+`"}`), &tagged),
 		"TOML":             id.UnmarshalTOML(int64(hidden)),
-		"binary":           id.UnmarshalBinary(storedBytes(maskedID(hidden))),
-		"16 bytes":         id.UnmarshalBinary(append(make([]byte, 8), storedBytes(maskedID(hidden))...)),
+		"binary":           id.UnmarshalBinary(storedBytes(types.Snowflake44(hidden))),
+		"16 bytes":         id.UnmarshalBinary(append(make([]byte, 8), storedBytes(types.Snowflake44(hidden))...)),
+		"Value of digits":  errorOf(maskedID(hiddenDigits).Value()),
+		"text of digits":   errorOf(maskedID(hiddenDigits).MarshalText()),
+		"binary of digits": errorOf(maskedID(hiddenDigits).MarshalBinary()),
 		"Scan of a float":  id.Scan(float64(hidden)),
 		"Scan of bad text": id.Scan(hiddenDigits + " "),
 	} {
 		wantError(t, road, err, types.ErrSyntax)
 		wantHidden(t, road, fmt.Sprintf("%v %#[1]v", err))
 	}
-	invalid := maskedID(-hidden)
-	for road, err := range map[string]error{
-		"Scan": id.Scan(int64(-hidden)), "Value": errorOf(invalid.Value()), "text": errorOf(invalid.MarshalText()), "binary": errorOf(invalid.MarshalBinary()),
-	} {
+	for road, err := range map[string]error{"Scan": id.Scan(int64(-hidden)), "FromInt64": errorOf(types.FromInt64[maskedID](-hidden))} {
 		wantError(t, road, err, types.ErrRange)
 		wantHidden(t, road, fmt.Sprintf("%v %#[1]v", err))
 	}
-	equal(t, "the receiver", id, 77)
+	equal(t, "the receiver", id, plainMask(77))
 }
 
 func TestEveryChangedCharacterIsRefusedAlike(t *testing.T) {
@@ -169,7 +168,7 @@ func TestEveryChangedCharacterIsRefusedAlike(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "the messages", fmt.Sprint(messages), `map[invalid Masked[User] "(hidden)": it was not issued for this type, or it has been changed:806]`)
+	equal(t, "the messages", fmt.Sprint(messages), `map[invalid usr ID "(hidden)": it was not issued for this type, or it has been changed:806]`)
 }
 
 type (
@@ -185,31 +184,74 @@ func (zeroMask) IDMask() *types.Mask    { return new(types.Mask) }
 func (swappable) IDMask() *types.Mask   { return swappedMask }
 
 func TestAMissingMaskIsAnErrorThatNamesTheEntity(t *testing.T) {
-	checkFaultyEntity[testids.NoMaskID](t, "testids.NoMask has no mask")
-	checkFaultyEntity[types.Masked[zeroMask]](t, "zeroMask has no mask")
+	checkMissingMask[testids.NoMask](t, "testids.NoMask has no mask")
+	checkMissingMask[zeroMask](t, "zeroMask has no mask")
 	checkFaultyEntity[types.Masked[emptyPrefix]](t, "emptyPrefix is empty")
 	checkFaultyEntity[types.Masked[types.MaskedEntity]](t, "types.MaskedEntity is an interface")
-	wantMessage(t, errorOf(testids.NoMaskID(1).MarshalBinary()), "NoMask")
-	wantMessage(t, new(testids.NoMaskID).UnmarshalBinary(make([]byte, 16)), "NoMask")
+}
+
+func checkMissingMask[E types.MaskedEntity](t *testing.T, message string) {
+	t.Helper()
+	id := types.Masked[E](hiddenText)
+	stored, valueErr := id.Value()
+	equal[any](t, "the value beside the error", stored, int64(-1))
+	for _, err := range []error{
+		valueErr, errorOf(types.Parse[types.Masked[E]](hiddenText)), errorOf(types.FromInt64[types.Masked[E]](1)), errorOf(id.MarshalBinary()),
+		id.UnmarshalJSON([]byte("1")), id.UnmarshalParam("1"), id.UnmarshalBinary(make([]byte, 16)), id.Scan(int64(1)),
+	} {
+		wantMessage(t, err, message)
+		equal(t, "it is ErrSyntax", errors.Is(err, types.ErrSyntax), false)
+	}
+}
+
+func masked[E types.MaskedEntity](stored int64) types.Masked[E] {
+	return must(types.FromInt64[types.Masked[E]](stored))
+}
+
+func TestAFallbackReadsOldTextsAsTheNewID(t *testing.T) {
+	type id = types.Masked[swappable]
+	middle, fresh := must(types.NewMask(bytes.Repeat([]byte("m"), 32))), must(types.NewMask(bytes.Repeat([]byte("f"), 32)))
+	afterRotation := int64(must(types.MinSnowflake44(testids.RotatedAt)))
+	for _, stored := range []int64{1, hidden, afterRotation - 1, afterRotation} {
+		swappedMask = fresh
+		want := masked[swappable](stored)
+		for _, old := range []*types.Mask{testids.Mask, middle} {
+			swappedMask = old
+			oldID := masked[swappable](stored)
+			oldBinary := must(oldID.MarshalBinary())
+
+			swappedMask = fresh.WithFallback(middle.WithFallback(testids.Mask))
+			var fromBinary id
+			wantError(t, "the old binary form", fromBinary.UnmarshalBinary(oldBinary), nil)
+			equal(t, "the IDs", [3]id{masked[swappable](stored), types.MustParse[id](string(oldID)), fromBinary}, [3]id{want, want, want})
+			equal[any](t, "the value of an old text that a library set", must(oldID.Value()), stored)
+
+			swappedMask = fresh
+			wantError(t, "a retired text", errorOf(types.Parse[id](string(oldID))), types.ErrSyntax)
+		}
+	}
+	equal(t, "with a nil fallback", fresh.WithFallback(nil), fresh)
+	equal(t, "a nil mask with a fallback", (*types.Mask)(nil).WithFallback(fresh), nil)
 }
 
 func TestRotationChangesOnlyLaterIDs(t *testing.T) {
 	type id = types.Masked[swappable]
 	first, second := []byte(testids.Secret), []byte(testids.SecondSecret)
 	from := noon.Add(999 * time.Microsecond) // truncated to noon
-	later := id(must(types.MinSnowflake44(noon)))
-	earlier, muchLater := later-1, id(must(types.MinSnowflake44(noon.AddDate(1, 0, 0))))
+	later := int64(must(types.MinSnowflake44(noon)))
+	earlier, muchLater := later-1, int64(must(types.MinSnowflake44(noon.AddDate(1, 0, 0))))
+	valueOf := func(text id) any { return must(types.MustParse[id](string(text)).Value()) }
 
 	swappedMask = must(types.NewMask(first))
-	earlierText, laterText, muchLaterText := earlier.String(), later.String(), muchLater.String()
+	earlierText, laterText, muchLaterText := masked[swappable](earlier), masked[swappable](later), masked[swappable](muchLater)
 
 	swappedMask = must(types.NewMask(first, types.Rotation{From: from, Secret: second}, types.Rotation{From: noon.AddDate(1, 0, 0), Secret: first}))
 	clear(first) // the mask has its own copy
-	equal(t, "the earlier text", earlier.String(), earlierText)
-	equal(t, "the earlier ID", types.MustParse[id](earlierText), earlier)
-	equal(t, "the later ID", types.MustParse[id](later.String()), later)
-	wantError(t, "a text under the secret of another period", errorOf(types.Parse[id](laterText)), types.ErrSyntax)
-	equal(t, "an ID of a period that reuses a secret", types.MustParse[id](muchLaterText), muchLater)
+	equal(t, "the earlier text", masked[swappable](earlier), earlierText)
+	equal[any](t, "the earlier ID", valueOf(earlierText), earlier)
+	equal[any](t, "the later ID", valueOf(masked[swappable](later)), later)
+	wantError(t, "a text under the secret of another period", errorOf(types.Parse[id](string(laterText))), types.ErrSyntax)
+	equal[any](t, "an ID of a period that reuses a secret", valueOf(muchLaterText), muchLater)
 }
 
 func TestNewMaskRefusals(t *testing.T) {
@@ -249,9 +291,10 @@ func TestAMaskIsSafeForConcurrentUse(t *testing.T) {
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() {
-			for n := range types.Masked[swappable](200) {
-				equal(t, "the text", n.String(), maskedID(n).String())
-				equal(t, "the ID", types.MustParse[types.Masked[swappable]](n.String()), n)
+			for n := int64(1); n < 200; n++ {
+				id := masked[swappable](n)
+				equal(t, "the text", id.String(), masked[testids.User](n).String())
+				equal(t, "the ID", types.MustParse[types.Masked[swappable]](id.String()), id)
 			}
 		})
 	}

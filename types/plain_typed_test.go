@@ -5,6 +5,7 @@ import (
 	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"math/big"
 	"reflect"
@@ -19,8 +20,8 @@ import (
 type derivedTwin[T types.AnyID] struct {
 	scan        func(src any) (T, error)
 	invalidText func(stored any) string
-	seal        func(T) []byte // nil unless the binary form is masked
-	open        func([]byte) (T, error)
+	open        func([]byte) (T, error) // nil unless the binary form is masked
+	prefix      string
 }
 
 type maskedID = types.Masked[testids.User]
@@ -39,8 +40,11 @@ func convert[To, From any](from From) To {
 
 func typedCodec[T types.AnyID, Plain types.AnyID](plain codec[Plain], prefix string) codec[T] {
 	return codec[T]{
-		parse: types.Parse[T],
+		parse: readDocument[T],
 		plainParse: func(text string) (id T, err error) {
+			if text == "" && prefix != "" {
+				return id, nil
+			}
 			if !strings.HasPrefix(text, prefix) {
 				return id, types.ErrSyntax
 			}
@@ -48,12 +52,16 @@ func typedCodec[T types.AnyID, Plain types.AnyID](plain codec[Plain], prefix str
 			return convert[T](untyped), err
 		},
 		plainText: func(id T) (string, bool) {
+			if id == *new(T) && prefix != "" {
+				return "", true
+			}
 			text, valid := plain.plainText(convert[Plain](id))
 			return prefix + text, valid
 		},
 		readsJSONNumber: plain.readsJSONNumber && prefix == "",
 		previous:        convert[T](plain.previous),
 		derived: &derivedTwin[T]{
+			prefix: prefix,
 			scan: func(src any) (T, error) {
 				untyped, err := plain.plainScan(src)
 				return convert[T](untyped), err
@@ -64,11 +72,23 @@ func typedCodec[T types.AnyID, Plain types.AnyID](plain codec[Plain], prefix str
 }
 
 func maskedCodec() codec[maskedID] {
-	c := typedCodec[maskedID](snowflakes, "usr_")
-	c.plainParse, c.plainText = plainParseMasked, plainMaskedText
-	c.derived.seal, c.derived.open = plainSeal, plainOpen
-	c.derived.invalidText = func(any) string { return "Masked[User](invalid)" }
-	return c
+	masked := func(stored types.Snowflake44, err error) (maskedID, error) {
+		if err != nil {
+			return "", err
+		}
+		return plainMask(stored), nil
+	}
+	return codec[maskedID]{
+		parse:      readDocument[maskedID],
+		plainParse: func(text string) (maskedID, error) { return masked(plainUnmask(text)) },
+		plainText:  func(id maskedID) (string, bool) { return string(id), true },
+		previous:   plainMask(77),
+		derived: &derivedTwin[maskedID]{
+			prefix: "usr_",
+			scan:   func(src any) (maskedID, error) { return masked(snowflakes.plainScan(src)) },
+			open:   func(data []byte) (maskedID, error) { return masked(plainOpen(data)) },
+		},
+	}
 }
 
 const (
@@ -86,35 +106,44 @@ func plainCipher(secret string) cipher.Block {
 	return must(aes.NewCipher(must(hkdf.Key(sha256.New, []byte(secret), nil, "idmint/mask/v1\x00usr", 32))))
 }
 
-func plainSeal(id maskedID) []byte {
+func plainSeal(stored int64) []byte {
 	secret := testids.Secret
-	if !types.Snowflake44(id).Time().Before(testids.RotatedAt) {
+	if !types.Snowflake44(stored).Time().Before(testids.RotatedAt) {
 		secret = testids.SecondSecret
 	}
-	block := append(make([]byte, 8), storedBytes(id)...)
+	block := binary.BigEndian.AppendUint64(make([]byte, 8), uint64(stored))
 	plainCipher(secret).Encrypt(block, block)
 	return block
 }
 
-// plainOpen accepts only what plainSeal gives back.
-func plainOpen(data []byte) (maskedID, error) {
+// plainOpen accepts only what plainSeal gives back, and the empty form of zero.
+func plainOpen(data []byte) (types.Snowflake44, error) {
+	if len(data) == 0 {
+		return 0, nil
+	}
 	for _, secret := range []string{testids.Secret, testids.SecondSecret} {
 		if block := make([]byte, 16); len(data) == len(block) {
 			plainCipher(secret).Decrypt(block, data)
-			if id, _ := fromBinary[maskedID](block[8:]); id >= 0 && string(plainSeal(id)) == string(data) {
-				return id, nil
+			if stored := int64(binary.BigEndian.Uint64(block[8:])); stored >= 0 && string(plainSeal(stored)) == string(data) {
+				return types.Snowflake44(stored), nil
 			}
 		}
 	}
 	return 0, types.ErrSyntax
 }
 
-func plainMaskedText(id maskedID) (string, bool) {
-	digits := fmt.Sprintf("%026s", new(big.Int).SetBytes(plainSeal(id)).Text(32))
-	return "usr_" + respell(digits, bigIntDigits, maskedDigits), id >= 0
+func plainMask(stored types.Snowflake44) maskedID {
+	if stored == 0 {
+		return ""
+	}
+	digits := fmt.Sprintf("%026s", new(big.Int).SetBytes(plainSeal(int64(stored))).Text(32))
+	return maskedID("usr_" + respell(digits, bigIntDigits, maskedDigits))
 }
 
-func plainParseMasked(text string) (maskedID, error) {
+func plainUnmask(text string) (types.Snowflake44, error) {
+	if text == "" {
+		return 0, nil
+	}
 	if !maskedPattern.MatchString(text) {
 		return 0, types.ErrSyntax
 	}

@@ -66,7 +66,7 @@ func roundTripsAndSorts[T ordered[T]](c codec[T], ids *rapid.Generator[T]) func(
 			t.Fatalf("JSON gave %v, %v", object, err)
 		}
 
-		agree(t, "Compare with a copy", a, a.Compare(must(c.parse(a.String()))), nil, 0, nil)
+		agree(t, "Compare with a copy", a, a.Compare(must(c.parse(string(must(a.MarshalText()))))), nil, 0, nil)
 		order := bytes.Compare(storedBytes(a), storedBytes(b))
 		if a.Compare(b) != order || b.Compare(a) != -order || (a.String() == b.String()) != (order == 0) {
 			t.Fatalf("Compare is %d, and the bytes give %d", a.Compare(b), order)
@@ -81,7 +81,7 @@ func TestRoundTripsAndOrder(t *testing.T) {
 	t.Run("Snowflake44Of", roundTripsAndSorts(userIDs, integers[testids.UserID](math.MaxInt64)))
 	t.Run("SuidOf", roundTripsAndSorts(linkIDs, integers[testids.LinkID](1<<53-1)))
 	t.Run("RONUUIDOf", roundTripsAndSorts(eventIDs, rapid.Map(ronUUIDsOf(rapid.Uint8Max(15)), convert[testids.EventID, types.RONUUID])))
-	t.Run("Masked", roundTripsAndSorts(maskedIDs, integers[maskedID](math.MaxInt64)))
+	t.Run("Masked", roundTripsAndSorts(maskedIDs, rapid.Map(integers[types.Snowflake44](math.MaxInt64), plainMask)))
 	t.Run("Suid", roundTripsAndSorts(suids, integers[types.Suid](1<<53-1)))
 	t.Run("RONUUID", roundTripsAndSorts(ronUUIDs, ronUUIDsOf(rapid.Uint8Max(15))))
 }

@@ -38,9 +38,9 @@ func TestTypedErrorsShowTheWholeText(t *testing.T) {
 		err  error
 		want string
 	}{
-		{errorOf(types.Parse[testids.UserID]("team_1")), `invalid Snowflake44Of[User] "team_1": it must start with "usr_"`},
-		{json.Unmarshal([]byte("12"), new(testids.UserID)), `invalid Snowflake44Of[User] "12": it must start with "usr_"`},
-		{errorOf(types.Parse[testids.UserID]("usr_-1")), `invalid Snowflake44Of[User] "usr_-1": after the prefix, it is negative`},
+		{errorOf(types.Parse[testids.UserID]("team_1")), `invalid usr ID "team_1": it must start with "usr_"`},
+		{json.Unmarshal([]byte("12"), new(testids.UserID)), `invalid usr ID "12": it must start with "usr_"`},
+		{errorOf(types.Parse[testids.UserID]("usr_-1")), `invalid usr ID "usr_-1": after the prefix, it is negative`},
 		{errorOf(types.Parse[testids.BareID]("-1")), `invalid Snowflake44 "-1": it is negative`},
 	} {
 		equal(t, "the message", test.err.Error(), test.want)
@@ -52,8 +52,8 @@ func TestTypedIDsKeepThePlainFields(t *testing.T) {
 	equal(t, "Untyped", testids.UserID(snowflake).Untyped(), snowflake)
 	equal(t, "Time", testids.UserID(snowflake).Time(), snowflake.Time())
 	equal(t, "UUID", testids.UserID(snowflake).UUID(), snowflake.UUID())
-	equal(t, "Untyped", testids.OrderID(snowflake).Untyped(), snowflake)
-	equal(t, "Time", testids.OrderID(snowflake).Time(), snowflake.Time())
+	equal(t, "Untyped", masked[testids.Order](int64(snowflake)).Untyped(), snowflake)
+	equal(t, "Time", masked[testids.Order](int64(snowflake)).Time(), snowflake.Time())
 	equal(t, "Untyped", testids.EventID(event).Untyped(), event)
 	equal(t, "Time", must(testids.EventID(event).Time()), must(event.Time()))
 	equal(t, "UUID", testids.EventID(event).UUID(), event.UUID())
@@ -64,10 +64,12 @@ type (
 	longPrefix  struct{}
 	digitPrefix struct{}
 	onPointer   struct{}
+	twoWords    struct{}
 )
 
 func (longPrefix) IDPrefix() string  { return "abcdefghijklmnopq" }
 func (digitPrefix) IDPrefix() string { return "v2" }
+func (twoWords) IDPrefix() string    { return "sub_sched" }
 func (*onPointer) IDPrefix() string  { return "ptr" }
 
 // checkFaultyEntity expects errors that name the entity and do not blame the input.
@@ -82,7 +84,6 @@ func checkFaultyEntity[T types.AnyID](t *testing.T, entity string) {
 		wantMessage(t, err, entity)
 		equal(t, "it is ErrSyntax", errors.Is(err, types.ErrSyntax), false)
 	}
-	wantError(t, "Value", errorOf(id.Value()), nil)
 }
 
 func TestABadPrefixIsAnErrorThatNamesTheEntity(t *testing.T) {
@@ -90,6 +91,21 @@ func TestABadPrefixIsAnErrorThatNamesTheEntity(t *testing.T) {
 	checkFaultyEntity[types.SuidOf[longPrefix]](t, "longPrefix")
 	checkFaultyEntity[types.RONUUIDOf[digitPrefix]](t, "digitPrefix")
 	checkFaultyEntity[types.Snowflake44Of[types.Entity]](t, "types.Entity is an interface")
+}
+
+func TestABadPrefixGivesNoTextThatAParserReads(t *testing.T) {
+	id := testids.BadPrefixID(77)
+	equal(t, "String", id.String(), "Snowflake44(77)")
+	equal[any](t, "Value", must(id.Value()), int64(77))
+}
+
+func TestAPrefixMayHaveInnerUnderscores(t *testing.T) {
+	type id = types.SuidOf[twoWords]
+	equal(t, "the text", id(2020).String(), "sub_sched_1z4")
+	equal(t, "the ID", types.MustParse[id]("sub_sched_1z4"), 2020)
+	for _, text := range []string{"sub_1z4", "sub_sched", "sub_sched1z4", "sub_sched__1z4"} {
+		wantError(t, text, errorOf(types.Parse[id](text)), types.ErrSyntax)
+	}
 }
 
 func TestAnEntityMayBeAPointer(t *testing.T) {
