@@ -54,9 +54,9 @@ func TestRandomChainsMatchAModel(t *testing.T) {
 	})
 }
 
-func snowflakeAt[K ~int64](at time.Time) (K, error) {
-	id, err := types.MinSnowflake44(at)
-	return K(id), err
+func snowflakeAt[K types.AnyID](at time.Time) (K, error) {
+	id, _ := types.MinSnowflake44(at)
+	return types.FromInt64[K](int64(id))
 }
 
 func eventAt[K ~[16]byte](at time.Time) (K, error) {

@@ -266,7 +266,7 @@ func TestCreatedBetweenLeavesOutKeysWithNoTime(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithUUIDGenerator(uuid.NewV7))
 		wantOnlyNewRow(t, db, "snowflakes", types.Snowflake44(42))
-		wantOnlyNewRow(t, db, "masked", testids.OrderID(42))
+		wantOnlyNewRow(t, db, "masked", storedAs[testids.OrderID](t, 42))
 		wantOnlyNewRow(t, db, "events", types.MustParseRONUUID("3Com"))
 		wantOnlyNewRow(t, db, "typed_events", testids.EventID(types.MustParseRONUUID("3Com")))
 		wantOnlyNewRow(t, db, "uuids", uuid.MustParse("01000000-0000-4000-8000-000000000000"))
@@ -302,7 +302,7 @@ func TestPagesRefuseACursorOfAnotherEntity(t *testing.T) {
 	db := migrated(t, testdb.New(t, testdb.SQLite))
 	for cursor, page := range map[string]func(*gorm.DB) *gorm.DB{
 		"testids.Team]":     gormplugin.PageAfter(testids.TeamID(1), 2),
-		"types.Masked[":     gormplugin.PageBefore(types.Masked[testids.User](1), 2),
+		"types.Masked[":     gormplugin.PageBefore(storedAs[types.Masked[testids.User]](t, 1), 2),
 		"types.Snowflake44": gormplugin.PageAfter(types.Snowflake44(1), 2),
 		"int64":             gormplugin.PageAfter(int64(1), 2),
 	} {

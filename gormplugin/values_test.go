@@ -23,6 +23,13 @@ type holder[T any] struct {
 	Nullable sql.Null[T]
 }
 
+func storedAs[T types.AnyID](t *testing.T, n int64) T {
+	t.Helper()
+	id, err := types.FromInt64[T](n)
+	check(t, err)
+	return id
+}
+
 func TestTextForAnIDColumn(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database)
@@ -31,7 +38,7 @@ func TestTextForAnIDColumn(t *testing.T) {
 		testText(t, db, "names", types.MustParseRONUUID("lww"), true)
 		testText(t, db, "events", testids.EventID(types.NewRONUUID()), true)
 		testText(t, db, "typed", testids.UserID(7), true)
-		testText(t, db, "masked", testids.OrderID(7), true)
+		testText(t, db, "masked", storedAs[testids.OrderID](t, 7), true)
 		testText(t, db, "links", testids.LinkID(1091), true)
 		testText(t, db, "suids", types.MustParseSuid("1e5"), false)
 		testText(t, db, "codes", types.MustParseExtendedToken("Utf8"), false)
@@ -190,7 +197,7 @@ func TestValueThatWouldBecomeAnotherIDIsRefused(t *testing.T) {
 	wantStored(t, db, row)
 	for column, taken := range map[string][]any{
 		"status": {int64(testids.StatusOpen), 0, types.MustParseToken("Open"), testids.Status(1), ""},
-		"owner":  {int64(7), types.Snowflake44(7), types.Masked[testids.User](7), nil},
+		"owner":  {int64(7), types.Snowflake44(7), storedAs[types.Masked[testids.User]](t, 7), nil},
 		"plain":  {7.0, "7", testids.UserID(7)},
 	} {
 		for _, value := range taken {
