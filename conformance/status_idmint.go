@@ -32,7 +32,7 @@ func statusValues() []status {
 	return []status{statusOpen, statusInReview, statusClosed}
 }
 
-// parseStatus reads a member's name. The empty text is the zero value.
+// parseStatus reads a member's text. The empty text is the zero value.
 func parseStatus(text string) (status, error) { return types.Parse[status](text) }
 
 // IsKnown reports whether id is a member.
@@ -46,6 +46,11 @@ func (id status) IsKnown() bool {
 
 // Token returns the token that is stored.
 func (id status) Token() types.Token { return types.Token(id) }
+
+// GoString returns the name of a member's constant, for %#v and for tests' messages.
+func (id status) GoString() string {
+	return types.EnumMethods(&id).GoString("statusOpen", "statusInReview", "statusClosed")
+}
 
 // IDFormat describes the type to the other packages of idmint.
 func (status) IDFormat() types.Format {

@@ -24,13 +24,10 @@ type Enum interface {
 func EnumFormat[T Enum](members []T, texts ...string) Format {
 	d := *idtype.For[Token]()
 	d.Name, d.ReadsNumbers, d.ZeroIsUnset = reflect.TypeFor[T]().Name(), false, true
-	d.Schema = idtype.Schema{Description: "One of a list of names."}
+	d.Schema = idtype.Schema{Description: "One of a list of names.", MinLength: maxInputLen, Example: texts[0]}
 	var patterns []string
 	for i, text := range texts {
 		length := utf8.RuneCountInString(text)
-		if i == 0 {
-			d.Schema.Example, d.Schema.MinLength = text, length
-		}
 		d.Members = append(d.Members, idtype.Member{Name: text, Stored: int64(members[i])})
 		patterns = append(patterns, regexp.QuoteMeta(text))
 		d.Schema.MinLength, d.Schema.MaxLength = min(d.Schema.MinLength, length), max(d.Schema.MaxLength, length)
@@ -54,8 +51,7 @@ func placeOf(d *idtype.Description, stored int64) int {
 // IsValid takes a Token that is no member, as a newer program may have stored one. But
 // a Token of one letter is far more likely to be the number of another kind of enum.
 func (m enumMethods[T]) IsValid() bool {
-	id := *m.id
-	return id == 0 || id > symbolMask && Token(id).IsValid() || id.IsKnown()
+	return *m.id == 0 || *m.id > symbolMask && Token(*m.id).IsValid() || (*m.id).IsKnown()
 }
 
 // Compare puts unset first, then the members as declared, then unknown values.
@@ -72,6 +68,14 @@ func (m enumMethods[T]) Compare(other T) int {
 
 func (m enumMethods[T]) String() string {
 	return m.StringOf(m.AppendText(make([]byte, 0, maxInputLen)))
+}
+
+// GoString takes the names of the members' constants.
+func (m enumMethods[T]) GoString(constants ...string) string {
+	if place := placeOf(idtype.For[T](), int64(*m.id)); place >= 0 {
+		return constants[place]
+	}
+	return fmt.Sprintf("%T(%d)", *m.id, int64(*m.id))
 }
 
 func (m enumMethods[T]) AppendText(b []byte) ([]byte, error) {

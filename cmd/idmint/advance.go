@@ -25,8 +25,7 @@ Digits alone could be a suid's text or its integer, so they need either --stored
 or the prefix "Suid:".`,
 		Example: `  idmint advance --db ids.db --shard 0 14shd
   idmint advance --db ids.db --shard 0 --stored 1206796`,
-		Args:    cobra.ExactArgs(1),
-		PreRunE: requireShard,
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id, err := parseSuidArgument(args[0], stored)
 			if err != nil {
@@ -46,8 +45,7 @@ or the prefix "Suid:".`,
 			return err
 		},
 	}
-	flags.register(cmd)
-	flags.registerJump(cmd)
+	flags.registerForOperator(cmd)
 	cmd.Flags().BoolVar(&stored, "stored", false, "ID is the integer that the database holds")
 	return cmd
 }

@@ -18,10 +18,11 @@ func enumCommand() *cobra.Command {
 		Long: `Enum writes the Go type TYPE, with a constant for each MEMBER, to the file
 type_idmint.go in the current directory. It replaces only a file that it wrote.
 
-A member is a capital and then letters, in 12 places; each later capital takes two.
-Its stored value comes from its name, so members can be added and reordered with
-no migration. Renaming one changes its value.`,
-		Example: `  //go:generate idmint enum Status Open InReview Closed`,
+A MEMBER is its text in JSON: letters, digits, _ and -. It is stored as a Token that
+comes from its words, so members can be added and reordered with no migration.
+TEXT=Token names that Token: a member with a digit needs it, and it renames a
+member without changing its rows.`,
+		Example: `  //go:generate idmint enum Status open in_review partially_refunded 2fa=TwoFactor`,
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if pkg = cmp.Or(pkg, os.Getenv("GOPACKAGE")); pkg == "" {

@@ -53,17 +53,18 @@ func TestEnumsWithUnusualNamesCompile(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(t.TempDir())
-	for _, args := range []string{"level Low High", "Token Parse Token", "Größe U\u0308ber Maß ID", "Day Mon Tue Wed Thu Fri Sat Sun", "Value One"} {
+	for _, args := range []string{"level Low High", "Token Parse Token", "Größe U\u0308ber Maß ID", "Day Mon Tue Wed Thu Fri Sat Sun", "Value One",
+		"Step 2fa=TwoFactor in-review 東京=Tokyo a_text_that_is_far_longer_than_any_token"} {
 		idmint(strings.Fields("enum --package shop "+args)...).wantOutput(t, "")
 	}
-	writeFile(t, "use.go", "package shop\n\nvar _, _, _, _ = parseLevel, levelValues, levelLow, GrößeÜber\n")
+	writeFile(t, "use.go", "package shop\n\nvar _, _, _, _ = parseLevel, levelValues, levelLow, GrößeÜber\nvar _, _ = Step2fa, Step東京\n")
 	files, _ := filepath.Glob("*.go")
 	for i := range files {
 		files[i], _ = filepath.Abs(files[i])
 	}
 	vet := exec.Command("go", append([]string{"vet"}, files...)...)
 	vet.Dir = module
-	if output, err := vet.CombinedOutput(); err != nil || len(files) != 6 {
+	if output, err := vet.CombinedOutput(); err != nil || len(files) != 7 {
 		t.Errorf("%d files: %v\n%s", len(files), err, output)
 	}
 }
@@ -72,27 +73,37 @@ func TestEnumRefusalsWriteNothing(t *testing.T) {
 	forbidNewFiles(t)
 	t.Setenv("GOPACKAGE", "shop")
 	for args, want := range map[string]string{
-		"Status Open AwaitingPayment": `invalid Token "AwaitingPayment": it needs 16 places, and there are 12`,
-		"Status Open Open":            "the member Open cannot be used: StatusOpen is listed twice",
-		"Status Über U\u0308ber":      "StatusÜber is listed twice",
-		"Status open":                 `write "Open"`,
-		"Status IN_REVIEW":            `write "InReview"`,
-		"Status Open,Closed":          `the member "Open,Closed" gives no Go name`,
-		"Status Http2":                `the member "Http2" gives no Go name: it must be a capital and then only letters`,
-		"Status Node.Js":              `the member "Node.Js" gives no Go name`,
-		"Status _OPEN":                `the member "_OPEN" gives no Go name`,
-		"Status Values":               "StatusValues is the name of the function that lists the members",
-		"../Status Open":              `"../Status" is not the name of a Go type`,
-		"_status Open":                `"_status" is not the name of a Go type`,
-		"func Open":                   `"func" is not the name of a Go type`,
-		"string Open":                 "the type cannot be named string",
-		"types Open":                  "the type cannot be named types",
-		"Status":                      "requires at least 2 arg(s)",
-		"--package a;b Status Open":   `"a;b" is not the name of a Go package`,
+		"Status Open Open":                            "the members Open and Open would both be the constant StatusOpen",
+		"Status in_review in-review=Other":            "would both be the constant StatusInReview",
+		"Status Über U\u0308ber":                      "would both be the constant StatusÜber",
+		"Status partially_refunded partially_refused": "would both be stored as Partiallyref: give the newer one another Token, as in partially_refused=Name",
+		"Status open active=Open":                     "would both be stored as Open",
+		"Status Open=Fresh active=Open":               "one's text is the other's Token",
+		"Status active=Open Open=Fresh":               "one's text is the other's Token",
+		"Status 2fa":                                  "the member 2fa needs a Token of letters to be stored as: write 2fa=Name",
+		"Status partially_refunded_2":                 "needs a Token",
+		"Status café":                                 "needs a Token",
+		"Status open=":                                "needs a Token",
+		"Status open=_OPEN":                           "needs a Token",
+		"Status 2fa=two":                              `write "Two"`,
+		"Status 2fa=TwoFactorAuth":                    "it needs 15 places",
+		"Status Open,Closed":                          `the member "Open,Closed" must start with a letter or a digit, and hold only those, _ and -`,
+		"Status Node.Js":                              "must start with a letter or a digit",
+		"Status _OPEN":                                "must start with a letter or a digit",
+		"Status a\"b=Ab":                              "must start with a letter or a digit",
+		"Status " + strings.Repeat("a", 65):           "in 64 bytes",
+		"Status values":                               "StatusValues is the name of a function",
+		"../Status Open":                              `"../Status" is not the name of a Go type`,
+		"_status Open":                                `"_status" is not the name of a Go type`,
+		"func Open":                                   `"func" is not the name of a Go type`,
+		"string Open":                                 "the type cannot be named string",
+		"types Open":                                  "the type cannot be named types",
+		"Status":                                      "requires at least 2 arg(s)",
+		"--package a;b Status Open":                   `"a;b" is not the name of a Go package`,
 	} {
 		idmint(strings.Fields("enum "+args)...).wantErrorWith(t, want)
 	}
-	idmint("enum", "Status", "").wantErrorWith(t, `the member "" gives no Go name`)
+	idmint("enum", "Status", "").wantErrorWith(t, `the member "" must start with`)
 	t.Setenv("GOPACKAGE", "")
 	idmint("enum", "Status", "Open").wantErrorWith(t, "no package: run it from a //go:generate line, or give --package")
 }
@@ -127,4 +138,32 @@ func TestAnEnumOfATestPackageIsATestFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	idmint("enum", "--package", "shop_test", "Status", "Open").wantOutput(t, "")
 	wantContains(t, readFile(t, "status_idmint_test.go"), "\npackage shop_test\n")
+}
+
+func TestEnumKeepsTheTokenOfARespeltMember(t *testing.T) {
+	t.Setenv("GOPACKAGE", "shop")
+	for _, c := range []struct{ before, after, advice string }{
+		{"Open InReview", "in_review open closed", ""},
+		{"OPEN", "open=OPEN", ""},
+		{"OPEN", "OPEN open", ""},
+		{"open closed", "active=Open", ""},
+		{"OPEN", "open", "OPEN is stored as OPEN, and open would be stored as Open: write open=OPEN"},
+		{"in_review", "inreview", "write inreview=InReview"},
+		{"active=Open", "active", "write active=Open"},
+		{"a=Ab b=Ba", "a=Ba b=Ab", "write a=Ab"},
+		{"2fa=TwoFactor", "2FA=Twofa", "write 2FA=TwoFactor"},
+	} {
+		t.Chdir(t.TempDir())
+		idmint(strings.Fields("enum Status "+c.before)...).wantOutput(t, "")
+		before := readFile(t, "status_idmint.go")
+		got := idmint(strings.Fields("enum Status " + c.after)...)
+		if c.advice == "" {
+			got.wantOutput(t, "")
+			continue
+		}
+		got.wantErrorWith(t, c.advice)
+		if readFile(t, "status_idmint.go") != before {
+			t.Errorf("%s: the file has changed", c.after)
+		}
+	}
 }

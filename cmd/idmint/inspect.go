@@ -68,7 +68,7 @@ base64: before a secret that the program decodes.`,
 
 func (i *inspection) run(cmd *cobra.Command, kindName string, ids []string) (err error) {
 	if i.prefix = strings.TrimSuffix(i.prefix, "_"); i.prefix != "" && !idtype.IsPrefix(i.prefix) {
-		return fmt.Errorf("--prefix is up to %d characters, words of a to z joined by underscores, not %q", idtype.MaxPrefixLen, excerpt.Of(i.prefix))
+		return fmt.Errorf("--prefix is %s, not %q", idtype.PrefixRule, excerpt.Of(i.prefix))
 	}
 	if i.kind, err = i.lookUpKind(cmd, kindName); err != nil {
 		return err
@@ -91,8 +91,8 @@ func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, er
 		if i.stored && i.prefix == "" {
 			return nil, errors.New("a stored value does not say whose it is: give --prefix")
 		}
-		masks, err := readSecrets(i.secretFile)
-		return kind.Masked(masks), err
+		mask, err := readSecrets(i.secretFile)
+		return kind.Masked(mask), err
 	}
 	k, err := kind.Lookup(name)
 	switch {
@@ -104,7 +104,7 @@ func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, er
 	return k, refuseFlags(cmd, "is only for "+kind.MaskedName, "secret-file")
 }
 
-func readSecrets(fileName string) ([]*masking.Secrets, error) {
+func readSecrets(fileName string) (*masking.Secrets, error) {
 	source, text := secretVariable, os.Getenv(secretVariable)
 	if fileName != "" {
 		data, err := os.ReadFile(fileName)
@@ -115,11 +115,11 @@ func readSecrets(fileName string) ([]*masking.Secrets, error) {
 	} else if text == "" {
 		return nil, errors.New("no secret: set " + secretVariable + ", or give --secret-file")
 	}
-	masks, err := secrets.Read(strings.NewReader(text))
+	mask, err := secrets.Read(strings.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	return masks, nil
+	return mask, nil
 }
 
 func (i *inspection) showArguments(ids []string) {

@@ -35,7 +35,7 @@ type list struct {
 
 func (i *inspection) showList(in io.Reader) error {
 	l := list{inspection: i}
-	for line, err := range lines.All(flushingReader{in, i.out}) {
+	for line, err := range lines.All(&flushingReader{in: in, out: i.out}) {
 		if err != nil {
 			return err
 		}
@@ -126,16 +126,20 @@ func unquote(text string) string {
 	return text
 }
 
-// flushingReader shows the answers so far before it waits for more input. That
-// also bounds the rows that the table holds.
+// flushingReader shows the answers so far before it waits for a new line.
 type flushingReader struct {
-	in  io.Reader
-	out *table
+	in      io.Reader
+	out     *table
+	midLine bool
 }
 
-func (r flushingReader) Read(p []byte) (int, error) {
-	if err := r.out.flush(); err != nil {
-		return 0, err
+func (r *flushingReader) Read(p []byte) (int, error) {
+	if !r.midLine {
+		if err := r.out.flush(); err != nil {
+			return 0, err
+		}
 	}
-	return r.in.Read(p)
+	n, err := r.in.Read(p)
+	r.midLine = n > 0 && p[n-1] != '\n'
+	return n, err
 }

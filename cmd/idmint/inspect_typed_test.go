@@ -19,11 +19,16 @@ func TestInspectReadsPrefixedIDs(t *testing.T) {
 		{"suid lnk_123", `{"text":"lnk_123","stored":"1091",`},
 		{"suid --prefix lnk_ lnk_123", `{"text":"lnk_123","stored":"1091",`},
 		{"ron evt_1CQAneD+replica", `{"text":"evt_1CQAneD+replica","stored":"004c68ac-a934-0000-2da9-d30b67940000",`},
+		{"snowflake44 sub_sched_7", `{"text":"sub_sched_7","stored":"7",`},
+		{"suid --prefix sub_sched --stored 1091", `{"text":"sub_sched_123","stored":"1091",`},
+		{"ron audit_event_1CQAneD+re_plica", `{"text":"audit_event_1CQAneD+re_plica","stored":"004c68ac-a934-`},
+		{"ron --prefix plan plan_sched_1", `"value":"sched_1"`},
 		{"ron --prefix= evt_1", `{"text":"evt_1","stored":"0a7ae240-4000-0000-0000-000000000000",`},
 		{"ron --prefix evt evt_1", `{"text":"evt_1","stored":"00400000-0000-0000-0000-000000000000",`},
 	} {
 		wantContains(t, idmint(strings.Fields("inspect --json "+test.args)...).output(t), test.want)
 	}
+	idmint("inspect", "ron", "plan_sched_1").wantErrorWith(t, "is ambiguous")
 	idmint("inspect", "ron", "evt_1").wantErrorWith(t, `evt_1 is ambiguous: say where its prefix ends, as in --prefix evt, or give --prefix ""`)
 
 	idmint("inspect", "suid", "--prefix", "lnk", "usr_1z4").wantError(t, "argument 1: it does not start with lnk_")
@@ -114,7 +119,7 @@ type account struct{}
 
 var accountMask *types.Mask
 
-func (account) IDPrefix() string    { return "acc" }
+func (account) IDPrefix() string    { return "bank_acc" }
 func (account) IDMask() *types.Mask { return accountMask }
 
 func TestANewSecretWorksInAProgramAndInInspect(t *testing.T) {
@@ -126,7 +131,11 @@ func TestANewSecretWorksInAProgramAndInInspect(t *testing.T) {
 	if accountMask, err = types.NewMask([]byte(strings.TrimSpace(printed))); err != nil {
 		t.Fatal(err)
 	}
-	got := idmint("inspect", "masked", "--json", "--secret-file", secretFile(t, printed), types.Masked[account](42).String())
+	id, err := types.FromInt64[types.Masked[account]](42)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := idmint("inspect", "masked", "--json", "--secret-file", secretFile(t, printed), id.String())
 	wantContains(t, got.output(t), `"stored":"42"`)
 	idmint("new", "secret", "--stored").wantError(t, "--stored is not for a secret")
 }

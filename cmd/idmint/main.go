@@ -1,8 +1,8 @@
-// Idmint makes and explains IDs, writes enums, prints SQL, and serves Suid blocks.
+// Idmint makes and explains IDs, writes enums and TypeScript, prints SQL, and serves Suid blocks.
 //
 //	idmint new snowflake44 -n 3
 //	idmint inspect token HalloWelt
-//	idmint enum Status Open InReview Closed
+//	idmint enum Status open in_review closed
 //	idmint range 2026-01-01 2026-02-01
 //	idmint sql postgres | psql
 //	idmint serve --db ids.db --shard 0 --init
@@ -38,7 +38,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newCommand(), inspectCommand(), enumCommand(), rangeCommand(), sqlCommand(), serveCommand(), advanceCommand(), versionCommand())
+	root.AddCommand(newCommand(), inspectCommand(), enumCommand(), rangeCommand())
+	root.AddCommand(sqlCommand(), serveCommand(), advanceCommand(), versionCommand())
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetIn(stdin)

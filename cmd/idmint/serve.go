@@ -44,12 +44,10 @@ the database before it is sent. GET /healthz checks that the database can be wri
 On SIGTERM or SIGINT it finishes the requests under way and exits.`,
 		Example: `  idmint serve --db ids.db --shard 0 --init
   IDMINT_DB=postgres://ids@db/ids IDMINT_TOKEN=secret idmint serve --shard 1 --listen :8080`,
-		Args:    cobra.ExactArgs(0),
-		PreRunE: requireShard,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
+		Args: cobra.ExactArgs(0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd) },
 	}
-	flags.store.register(cmd)
-	flags.store.registerJump(cmd)
+	flags.store.registerForOperator(cmd)
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8080", "the `ADDR` to listen on; port 0 picks a free one")
 	cmd.Flags().String("token", "", "the bearer `TOKEN` that clients must send (default $"+tokenVariable+")")
 	cmd.Flags().StringSliceVar(&flags.handler.CORSOrigins, "cors-origin", nil, "an `ORIGIN` whose pages may fetch blocks, or * for all; repeatable")

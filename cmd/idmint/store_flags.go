@@ -39,19 +39,14 @@ func (f *storeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.create, "init", false, "create the store if it is missing")
 }
 
-// registerJump is for the commands that an operator runs on a restored database.
-func (f *storeFlags) registerJump(cmd *cobra.Command) {
+// registerForOperator is for the commands that run on a shared store, where a default
+// could give two stores one shard, and on a restored one.
+func (f *storeFlags) registerForOperator(cmd *cobra.Command) {
+	f.register(cmd)
+	_ = cmd.MarkFlagRequired("shard")
 	cmd.Flags().Int64Var(&f.minJump, "min-jump", 0, "skip at least `N` blocks after a restore or a failover (default 2^20)")
 	cmd.Flags().Int64Var(&f.maxJump, "max-jump", 0, "skip at most `N` blocks after a restore or a failover (default 2^24)")
 	cmd.MarkFlagsRequiredTogether("min-jump", "max-jump")
-}
-
-// requireShard is for commands where a default could give two stores one shard.
-func requireShard(cmd *cobra.Command, _ []string) error {
-	if !cmd.Flags().Changed("shard") {
-		return errors.New("--shard is required: give the store's shard, from 0 to 3")
-	}
-	return nil
 }
 
 // open returns the store, and the pool for the caller to close.

@@ -91,7 +91,7 @@ func TestBadStoreFlagsCreateNothing(t *testing.T) {
 func TestServeAndAdvanceHaveNoDefaultStore(t *testing.T) {
 	forbidNewFiles(t)
 	for _, name := range []string{"serve", "advance"} {
-		idmint(append(storeCommands[name], "--db", "ids.db", "--init")...).wantErrorWith(t, "--shard is required")
+		idmint(append(storeCommands[name], "--db", "ids.db", "--init")...).wantErrorWith(t, `required flag(s) "shard"`)
 		idmint(append(storeCommands[name], "--shard", "0")...).wantErrorWith(t, "no database: give --db, or set IDMINT_DB")
 	}
 }

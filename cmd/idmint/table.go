@@ -14,13 +14,15 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
 )
 
+const maxAlignedRows = 1000 // a tabwriter holds its rows in memory
+
 // table writes rows as aligned text, or as one JSON object a line. Text is
 // aligned among the rows since the last flush.
 type table struct {
-	out     *bufio.Writer
-	text    *tabwriter.Writer
-	json    slog.Handler // nil for text; unlike a map, it keeps the order of the fields
-	started bool
+	out  *bufio.Writer
+	text *tabwriter.Writer
+	json slog.Handler // nil for text; unlike a map, it keeps the order of the fields
+	rows int
 }
 
 func newTable(to io.Writer, asJSON bool) *table {
@@ -54,11 +56,13 @@ func (t *table) add(row kind.Row) {
 			cells[i] = cmp.Or(field.Value.String(), `""`)
 		}
 	}
-	if !t.started {
+	if t.rows == 0 {
 		fmt.Fprintln(t.text, strings.ToUpper(strings.Join(headings, "\t")))
-		t.started = true
 	}
 	fmt.Fprintln(t.text, strings.Join(cells, "\t"))
+	if t.rows++; t.rows%maxAlignedRows == 0 {
+		_ = t.text.Flush()
+	}
 }
 
 func (t *table) flush() error { return cmp.Or(t.text.Flush(), t.out.Flush()) }

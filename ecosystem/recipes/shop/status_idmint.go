@@ -32,7 +32,7 @@ func StatusValues() []Status {
 	return []Status{StatusOpen, StatusInReview, StatusClosed}
 }
 
-// ParseStatus reads a member's name. The empty text is the zero value.
+// ParseStatus reads a member's text. The empty text is the zero value.
 func ParseStatus(text string) (Status, error) { return types.Parse[Status](text) }
 
 // IsKnown reports whether id is a member.
@@ -46,6 +46,11 @@ func (id Status) IsKnown() bool {
 
 // Token returns the token that is stored.
 func (id Status) Token() types.Token { return types.Token(id) }
+
+// GoString returns the name of a member's constant, for %#v and for tests' messages.
+func (id Status) GoString() string {
+	return types.EnumMethods(&id).GoString("StatusOpen", "StatusInReview", "StatusClosed")
+}
 
 // IDFormat describes the type to the other packages of idmint.
 func (Status) IDFormat() types.Format {

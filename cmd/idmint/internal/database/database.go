@@ -6,10 +6,19 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "github.com/mattn/go-sqlite3" // without cgo, its first query fails and says so
 
 	"github.com/idmint/idmint/sqlx"
 )
@@ -93,4 +102,84 @@ func parseURL(dsn string) (_ *url.URL, ok bool) {
 	}
 	cutByQuery := address.Path == "" && strings.Contains(address.RawQuery, "@") && address.Host != ""
 	return address, !cutByQuery && !strings.Contains(address.EscapedPath(), "@")
+}
+
+func openPostgres(address *url.URL) (*sql.DB, error) {
+	address.Scheme = "postgres"
+	config, err := pgx.ParseConfig(address.String())
+	var parseError *pgconn.ParseConfigError
+	if errors.As(err, &parseError) {
+		// pgx quotes the DSN, and does not hide a password in its query.
+		parseError.ConnString = ""
+		return nil, errors.New(strings.TrimPrefix(parseError.Error(), "cannot parse ``: "))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return stdlib.OpenDB(*config), nil
+}
+
+func openMySQL(address *url.URL) (*sql.DB, error) {
+	user := address.User.Username()
+	password, _ := address.User.Password()
+	// The driver sends a parameter that it does not know to the server, in a SET.
+	query := address.Query()
+	for name, values := range query {
+		switch strings.ToLower(name) {
+		case "user":
+			user = values[0]
+			query.Del(name)
+		case "password":
+			password = values[0]
+			query.Del(name)
+		case "strict": // ParseDSN would panic
+			return nil, errors.New("the MySQL driver has no parameter strict")
+		}
+	}
+	// The driver splits a list of character sets without unescaping it.
+	config, err := mysql.ParseDSN("tcp(" + address.Host + ")/?" + strings.ReplaceAll(query.Encode(), "%2C", ","))
+	if err != nil {
+		return nil, err
+	}
+	config.User, config.Passwd, config.DBName = user, password, strings.TrimPrefix(address.Path, "/")
+	if config.DBName == "" {
+		return nil, errors.New("it names no database: write " + mysqlForm)
+	}
+	config.Logger = &mysql.NopLogger{} // failures reach the command's own log
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+func openSQLite(name string, create bool) (*sql.DB, error) {
+	path, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	mode := "rw"
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist) && create:
+		mode = "rwc"
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the file %s does not exist: %w", path, sqlx.ErrNoSuidStore)
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	// Only a URI can hold any name. FULL would not sync the journal's deletion, so
+	// a power cut could undo a commit.
+	uri := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_synchronous=EXTRA&_busy_timeout=5000&mode=" + mode,
+	}
+	db, err := sql.Open("sqlite3", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // a second would only poll for the first one's lock
+	return db, nil
 }

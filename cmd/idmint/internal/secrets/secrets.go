@@ -26,8 +26,8 @@ import (
 // it to types.NewMask with no decoding.
 func New() string { return rand.Text() + rand.Text() }
 
-// Read returns a mask, and then its fallbacks. A rotation belongs to the mask above it.
-func Read(r io.Reader) (masks []*masking.Secrets, _ error) {
+// Read returns a mask with its fallbacks. A rotation belongs to the first secret or fallback above it.
+func Read(r io.Reader) (all *masking.Secrets, _ error) {
 	var periods [][]masking.Rotation // of each mask; the first has no From
 	for line, err := range lines.All(r) {
 		if err != nil {
@@ -61,9 +61,12 @@ func Read(r io.Reader) (masks []*masking.Secrets, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		masks = append(masks, mask)
+		if all != nil {
+			mask = all.WithFallback(mask)
+		}
+		all = mask
 	}
-	return masks, nil
+	return all, nil
 }
 
 func decode(text string) (secret []byte, err error) {
