@@ -63,24 +63,6 @@ func ExampleSuidStore_FillTx() {
 	// Output: [1b 104] <nil>
 }
 
-func ExampleSuidStore_AdvancePastColumn() {
-	ctx, db := context.Background(), ordersDatabase()
-	if _, err := db.Exec("INSERT INTO orders VALUES (50000)"); err != nil {
-		log.Fatal(err)
-	}
-	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0)
-	if err != nil {
-		log.Fatal(err)
-	}
-
-	if err := store.AdvancePastColumn(ctx, "orders", "id"); err != nil {
-		log.Fatal(err)
-	}
-	id, err := store.Next(ctx)
-	fmt.Println(int64(id), err)
-	// Output: 50176 <nil>
-}
-
 func ExampleSuidStore_AdvancePastKeys() {
 	ctx, db := context.Background(), ordersDatabase()
 	if _, err := db.Exec("INSERT INTO orders VALUES (5000)"); err != nil {
@@ -99,17 +81,38 @@ func ExampleSuidStore_AdvancePastKeys() {
 	// Output: 5120 <nil>
 }
 
-func ExampleSuidStoreConfig() {
+func ExampleWithJump() {
 	ctx, db := context.Background(), ordersDatabase()
 
 	// This application uses fewer than 1,000 blocks in the life of a backup.
-	config := sqlx.SuidStoreConfig{Shard: 1, MinJump: 1 << 10, MaxJump: 1 << 16}
-	store, err := config.Create(ctx, db, sqlx.SQLite)
+	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 1, sqlx.WithJump(1<<10, 1<<16))
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(store.Next(ctx))
 	// Output: 1l <nil>
+}
+
+func ExampleSuidStore_For() {
+	ctx, ids, tenant := context.Background(), ordersDatabase(), ordersDatabase()
+	if _, err := tenant.Exec("INSERT INTO orders VALUES (5000)"); err != nil {
+		log.Fatal(err)
+	}
+	central, err := sqlx.CreateSuidStore(ctx, ids, sqlx.SQLite, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	store, err := central.For(ctx, tenant, sqlx.SQLite)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := store.AdvancePastKeys(ctx, nil, "orders", "id"); err != nil {
+		log.Fatal(err)
+	}
+	id, err := store.Next(ctx)
+	fmt.Println(int64(id), err)
+	// Output: 5120 <nil>
 }
 
 type Link struct{}
@@ -118,8 +121,7 @@ func (Link) IDPrefix() string { return "lnk" }
 
 type LinkID = types.SuidOf[Link]
 
-// A Go conversion makes a typed ID from a store's Suid. It makes
-// a typed or masked ID from a lease's Snowflake44 in the same way.
+// A Go conversion makes a typed ID from a store's Suid.
 func ExampleSuidStore_Next_typed() {
 	ctx, db := context.Background(), ordersDatabase()
 	store, err := sqlx.CreateSuidStore(ctx, db, sqlx.SQLite, 0)

@@ -32,7 +32,6 @@ type SnowflakeLease struct {
 	config   leaseConfig
 	layout   nodeLayout
 	opened   time.Time
-	shared   *reserve.Counter
 	refiller *reserve.Refiller
 
 	mu   sync.Mutex // never held during I/O
@@ -50,13 +49,13 @@ func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...Le
 	if err := errors.Join(configErr, err); err != nil {
 		return nil, err
 	}
-	shared, err := reserve.Open(ctx, db, facts, reserve.Snowflakes(config.nodeBits), reserve.Options{Create: true, Logger: config.logger})
+	home, err := reserve.Open(ctx, db, facts, reserve.Snowflakes(config.nodeBits), reserve.Options{Create: true, Logger: config.logger})
 	if err != nil {
 		return nil, fmt.Errorf("sqlx: opening the Snowflake44 lease: %w", err)
 	}
 	return &SnowflakeLease{
-		db: shared.DB, config: config, layout: nodeLayout{layout.SnowflakeLowBits - config.nodeBits},
-		opened: time.Now(), shared: shared, refiller: shared.DB.NewRefiller(),
+		db: home, config: config, layout: nodeLayout{layout.SnowflakeLowBits - config.nodeBits},
+		opened: time.Now(), refiller: home.NewRefiller(),
 	}, nil
 }
 
@@ -143,7 +142,7 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 }
 
 func (l *SnowflakeLease) checkOpened() error {
-	if l == nil || l.shared == nil {
+	if l == nil || l.db == nil {
 		return errors.New("sqlx: make a SnowflakeLease with CreateSnowflakeLease")
 	}
 	return nil

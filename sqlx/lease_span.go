@@ -128,7 +128,6 @@ func (l *SnowflakeLease) renewInto(id *types.Snowflake44) func(context.Context) 
 			}
 			*id, ok = l.install(reserved)
 		}
-		l.shared.Tidy(ctx)
 		return nil
 	}
 }
@@ -152,7 +151,7 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context) (s span, err error) {
 	l.mu.Unlock()
 	for won := false; !won && err == nil; previous = (span{}) {
 		err = l.db.Retry(ctx, func() error {
-			return l.db.Durably(ctx, func(conn reserve.Querier) (err error) {
+			return l.db.Durably(ctx, func(conn Querier) (err error) {
 				s, won, err = l.trySpan(ctx, conn, previous, lastMilli)
 				return err
 			})
@@ -162,7 +161,7 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context) (s span, err error) {
 }
 
 // trySpan extends s or, if s is zero, starts a span on a free node. It loses if another writer takes the node first.
-func (l *SnowflakeLease) trySpan(ctx context.Context, conn reserve.Querier, s span, lastMilli int64) (_ span, won bool, err error) {
+func (l *SnowflakeLease) trySpan(ctx context.Context, conn Querier, s span, lastMilli int64) (_ span, won bool, err error) {
 	var now int64
 	if s.Until != 0 {
 		now, err = l.db.Now(ctx, conn)
@@ -190,7 +189,7 @@ func (l *SnowflakeLease) trySpan(ctx context.Context, conn reserve.Querier, s sp
 
 // drawShared takes exactly ids from the shared node, in tx unless that is nil. Leasing
 // a node in tx would lock its row until tx ends, and a rollback would waste the node.
-func (l *SnowflakeLease) drawShared(ctx context.Context, tx reserve.Querier, ids []types.Snowflake44) error {
+func (l *SnowflakeLease) drawShared(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
 	now, err := l.db.Now(ctx, tx)
 	if err != nil {
 		return err
@@ -200,13 +199,16 @@ func (l *SnowflakeLease) drawShared(ctx context.Context, tx reserve.Querier, ids
 	milli, count := l.layout.after(l.last, now, node)
 	l.mu.Unlock()
 
-	runs, err := l.shared.Draw(ctx, tx, reserve.Draw{AtLeast: milli*perMilli + count, N: int64(len(ids)), Align: 1})
+	runs, err := l.db.DrawShared(ctx, tx, reserve.Draw{AtLeast: milli*perMilli + count, N: int64(len(ids)), Align: 1})
 	if err != nil {
 		return err
 	}
-	for i, position := range reserve.Positions(runs, len(ids)) {
-		milli = position / perMilli
-		ids[i] = l.layout.id(milli, node, position%perMilli)
+	for i := range ids {
+		milli = runs[0].First / perMilli
+		ids[i] = l.layout.id(milli, node, runs[0].First%perMilli)
+		if runs[0].First++; runs[0].First == runs[0].End {
+			runs = runs[1:]
+		}
 	}
 	if err := reserve.CheckMilli(milli); err != nil {
 		return err

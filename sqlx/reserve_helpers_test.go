@@ -16,13 +16,13 @@ import (
 )
 
 // minter is what the block store and the lease have in common.
-type minter[T types.IntegerID] interface {
+type minter[T types.AnyIntegerID] interface {
 	Next(ctx context.Context) (T, error)
 	FillTx(ctx context.Context, tx sqlx.Querier, ids []T) error
 }
 
 // opener opens a minter as a new process would.
-type opener[T types.IntegerID] func(t testing.TB, database testdb.Database, pool *sql.DB) minter[T]
+type opener[T types.AnyIntegerID] func(t testing.TB, database testdb.Database, pool *sql.DB) minter[T]
 
 func createStore(t testing.TB, database testdb.Database, pool *sql.DB, shard int) *sqlx.SuidStore {
 	t.Helper()
@@ -56,7 +56,7 @@ func withParameter(database testdb.Database, parameter string) testdb.Database {
 	return database
 }
 
-func nextID[T types.IntegerID](t testing.TB, m minter[T]) T {
+func nextID[T types.AnyIntegerID](t testing.TB, m minter[T]) T {
 	t.Helper()
 	id, err := m.Next(t.Context())
 	if err != nil {
@@ -65,7 +65,7 @@ func nextID[T types.IntegerID](t testing.TB, m minter[T]) T {
 	return id
 }
 
-func fillIDs[T types.IntegerID](t testing.TB, m minter[T], tx sqlx.Querier, n int) []T {
+func fillIDs[T types.AnyIntegerID](t testing.TB, m minter[T], tx sqlx.Querier, n int) []T {
 	t.Helper()
 	ids := make([]T, n)
 	if err := m.FillTx(t.Context(), tx, ids); err != nil {
@@ -90,7 +90,7 @@ func beginTx(t testing.TB, pool *sql.DB) *sql.Tx {
 }
 
 // fillAndEnd fills n IDs in a transaction of their own, which end commits or rolls back.
-func fillAndEnd[T types.IntegerID](t testing.TB, m minter[T], pool *sql.DB, n int, end func(*sql.Tx) error) []T {
+func fillAndEnd[T types.AnyIntegerID](t testing.TB, m minter[T], pool *sql.DB, n int, end func(*sql.Tx) error) []T {
 	t.Helper()
 	tx := beginTx(t, pool)
 	ids := fillIDs(t, m, tx, n)
@@ -175,7 +175,7 @@ func (j *journal) expect(t testing.TB, texts ...string) []map[string]any {
 
 func (j *journal) createStore(t testing.TB, database testdb.Database, pool *sql.DB) *sqlx.SuidStore {
 	t.Helper()
-	store, err := sqlx.SuidStoreConfig{Logger: j.logger()}.Create(t.Context(), pool, sqlx.Dialect(database.Dialect))
+	store, err := sqlx.CreateSuidStore(t.Context(), pool, sqlx.Dialect(database.Dialect), 0, sqlx.WithStoreLogger(j.logger()))
 	succeed(t, err)
 	return store
 }
@@ -195,13 +195,13 @@ func concurrently(t *testing.T, n int, work func(i int) error) {
 }
 
 // ledger fails a test that is given a zero ID, or one ID twice.
-type ledger[T types.IntegerID] struct {
+type ledger[T types.AnyIntegerID] struct {
 	t    *testing.T
 	mu   sync.Mutex
 	seen map[T]bool
 }
 
-func newLedger[T types.IntegerID](t *testing.T) *ledger[T] {
+func newLedger[T types.AnyIntegerID](t *testing.T) *ledger[T] {
 	return &ledger[T]{t: t, seen: map[T]bool{}}
 }
 

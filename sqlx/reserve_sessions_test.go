@@ -47,7 +47,7 @@ func TestSQLiteCommitsAtFullDurability(t *testing.T) {
 	store, lease := createStore(t, database, pool, 0), openLease(t, database, pool)
 	const record = " BEGIN INSERT INTO levels SELECT synchronous FROM pragma_synchronous; END"
 	runSQL(t, pool, "CREATE TABLE levels (level integer)",
-		"CREATE TEMP TRIGGER on_block AFTER UPDATE ON idmint_suid_counter"+record,
+		"CREATE TEMP TRIGGER on_block AFTER UPDATE OF next_position ON idmint_suid_counter"+record,
 		"CREATE TEMP TRIGGER on_span AFTER UPDATE ON idmint_snowflake_nodes"+record)
 	nextID(t, store)
 	nextID(t, lease)

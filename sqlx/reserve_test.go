@@ -27,7 +27,7 @@ func TestSnowflakeLeaseInTransactions(t *testing.T) {
 }
 
 // transactionSuite holds the promises that the store and the lease both make.
-type transactionSuite[T types.IntegerID] struct{ open opener[T] }
+type transactionSuite[T types.AnyIntegerID] struct{ open opener[T] }
 
 // run gives the cases one database an engine, as making tables is most of their cost.
 func (s transactionSuite[T]) run(t *testing.T) {

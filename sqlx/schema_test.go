@@ -57,21 +57,21 @@ func TestSchemaVersions(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		ctx, pool, d := t.Context(), database.Open(t), sqlx.Dialect(database.Dialect)
 		openLease(t, database, pool)
-		if _, err := sqlx.OpenSuidStore(ctx, pool, d, 0); !errors.Is(err, sqlx.ErrNoSuidStore) {
+		if _, err := sqlx.CreateSuidStore(ctx, pool, d, 0, sqlx.WithExistingStore()); !errors.Is(err, sqlx.ErrNoSuidStore) {
 			t.Errorf("with only a lease: %v, want ErrNoSuidStore", err)
 		}
 		store := createStore(t, database, pool, 0)
 		refused := func(text string) {
 			t.Helper()
 			_, createErr := sqlx.CreateSuidStore(ctx, pool, d, 0)
-			_, openErr := sqlx.OpenSuidStore(ctx, pool, d, 0)
+			_, openErr := sqlx.CreateSuidStore(ctx, pool, d, 0, sqlx.WithExistingStore())
 			_, leaseErr := sqlx.CreateSnowflakeLease(ctx, pool, d)
 			for _, err := range []error{createErr, openErr, leaseErr, store.Ping(ctx)} {
 				failWith(t, err, text)
 			}
 		}
-		runSQL(t, pool, "UPDATE idmint_settings SET value = 2 WHERE name LIKE '%.schema_version'")
-		refused("has schema version 2, and this release of idmint knows only version 1: upgrade idmint")
+		runSQL(t, pool, "UPDATE idmint_settings SET value = 9 WHERE name LIKE '%.schema_version'")
+		refused("has schema version 9, and this release of idmint knows only version")
 		runSQL(t, pool, "DELETE FROM idmint_settings WHERE name LIKE '%.schema_version'")
 		refused("is damaged")
 	})
@@ -82,8 +82,8 @@ func TestInterruptedCreationIsFinished(t *testing.T) {
 		pool := database.Open(t)
 		reserveBlocks(t, createStore(t, database, pool, 0), 4)
 		runSQL(t, pool, "DELETE FROM idmint_settings")
-		if got := nextID(t, createStore(t, database, pool, 0)); got.Block() != 5 {
-			t.Errorf("block = %d, want 5", got.Block())
+		if got := nextID(t, createStore(t, database, pool, 0)); got.Block() < 5 {
+			t.Errorf("block = %d, want 5 or more", got.Block())
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,20 +45,34 @@ func newRole(t *testing.T, database testdb.Database, grants ...string) testdb.Da
 	return database
 }
 
-// counterGrants are the privileges in docs/deployment.md, but for those on the progress and the identity.
-func counterGrants(t *testing.T, database testdb.Database) []string {
+// runAdvice runs the SQL that an error asks an administrator for.
+func runAdvice(t *testing.T, admin *sql.DB, err error) {
 	t.Helper()
-	grants := []string{"SELECT ON idmint_settings", "SELECT, UPDATE ON idmint_snowflake_nodes"}
-	for _, counter := range []string{"idmint_suid_counter", "idmint_snowflake_counter"} {
-		if database.Engine == testdb.Postgres {
-			runSQL(t, database.Open(t), "REVOKE ALL ON FUNCTION "+counter+"_take FROM PUBLIC")
-			grants = append(grants, "SELECT, UPDATE ON "+counter, "EXECUTE ON FUNCTION "+counter+"_take",
-				"USAGE ON SCHEMA "+selectText(t, database.Open(t), "SELECT current_schema()")[0][0])
-		} else {
-			grants = append(grants, "SELECT, INSERT, DELETE ON "+counter)
-		}
+	if err == nil {
+		t.Fatal("there is no error")
 	}
-	return grants
+	_, script, found := strings.Cut(err.Error(), "have an administrator run:\n")
+	if !found {
+		t.Fatalf("the error has no SQL: %v", err)
+	}
+	runSQL(t, admin, regexp.MustCompile(`(?m);\n\b`).Split(script, -1)...)
+}
+
+// storeGrants are the privileges in docs/deployment.md, with others on the marks and the identity.
+func storeGrants(t *testing.T, database testdb.Database, others ...string) []string {
+	t.Helper()
+	if database.Engine != testdb.Postgres {
+		return append(others, "SELECT ON idmint_settings", "SELECT, INSERT, DELETE ON idmint_suid_counter")
+	}
+	runSQL(t, database.Open(t), "REVOKE ALL ON FUNCTION idmint_suid_counter_take FROM PUBLIC")
+	return append(others, "SELECT ON idmint_settings", "SELECT, UPDATE ON idmint_suid_counter", "EXECUTE ON FUNCTION idmint_suid_counter_take", schemaUsage(t, database))
+}
+
+var guardGrants = []string{"SELECT, INSERT, DELETE ON idmint_suid_marks", "SELECT, INSERT, UPDATE ON idmint_suid_identity"}
+
+func schemaUsage(t *testing.T, database testdb.Database) string {
+	t.Helper()
+	return "USAGE ON SCHEMA " + selectText(t, database.Open(t), "SELECT current_schema()")[0][0]
 }
 
 // migrate makes the tables as a migration tool would, twice over.
@@ -74,9 +89,7 @@ func migrate(t *testing.T, database testdb.Database) {
 func useEverything(t *testing.T, database testdb.Database, log *journal) types.Suid {
 	t.Helper()
 	pool := poolOf(t, database, 1)
-	store, lease := log.createStore(t, database, pool), openLease(t, database, pool, sqlx.WithLogger(log.logger()))
-	fillAndEnd(t, lease, pool, 3, (*sql.Tx).Commit)
-	nextID(t, lease)
+	store := log.createStore(t, database, pool)
 	fillAndEnd(t, store, pool, 300, (*sql.Tx).Commit)
 	succeed(t, store.Ping(t.Context()))
 	return nextID(t, store)
@@ -88,8 +101,7 @@ func TestARoleThatRunsNoDDLHasEveryProtection(t *testing.T) {
 		migrate(t, database)
 		application, admin := database, database.Open(t)
 		if database.Engine != testdb.SQLite {
-			application = newRole(t, database, append(counterGrants(t, database),
-				"SELECT, INSERT, DELETE ON idmint_suid_progress", "SELECT, INSERT, UPDATE ON idmint_suid_identity")...)
+			application = newRole(t, database, storeGrants(t, database, guardGrants...)...)
 		}
 		if got := useEverything(t, application, &log); got.Block() != 3 {
 			t.Errorf("block = %d, want 3", got.Block())
@@ -101,46 +113,74 @@ func TestARoleThatRunsNoDDLHasEveryProtection(t *testing.T) {
 	})
 }
 
-func TestARoleWithoutTheGuardsTablesIsToldWhatToGrant(t *testing.T) {
+func TestARoleThatLacksAPrivilegeIsRefusedWithTheSQL(t *testing.T) {
 	for name, setUp := range map[string]struct{ before, grants []string }{
-		"they are missing": {before: []string{"DROP TABLE idmint_suid_progress, idmint_suid_identity"}},
-		"it has no rights": {},
-		"it may only read": {grants: []string{"SELECT ON idmint_suid_progress", "SELECT ON idmint_suid_identity"}},
+		"tables are missing": {before: []string{"DROP TABLE idmint_suid_marks, idmint_suid_identity"}},
+		"it has no rights":   {},
+		"it may only read":   {grants: []string{"SELECT ON idmint_suid_marks", "SELECT ON idmint_suid_identity"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
 				var log journal
-				migrate(t, database)
 				admin := database.Open(t)
 				useEverything(t, database, &log)
 				runSQL(t, admin, setUp.before...)
-				application := newRole(t, database, append(counterGrants(t, database), setUp.grants...)...)
+				application := newRole(t, database, storeGrants(t, database, setUp.grants...)...)
+				_, err := sqlx.CreateSuidStore(t.Context(), application.Open(t), sqlx.Dialect(database.Dialect), 0)
+				runAdvice(t, admin, err)
 				if got := useEverything(t, application, &log); got.Block() > 10 {
 					t.Errorf("block = %d", got.Block())
 				}
-				advice := log.expect(t, "Suids can repeat after a restore")[0]["sql"].(string)
-
-				pool := application.Open(t)
-				store := log.createStore(t, application, pool)
-				reserveBlocks(t, store, 5)
-				runSQL(t, admin, setCounter(database, 2)...)
-				checkOneJump(t, nextID(t, store))
-				log.expect(t, "Suids can repeat after a restore", wentBack)
-
-				runSQL(t, admin, strings.Split(advice, "; ")...)
-				useEverything(t, application, &log)
 				log.expect(t)
+				runSQL(t, admin, backUp(t, database, admin)...)
+				checkOneJump(t, useEverything(t, application, &log))
 			})
 		})
 	}
 }
 
-func TestTheGuardsTablesAreAddedToAnOlderStore(t *testing.T) {
+func TestARoleThatCannotCreateTheStoreIsRefusedWithTheSQL(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		admin, grants := database.Open(t), []string{"SELECT ON orders"}
+		runSQL(t, admin, "CREATE TABLE orders (id bigint PRIMARY KEY)")
+		if database.Engine == testdb.Postgres {
+			grants = append(grants, schemaUsage(t, database))
+		}
+		application := newRole(t, database, grants...)
+		_, err := sqlx.CreateSuidStore(t.Context(), application.Open(t), sqlx.Dialect(database.Dialect), 0)
+		runAdvice(t, admin, err)
+		useEverything(t, application, new(journal))
+	})
+}
+
+func TestALockAtStartUpIsWaitedFor(t *testing.T) {
+	var log journal
+	database := testdb.New(t, testdb.Postgres)
+	admin := database.Open(t)
+	useEverything(t, database, &log)
+	locker := beginTx(t, admin)
+	runSQL(t, locker, "LOCK TABLE idmint_suid_marks")
+	sent := &statementLog{driver: admin.Driver(), dsn: withParameter(database, "lock_timeout=20").DSN}
+	sent.watch = func() {
+		if n := len(sent.statements); slices.Contains(sent.statements[:n-1], sent.statements[n-1]) {
+			_ = locker.Rollback() // the store is trying again
+		}
+	}
+	pool := sql.OpenDB(sent)
+	defer pool.Close()
+	store := log.createStore(t, database, pool)
+	log.expect(t)
+	runSQL(t, admin, backUp(t, database, admin)...)
+	checkOneJump(t, nextID(t, store))
+}
+
+// Such a store has no marks. It may have a table of its progress, and an identity with more parts.
+func TestAnOlderStoreIsMigrated(t *testing.T) {
 	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
 		var log journal
 		pool := database.Open(t)
 		reserveBlocks(t, log.createStore(t, database, pool), 3)
-		runSQL(t, pool, "DROP TABLE idmint_suid_progress, idmint_suid_identity")
+		runSQL(t, pool, "DROP TABLE idmint_suid_marks, idmint_suid_identity", "DELETE FROM idmint_settings WHERE name = 'suid.id'")
 		concurrently(t, 4, func(int) error {
 			if got := nextID(t, log.createStore(t, database, poolOf(t, database, 1))); got.Block() < 4 || got.Block() > 20 {
 				t.Errorf("block = %d, want one soon after 3", got.Block())
@@ -148,8 +188,15 @@ func TestTheGuardsTablesAreAddedToAnOlderStore(t *testing.T) {
 			return nil
 		})
 		log.expect(t)
-		runSQL(t, pool, backUp(t, database, pool)...)
+
+		longer := "UPDATE idmint_suid_identity SET identity = CONCAT(identity, ' created 1700000000') WHERE id = 1"
+		if database.Engine == testdb.Postgres {
+			longer = "UPDATE idmint_suid_identity SET identity = 'system 7 ' || identity || ' sequence 9', seal = txid_current() % 4294967296"
+		}
+		runSQL(t, pool, longer, "DROP TABLE idmint_suid_marks",
+			"CREATE TABLE idmint_suid_progress (next_position bigint, claim bigint)", "INSERT INTO idmint_suid_progress VALUES (25600, 1)")
 		checkOneJump(t, nextID(t, log.createStore(t, database, pool)))
+		log.expect(t, wentBack)
 	})
 }
 
@@ -159,13 +206,13 @@ func TestARoleThatMayOnlyInsertIsToldWhatToGrant(t *testing.T) {
 		migrate(t, database)
 		admin := database.Open(t)
 		runSQL(t, admin, "CREATE TABLE events (id bigint PRIMARY KEY)")
-		pool := poolOf(t, newRole(t, database, append(counterGrants(t, database), "INSERT ON events")...), 1)
+		pool := poolOf(t, newRole(t, database, append(storeGrants(t, database, guardGrants...), "INSERT ON events")...), 1)
 		store, tx := log.createStore(t, database, pool), beginTx(t, pool)
 		succeed(t, store.AdvancePastKeys(t.Context(), tx, "events", "id"))
 		runSQL(t, tx, "INSERT INTO events VALUES (5000)")
 		succeed(t, tx.Commit())
 
-		runSQL(t, admin, log.expect(t, "after a restore", "may not read them")[1]["sql"].(string))
+		runSQL(t, admin, log.expect(t, "may not read them")[0]["sql"].(string))
 		succeed(t, store.AdvancePastKeys(t.Context(), nil, "events", "id"))
 		if got := nextID(t, store); got <= 5000 {
 			t.Errorf("got %d, which is not past the key", got)
@@ -192,13 +239,14 @@ func TestUnsafeSettingsAreNamedOnce(t *testing.T) {
 	})
 }
 
-// The test has a PostgreSQL database to itself, since other tests' schemas have stores.
-func TestASecondStoreIsRefused(t *testing.T) {
+// ownPostgresDatabase is for tests that other tests' schemas would disturb, or that would disturb them.
+func ownPostgresDatabase(t *testing.T) (withPath func(searchPath string) testdb.Database) {
+	t.Helper()
 	shared, name := testdb.New(t, testdb.Postgres), newName()
 	admin := shared.Open(t)
 	runSQL(t, admin, "CREATE DATABASE "+name)
 	t.Cleanup(func() { runSQL(t, admin, "DROP DATABASE "+name+" WITH (FORCE)") })
-	withPath := func(path string) testdb.Database {
+	return func(path string) testdb.Database {
 		database := shared
 		address, err := url.Parse(shared.DSN)
 		succeed(t, err)
@@ -208,14 +256,53 @@ func TestASecondStoreIsRefused(t *testing.T) {
 		database.DSN = address.String()
 		return database
 	}
+}
+
+func TestTablesThatWouldHaltASubscriberAreNotCreatedUnasked(t *testing.T) {
+	withPath := ownPostgresDatabase(t)
+	ctx, pool := t.Context(), withPath("public").Open(t)
+	runSQL(t, pool, "CREATE PUBLICATION everything FOR ALL TABLES")
+	_, leaseErr := sqlx.CreateSnowflakeLease(ctx, pool, sqlx.Postgres)
+	_, storeErr := sqlx.CreateSuidStore(ctx, pool, sqlx.Postgres, 0)
+	failWith(t, leaseErr, "on each subscriber run:\nCREATE TABLE IF NOT EXISTS public.idmint_settings")
+	failWith(t, storeErr, "REFRESH PUBLICATION")
+	if n := selectInt(t, pool, "SELECT COUNT(*) FROM pg_class WHERE relname LIKE 'idmint%'"); n != 0 {
+		t.Fatalf("the refusal left %d objects", n)
+	}
+	_, script, _ := strings.Cut(storeErr.Error(), "then here:")
+	script, _, _ = strings.Cut(script, "and then on each")
+	runSQL(t, pool, script)
+	useEverything(t, withPath("public"), new(journal))
+}
+
+// Aurora refuses to give the position of its log.
+func TestAServerWithoutATimelineKeepsTheOtherProtections(t *testing.T) {
 	var log journal
-	create := func(database testdb.Database, config sqlx.SuidStoreConfig) (*sqlx.SuidStore, error) {
-		config.Logger = log.logger()
-		return config.Create(t.Context(), database.Open(t), sqlx.Postgres)
+	database := ownPostgresDatabase(t)("public")
+	admin := database.Open(t)
+	useEverything(t, database, &log)
+	runSQL(t, admin, "REVOKE ALL ON FUNCTION pg_current_wal_lsn FROM PUBLIC")
+	application := newRole(t, database, storeGrants(t, database, guardGrants...)...)
+	useEverything(t, application, &log)
+	log.expect(t)
+
+	runSQL(t, admin, setCounter(database, 1)...)
+	checkOneJump(t, useEverything(t, application, &log))
+	runSQL(t, admin, backUp(t, database, admin)...)
+	useEverything(t, application, &log)
+	useEverything(t, database, &log)
+	log.expect(t, wentBack, restored)
+}
+
+func TestASecondStoreIsRefused(t *testing.T) {
+	var log journal
+	withPath := ownPostgresDatabase(t)
+	create := func(database testdb.Database, shard int, options ...sqlx.StoreOption) (*sqlx.SuidStore, error) {
+		return sqlx.CreateSuidStore(t.Context(), database.Open(t), sqlx.Postgres, shard, append(options, sqlx.WithStoreLogger(log.logger()))...)
 	}
 	refused := func(database testdb.Database, rival string) {
 		t.Helper()
-		_, err := create(database, sqlx.SuidStoreConfig{})
+		_, err := create(database, 0)
 		failWith(t, err, "the schema "+rival+" has a Suid block store")
 	}
 	runSQL(t, withPath("public").Open(t), "CREATE SCHEMA api", "CREATE SCHEMA worker", "CREATE SCHEMA reports", "CREATE SCHEMA tenant", "CREATE SCHEMA late",
@@ -226,25 +313,22 @@ func TestASecondStoreIsRefused(t *testing.T) {
 	refused(withPath("public"), "api")
 	refused(newRole(t, withPath("api,worker"), "ALL ON SCHEMA worker"), "api")
 	useEverything(t, withPath("worker,api"), &log)
-	_, err := create(withPath("reports,public"), sqlx.SuidStoreConfig{Shard: 1})
+	_, err := create(withPath("reports,public"), 1)
 	succeed(t, err)
 	log.expect(t)
 
 	// A connection with one schema of its own is refused only when it reaches into another's.
-	tenant, err := create(withPath("tenant"), sqlx.SuidStoreConfig{})
+	tenant, err := create(withPath("tenant"), 0)
 	succeed(t, err)
 	failWith(t, tenant.AdvancePastKeys(t.Context(), nil, "api.orders", "id"), "the schema api has a Suid block store")
 
-	_, err = create(withPath("public"), sqlx.SuidStoreConfig{SchemaPerTenant: true})
+	_, err = create(withPath("public"), 0, sqlx.WithSchemaPerTenant())
 	succeed(t, err)
 	log.expect(t)
 	refused(withPath("late"), "public")
-	_, err = create(withPath("tenant"), sqlx.SuidStoreConfig{})
+	_, err = create(withPath("tenant"), 0)
 	succeed(t, err)
 	log.expect(t, "the schema public has a Suid block store")
-
-	openLease(t, shared, withPath("late,public").Open(t), sqlx.WithLogger(log.logger()))
-	log.expect(t, "another schema has a Snowflake44 lease")
 }
 
 // statementLog is a connector that lists the statements sent through it.
@@ -252,6 +336,7 @@ type statementLog struct {
 	driver     driver.Driver
 	dsn        string
 	statements []string
+	watch      func() // is called after each is listed
 }
 
 func (l *statementLog) Driver() driver.Driver { return l.driver }
@@ -269,6 +354,9 @@ type loggedConn struct {
 
 func (c loggedConn) Prepare(query string) (driver.Stmt, error) {
 	c.log.statements = append(c.log.statements, query)
+	if c.log.watch != nil {
+		c.log.watch()
+	}
 	return c.Conn.Prepare(query)
 }
 
@@ -277,39 +365,24 @@ func (c loggedConn) BeginTx(ctx context.Context, options driver.TxOptions) (driv
 	return c.Conn.(driver.ConnBeginTx).BeginTx(ctx, options)
 }
 
-func TestStatementsOfAStart(t *testing.T) {
-	type counts struct{ open, span, block int }
-	want := map[testdb.Engine]counts{
-		testdb.Postgres: {3, 2, 1},
-		testdb.MariaDB:  {3, 3, 6},
-		testdb.MySQL:    {3, 3, 6},
-		testdb.SQLite:   {3, 5, 4}, // three of each reservation set PRAGMA synchronous
+func TestARunningStoreSeldomQueries(t *testing.T) {
+	perBlock := map[testdb.Engine]int{
+		testdb.Postgres: 5,
+		testdb.MariaDB:  6,
+		testdb.MySQL:    6,
+		testdb.SQLite:   8, // three set PRAGMA synchronous
 	}
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
-		useEverything(t, database, new(journal))
 		log := &statementLog{driver: database.Open(t).Driver(), dsn: database.DSN}
 		pool := sql.OpenDB(log)
 		defer pool.Close()
-		check := func(what string, want int) {
-			t.Helper()
-			if len(log.statements) != want {
-				t.Errorf("%s took %d statements, want %d: %q", what, len(log.statements), want, log.statements)
-			}
-			log.statements = nil
-		}
-		store, lease := createStore(t, database, pool, 0), openLease(t, database, pool)
-		check("opening a store and a lease", want[database.Engine].open)
-		nextID(t, lease)
-		check("the first Snowflake44", want[database.Engine].span)
-
-		runSQL(t, database.Open(t), "CREATE TABLE orders (id bigint PRIMARY KEY)", "INSERT INTO orders VALUES (2000)")
-		succeed(t, store.AdvancePastKeys(t.Context(), nil, "orders", "id"))
-		check("checking a table", 1)
-		nextID(t, store)
-		check("the first Suid", want[database.Engine].block)
-		for range types.SuidsPerBlock - 1 {
+		store := createStore(t, database, pool, 0)
+		log.statements = nil
+		for range types.SuidsPerBlock {
 			nextID(t, store)
 		}
-		check("the rest of its block", 0)
+		if want := perBlock[database.Engine]; len(log.statements) != want {
+			t.Errorf("a block took %d statements, want %d: %q", len(log.statements), want, log.statements)
+		}
 	})
 }

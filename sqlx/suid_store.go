@@ -20,6 +20,9 @@ var (
 	// ErrBlocksExhausted means that a store has handed out its last block.
 	ErrBlocksExhausted = errors.New("the Suid block space is exhausted")
 
+	// ErrNoKeyColumn means that [SuidStore.AdvancePastKeys] found no such table, or no such column of integers.
+	ErrNoKeyColumn = reserve.ErrNoKeyColumn
+
 	errNilTransaction = errors.New("sqlx: FillTx needs a transaction, not nil")
 )
 
@@ -40,76 +43,103 @@ const (
 // it has got. Any number of goroutines and processes may use one store, but two
 // stores must never have the same shard. It needs no closing.
 //
-// If the database is restored from a dump, promoted from a replica or copied, the store
-// jumps far ahead and logs a warning, so that it does not repeat IDs that the database forgot.
+// It does not repeat IDs that the database has forgotten. If the database is restored from a dump,
+// promoted from a replica or copied, the store jumps far ahead and logs a warning. Files that are put
+// back leave no such trace, so after any restart it skips a multiple of what the gap would have used.
 //
-// Make one with [CreateSuidStore], [OpenSuidStore] or a [SuidStoreConfig].
+// Make one with [CreateSuidStore].
 type SuidStore struct {
 	shard    int
 	counter  *reserve.Counter
 	refiller *reserve.Refiller
-	cache    atomic.Pointer[suidCache]
+	cache    *atomic.Pointer[suidCache]
+	served   *reserve.Database // has the caller's tables and transactions
 }
 
-// SuidStoreConfig has the settings of a [SuidStore]. The zero value is shard 0, with the defaults.
-type SuidStoreConfig struct {
-	// Shard is from 0 to 3.
-	Shard int
+// StoreOption configures [CreateSuidStore]. A nil option is skipped.
+type StoreOption func(*storeConfig)
 
-	// MinJump and MaxJump limit the random number of blocks that the store skips when its
-	// database has gone back. MinJump must be more than the database can lose, which is the
-	// blocks handed out since its oldest backup. If both are zero they are 2^20 and 2^24.
-	MinJump, MaxJump int64
-
-	// SchemaPerTenant allows stores of the same shard in other PostgreSQL schemas. They
-	// issue the same IDs, so set it only if no two of them write to one table.
-	SchemaPerTenant bool
-
-	// Logger gets jumps, and warnings about the set-up. Nil stands for [slog.Default].
-	Logger *slog.Logger
+type storeConfig struct {
+	minJump, maxJump int64
+	schemaPerTenant  bool
+	existing         bool
+	logger           *slog.Logger
 }
 
-// CreateSuidStore opens the database's store, creating it if there is none.
-// Several processes may call it at once. It is an error if the store has another
-// shard or comes from a newer release, or if IDs would repeat on this server.
-func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int) (*SuidStore, error) {
-	return SuidStoreConfig{Shard: shard}.Create(ctx, db, d)
+// WithJump limits the random number of blocks that the store jumps when its database has gone back.
+// minBlocks must be more than the database can lose, which is the blocks handed out since its
+// oldest backup. The defaults are 2^20 and 2^24, after which Suids have about seven digits.
+func WithJump(minBlocks, maxBlocks int64) StoreOption {
+	return func(c *storeConfig) { c.minJump, c.maxJump = minBlocks, maxBlocks }
 }
 
-// OpenSuidStore is like [CreateSuidStore], but returns [ErrNoSuidStore] if there is
+// WithSchemaPerTenant allows stores of the same shard in other PostgreSQL schemas. They issue the
+// same IDs, so pass it only if no two of them write to one table. It is not needed where the
+// search path is the tenant's schema alone, unless the schema public has a store.
+func WithSchemaPerTenant() StoreOption {
+	return func(c *storeConfig) { c.schemaPerTenant = true }
+}
+
+// WithExistingStore makes [CreateSuidStore] return [ErrNoSuidStore] if there is
 // no store, so that a mistyped address cannot start again from block 1.
-func OpenSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int) (*SuidStore, error) {
-	return SuidStoreConfig{Shard: shard}.Open(ctx, db, d)
+func WithExistingStore() StoreOption {
+	return func(c *storeConfig) { c.existing = true }
 }
 
-// Create is [CreateSuidStore] with these settings.
-func (c SuidStoreConfig) Create(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore, error) {
-	return c.open(ctx, db, d, true)
+// WithStoreLogger sets where jumps, and warnings about the set-up, go. Nil stands for [slog.Default].
+func WithStoreLogger(logger *slog.Logger) StoreOption {
+	return func(c *storeConfig) { c.logger = logger }
 }
 
-// Open is [OpenSuidStore] with these settings.
-func (c SuidStoreConfig) Open(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore, error) {
-	return c.open(ctx, db, d, false)
-}
-
-func (c SuidStoreConfig) open(ctx context.Context, pool *sql.DB, d Dialect, create bool) (*SuidStore, error) {
-	if c.MinJump == 0 && c.MaxJump == 0 {
-		c.MinJump, c.MaxJump = defaultMinJump, defaultMaxJump
+// CreateSuidStore opens the database's store, creating it if there is none. The shard is
+// from 0 to 3. Several processes may call it at once. It is an error if the store has another
+// shard or comes from a newer release, or if IDs would repeat on this server. If the role
+// lacks a privilege, the error has the SQL to run.
+func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int, opts ...StoreOption) (*SuidStore, error) {
+	c := storeConfig{minJump: defaultMinJump, maxJump: defaultMaxJump}
+	for _, option := range opts {
+		if option != nil {
+			option(&c)
+		}
 	}
 	facts, err := d.facts()
-	if err := errors.Join(err, checkShard(c.Shard), c.checkJump()); err != nil {
+	if err := errors.Join(err, checkShard(shard), c.checkJump()); err != nil {
 		return nil, err
 	}
-	counter, err := reserve.Open(ctx, pool, facts, reserve.Suids(c.Shard), reserve.Options{
-		Create: create, SchemaPerTenant: c.SchemaPerTenant, Logger: c.Logger,
-		MinJump: c.MinJump * types.SuidsPerBlock, MaxJump: c.MaxJump * types.SuidsPerBlock,
+	counter, err := reserve.OpenStore(ctx, db, facts, shard, reserve.StoreOptions{
+		Options:         reserve.Options{Create: !c.existing, Logger: c.logger},
+		SchemaPerTenant: c.schemaPerTenant,
+		MinJump:         c.minJump * types.SuidsPerBlock,
+		MaxJump:         c.maxJump * types.SuidsPerBlock,
 	})
 	if err != nil {
 		return nil, storeError("opening", err)
 	}
-	s := &SuidStore{shard: c.Shard, counter: counter, refiller: counter.DB.NewRefiller()}
+	s := &SuidStore{shard: shard, counter: counter, refiller: counter.DB.NewRefiller(), cache: new(atomic.Pointer[suidCache]), served: counter.DB}
 	s.dropCache()
 	return s, nil
+}
+
+// For returns the store as the tables of another database use it. The result shares the blocks of s.
+// Its FillTx and AdvancePastKeys take transactions of that database, and never reserve in them.
+//
+// If db has a store of its own, s moves past it, and that store then refuses all its writers, those
+// that are running too. That takes the right to alter its tables, and cannot be undone.
+func (s *SuidStore) For(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore, error) {
+	facts, err := d.facts()
+	if err := errors.Join(err, s.checkOpened()); err != nil {
+		return nil, err
+	}
+	served, last, err := s.counter.Adopt(ctx, db, facts)
+	if err != nil {
+		return nil, storeError("adding a database to", err)
+	}
+	if err := s.AdvancePast(ctx, last); err != nil {
+		return nil, err
+	}
+	view := *s
+	view.served = served
+	return &view, nil
 }
 
 func checkShard(shard int) error {
@@ -119,9 +149,9 @@ func checkShard(shard int) error {
 	return nil
 }
 
-func (c SuidStoreConfig) checkJump() error {
-	if c.MinJump < 1 || c.MaxJump < c.MinJump || c.MaxJump > longestJump {
-		return fmt.Errorf("sqlx: a jump needs 1 <= MinJump <= MaxJump <= 2^40, not %d and %d: %w", c.MinJump, c.MaxJump, types.ErrRange)
+func (c storeConfig) checkJump() error {
+	if c.minJump < 1 || c.maxJump < c.minJump || c.maxJump > longestJump {
+		return fmt.Errorf("sqlx: WithJump needs 1 <= min <= max <= 2^40, not %d and %d: %w", c.minJump, c.maxJump, types.ErrRange)
 	}
 	return nil
 }
@@ -158,7 +188,7 @@ func (s *SuidStore) Ping(ctx context.Context) error {
 
 func (s *SuidStore) checkOpened() error {
 	if s == nil || s.counter == nil {
-		return errors.New("sqlx: make a SuidStore with CreateSuidStore or OpenSuidStore")
+		return errors.New("sqlx: make a SuidStore with CreateSuidStore")
 	}
 	return nil
 }
@@ -194,8 +224,8 @@ func (s *SuidStore) refillInto(id *types.Suid) func(context.Context) error {
 //
 // It draws on committed blocks if it has some, or if a server's pool has a spare
 // connection. Otherwise it reserves in tx, and keeps nothing for later. Such IDs
-// belong to tx. If it rolls back, this SuidStore will not repeat them, but on
-// SQLite or a cluster another one may: clear them before a retry.
+// belong to tx. If it rolls back, this SuidStore will not repeat them, but another
+// one may, on a cluster or after a crash: clear them before a retry.
 func (s *SuidStore) FillTx(ctx context.Context, tx Querier, ids []types.Suid) error {
 	err := s.fill(ctx, tx, ids)
 	if err != nil {
@@ -204,21 +234,24 @@ func (s *SuidStore) FillTx(ctx context.Context, tx Querier, ids []types.Suid) er
 	return err
 }
 
-func (s *SuidStore) fill(ctx context.Context, tx Querier, ids []types.Suid) error {
+func (s *SuidStore) fill(ctx context.Context, tx Querier, ids []types.Suid) (err error) {
 	if err := s.checkOpened(); err != nil {
 		return err
 	}
 	if tx == nil {
 		return errNilTransaction
 	}
-	for i := range ids {
-		if id, ok := s.cache.Load().TryNext(); ok {
+	for i := 0; i < len(ids) && err == nil; i++ {
+		switch id, ok := s.cache.Load().TryNext(); {
+		case ok:
 			ids[i] = id
-		} else if !s.refiller.TrySpare(ctx, s.refillInto(&ids[i])) {
+		case s.served != s.counter.DB:
+			ids[i], err = s.refill(ctx)
+		case !s.refiller.TrySpare(ctx, s.refillInto(&ids[i])):
 			return s.reserveIn(ctx, tx, ids[i:])
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *SuidStore) reserveIn(ctx context.Context, tx Querier, ids []types.Suid) error {
@@ -226,11 +259,13 @@ func (s *SuidStore) reserveIn(ctx context.Context, tx Querier, ids []types.Suid)
 	if err != nil {
 		return fmt.Errorf("sqlx: reserving Suids in a transaction: %w", err)
 	}
-	for i, position := range reserve.Positions(runs, len(ids)) {
-		if position >= endSuidPosition {
-			return s.exhausted()
+	for _, r := range runs {
+		for position := r.First; position < r.End && len(ids) > 0; position++ {
+			if position >= endSuidPosition {
+				return s.exhausted()
+			}
+			ids[0], ids = s.suidAt(position), ids[1:]
 		}
-		ids[i] = s.suidAt(position)
 	}
 	return nil
 }
@@ -281,7 +316,7 @@ func (s *SuidStore) AdvancePast(ctx context.Context, id types.Suid) error {
 	if err := s.checkOpened(); err != nil {
 		return err
 	}
-	if _, err := types.SuidFromInt64(int64(id)); err != nil {
+	if _, err := id.Value(); err != nil {
 		return storeError("advancing", err)
 	}
 	if id.Block() == 0 {
@@ -294,33 +329,20 @@ func (s *SuidStore) AdvancePast(ctx context.Context, id types.Suid) error {
 	return nil
 }
 
-// AdvancePastColumn calls [SuidStore.AdvancePast] with the largest value of an
-// integer column in the store's database, however large that is. Both names are
-// quoted; the table may be "schema.table".
-func (s *SuidStore) AdvancePastColumn(ctx context.Context, table, column string) error {
-	if err := s.checkOpened(); err != nil {
-		return err
-	}
-	largest, err := s.counter.DB.LargestSuid(ctx, table, column)
-	if err != nil {
-		return fmt.Errorf("sqlx: %w", err)
-	}
-	return s.AdvancePast(ctx, largest)
-}
-
-// AdvancePastKeys is like [SuidStore.AdvancePastColumn], but is meant for every start, before
-// a table's first insert. The GORM plugin calls it. If the store is past the keys already, it
-// only reads. Inside a transaction pass that as tx, and otherwise nil.
+// AdvancePastKeys moves the store past the keys in an integer column. It is meant for every start,
+// before a table's first insert, and the GORM plugin calls it. If the store is past the keys already,
+// it only reads. Inside a transaction pass that as tx, and otherwise nil. Both names are quoted; the
+// table may be "schema.table". After [ErrNoKeyColumn], tx can still be used.
 //
 // It leaves out stray keys, which would lengthen every ID or exhaust the store: those over 2^44,
 // or more than 2^36 beyond both the store and the next smaller key. It logs a warning if there are
-// some, or if the column is missing or the role may not read it. It is an error if the table's
-// own PostgreSQL schema has another store of this shard.
+// some, or if the role may not read the column. It is an error if the table's own PostgreSQL schema
+// has another store of this shard.
 func (s *SuidStore) AdvancePastKeys(ctx context.Context, tx Querier, table, column string) error {
 	if err := s.checkOpened(); err != nil {
 		return err
 	}
-	passed, err := s.counter.PassKeys(ctx, tx, table, column)
+	passed, err := s.counter.PassKeys(ctx, s.served, tx, table, column)
 	if err != nil {
 		return fmt.Errorf("sqlx: checking the keys of %q: %w", table, err)
 	}

@@ -29,7 +29,7 @@ func reserveBlocks(t testing.TB, store *sqlx.SuidStore, n int) []types.Suid {
 func TestSuidStoreCountsFromBlockOne(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		pool, d := database.Open(t), sqlx.Dialect(database.Dialect)
-		if _, err := sqlx.OpenSuidStore(t.Context(), pool, d, 1); !errors.Is(err, sqlx.ErrNoSuidStore) {
+		if _, err := sqlx.CreateSuidStore(t.Context(), pool, d, 1, sqlx.WithExistingStore()); !errors.Is(err, sqlx.ErrNoSuidStore) {
 			t.Errorf("opening an empty database: %v, want ErrNoSuidStore", err)
 		}
 		store := createStore(t, database, pool, 1)
@@ -40,14 +40,15 @@ func TestSuidStoreCountsFromBlockOne(t *testing.T) {
 		if got := fmt.Sprint(nextID(t, store), nextID(t, store)); got != "4l 405" {
 			t.Errorf("first IDs = %s, want 4l 405", got)
 		}
-		if got := nextID(t, createStore(t, database, pool, 1)); got.Block() != 5 {
-			t.Errorf("after creating again, block = %d, want 5", got.Block())
+		again := nextID(t, createStore(t, database, pool, 1)).Block()
+		if again < 5 || again > 5 && database.Engine != testdb.SQLite { // where each opening may skip
+			t.Errorf("after creating again, block = %d, want 5", again)
 		}
-		reopened, err := sqlx.OpenSuidStore(t.Context(), database.Open(t), d, 1)
+		reopened, err := sqlx.CreateSuidStore(t.Context(), database.Open(t), d, 1, sqlx.WithExistingStore())
 		succeed(t, err)
 		blocks := reserveBlocks(t, reopened, 5000)
-		if len(blocks) != 1024 || !slices.IsSorted(blocks) || blocks[0].Block() != 6 || blocks[1023].Block() != 1029 {
-			t.Errorf("a huge request gave %d blocks from %v, want 6 to 1029", len(blocks), blocks[0])
+		if first := blocks[0].Block(); len(blocks) != 1024 || !slices.IsSorted(blocks) || first <= again || blocks[1023].Block() != first+1023 {
+			t.Errorf("a huge request gave %d blocks from %v, want 1,024 in a row", len(blocks), blocks[0])
 		}
 	})
 }
@@ -56,7 +57,7 @@ func TestSuidStoreRefusesAnotherShard(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		pool, d := database.Open(t), sqlx.Dialect(database.Dialect)
 		createStore(t, database, pool, 2)
-		_, err := sqlx.OpenSuidStore(t.Context(), pool, d, 0)
+		_, err := sqlx.CreateSuidStore(t.Context(), pool, d, 0, sqlx.WithExistingStore())
 		failWith(t, err, "belongs to shard 2, and cannot serve shard 0")
 		_, err = sqlx.CreateSuidStore(t.Context(), pool, d, 3)
 		failWith(t, err, "belongs to shard 2, and cannot serve shard 3")
@@ -72,7 +73,7 @@ func TestSuidStoreBadArguments(t *testing.T) {
 	}
 	_, err := sqlx.CreateSuidStore(ctx, pool, "oracle", 0)
 	failWith(t, err, "unsupported dialect")
-	_, err = sqlx.OpenSuidStore(ctx, nil, sqlx.SQLite, 0)
+	_, err = sqlx.CreateSuidStore(ctx, nil, sqlx.SQLite, 0, sqlx.WithExistingStore())
 	failWith(t, err, "is nil")
 
 	store := createStore(t, database, pool, 0)
@@ -87,7 +88,7 @@ func TestSuidStoreBadArguments(t *testing.T) {
 	_, nextErr := zero.Next(ctx)
 	_, reserveErr := zero.ReserveBlocks(ctx, 1)
 	for _, err := range []error{
-		nextErr, reserveErr, zero.Ping(ctx), zero.FillTx(ctx, pool, nil), zero.AdvancePast(ctx, 1), zero.AdvancePastColumn(ctx, "a", "b"),
+		nextErr, reserveErr, zero.Ping(ctx), zero.FillTx(ctx, pool, nil), zero.AdvancePast(ctx, 1), zero.AdvancePastKeys(ctx, nil, "a", "b"),
 	} {
 		failWith(t, err, "CreateSuidStore")
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/types"
 )
 
@@ -30,59 +31,40 @@ func (db *Database) keyColumn(table, name string) (k keyColumn, err error) {
 	return k, err
 }
 
-func (k keyColumn) largest(condition string) string {
-	return "(SELECT MAX(" + k.name + ") FROM " + k.table + " WHERE " + k.name + " > 0" + condition + ")"
+// largestUpTo has no subquery, which Vitess would refuse for a sharded table.
+func (k keyColumn) largestUpTo(ctx context.Context, q dialect.Querier, limit int64) (int64, error) {
+	var largest key
+	err := QueryRow(ctx, q, "SELECT ", []Column{{"MAX(" + k.name + ")", &largest}}, fmt.Sprintf(" FROM %s WHERE %s > 0 AND %[2]s <= %d", k.table, k.name, limit))
+	return largest.Int64, err
 }
 
-func (k keyColumn) largestUpTo(limit int64) string {
-	return k.largest(fmt.Sprintf(" AND %s <= %d", k.name, limit))
-}
-
-// LargestSuid returns the largest value of a column, or zero. It is an error if that is no Suid.
-func (db *Database) LargestSuid(ctx context.Context, table, name string) (types.Suid, error) {
+// PassKeys moves the counter past the keys in a column of db, apart from stray ones. It returns
+// the largest key that it is past. tx is a transaction of db, or nil.
+func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier, table, name string) (types.Suid, error) {
 	k, err := db.keyColumn(table, name)
 	if err != nil {
 		return 0, err
 	}
-	var largest sql.Null[types.Suid]
-	if err := db.read(ctx, nil, column{k.largest(""), &largest}); err != nil {
-		return 0, fmt.Errorf("reading the largest %s of %s: %w", k.name, k.table, err)
-	}
-	return largest.V, nil
-}
-
-// PassKeys moves the Suid counter past the keys in a column, apart from stray ones.
-// It returns the largest key that it is past. tx is nil outside a transaction.
-func (c *Counter) PassKeys(ctx context.Context, tx Querier, table, name string) (types.Suid, error) {
-	db := c.DB
-	k, err := db.keyColumn(table, name)
-	if err != nil {
-		return 0, err
-	}
-	if tx != nil && db.backend.traits().oneWriter {
-		// A transaction that reads before it writes fails at once if it meets another writer.
-		_, err = c.counter.take(ctx, tx, Draw{Align: 1})
-	} else if c.reached.Load() == 0 && c.guard.recall().blind {
-		_, err = c.Draw(ctx, tx, Draw{N: 1, Align: 1}) // nothing else shows where the counter is
-	}
-	if err != nil {
-		return 0, err
-	}
-	reached := c.reached.Load() << types.SuidShardBits
+	reached := c.recall().reached << types.SuidShardBits
 	var found keys
-	err = db.readBeside(ctx, tx, func(ctx context.Context, q Querier) (err error) {
-		found, err = db.readKeys(ctx, q, k, reached)
-		return err
+	err = c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) (err error) {
+		if tx != nil && db.Traits().OneWriter {
+			// A transaction that reads before it writes fails at once if it meets another writer.
+			_, _ = q.ExecContext(ctx, "DELETE FROM "+k.table+" WHERE 0") // the read reports a missing table
+		}
+		if found, err = k.read(ctx, q, reached); err != nil || db != c.DB {
+			return err
+		}
+		return c.checkStoreBeside(ctx, q, k.table)
 	})
-	switch log := db.logger().With("table", k.table, "column", k.name); {
-	case err != nil && db.backend.isDenied(err):
+	log := c.DB.Logger().With("table", k.table, "column", k.name)
+	switch {
+	case db.failedAs(err, denied):
 		log.WarnContext(ctx, "idmint: new Suids can collide with a table's older keys, because the role may not read them: run this SQL and restart",
-			"sql", "GRANT SELECT ("+k.name+") ON "+k.table+" TO "+db.server.role+";")
+			"sql", "GRANT SELECT ("+k.name+") ON "+k.table+" TO "+db.Role()+";")
 		return 0, nil
-	case err != nil && (db.backend.isMismatch(err) || errors.Is(err, errNoInteger)):
-		// The name may be one that a sharding plugin or a proxy rewrites, so the insert can still succeed.
-		log.WarnContext(ctx, "idmint: new Suids can collide with a table's older keys, because the store finds no such column of integers", "cause", err)
-		return 0, nil
+	case db.IsMissing(err):
+		return 0, fmt.Errorf("%w: %w", ErrNoKeyColumn, err)
 	case err != nil:
 		return 0, err
 	case found.largest > found.passable:
@@ -93,20 +75,34 @@ func (c *Counter) PassKeys(ctx context.Context, tx Querier, table, name string) 
 	if found.passable < reached || passed.Block() == 0 {
 		return passed, nil
 	}
+	if db != c.DB {
+		tx = nil
+	}
 	if _, err := c.Draw(ctx, tx, Past(passed)); err != nil {
 		return 0, err
 	}
 	if found.passable > 2*reached+shortKeys {
-		db.logger().InfoContext(ctx, "idmint: the Suid block store moved past a table's largest key, so new IDs are longer",
-			"table", k.table, "column", k.name, "largest_key", found.passable)
+		log.InfoContext(ctx, "idmint: the Suid block store moved past a table's largest key, so new IDs are longer", "largest_key", found.passable)
 	}
 	return passed, nil
+}
+
+func (c *Counter) checkStoreBeside(ctx context.Context, q dialect.Querier, quotedTable string) error {
+	if c.sql.storeBeside == nil || c.options.SchemaPerTenant {
+		return nil
+	}
+	var rival sql.NullString
+	if err := c.DB.Read(ctx, q, Column{c.sql.storeBeside(quotedTable), &rival}); err != nil || !rival.Valid {
+		return err
+	}
+	return c.checkRival(ctx, q, rival.String)
 }
 
 // Past is the draw that moves the Suid counter beyond the block of id.
 func Past(id types.Suid) Draw { return Draw{AtLeast: (id.Block() + 1) * types.SuidsPerBlock, Align: 1} }
 
-var errNoInteger = errors.New("the value is not an integer")
+// ErrNoKeyColumn is sqlx.ErrNoKeyColumn.
+var ErrNoKeyColumn = errors.New("there is no such column of integers")
 
 // key is a value of a user's column, which may hold anything. NULL is zero.
 type key struct{ sql.NullInt64 }
@@ -114,7 +110,7 @@ type key struct{ sql.NullInt64 }
 // Scan implements [sql.Scanner].
 func (k *key) Scan(value any) error {
 	if k.NullInt64.Scan(value) != nil {
-		return errNoInteger
+		return ErrNoKeyColumn
 	}
 	return nil
 }
@@ -122,43 +118,40 @@ func (k *key) Scan(value any) error {
 // keys are the largest Suid in a column, and the largest that is not stray.
 type keys struct{ largest, passable int64 }
 
-func (db *Database) readKeys(ctx context.Context, q Querier, k keyColumn, reached int64) (keys, error) {
-	var largest, passable key
-	var rival sql.NullString
-	err := db.read(ctx, q, column{k.largestUpTo(int64(types.MaxSuid)), &largest}, column{db.backend.storeBeside(db, k.table), &rival})
-	switch {
-	case err != nil:
+func (k keyColumn) read(ctx context.Context, q dialect.Querier, reached int64) (found keys, err error) {
+	if found.largest, err = k.largestUpTo(ctx, q, int64(types.MaxSuid)); err != nil {
 		return keys{}, err
-	case rival.Valid && !db.options.SchemaPerTenant && db.mayShareShard(ctx, q, rival.String):
-		return keys{}, db.errSecondStore(rival.String)
 	}
-	for from := reached; ; from = passable.Int64 {
+	for from := reached; ; from = found.passable {
 		limit := max(min(from+keyReach, keyCeiling), reached)
-		if largest.Int64 <= limit {
-			return keys{largest.Int64, largest.Int64}, nil
+		if found.largest <= limit {
+			return keys{found.largest, found.largest}, nil
 		}
-		if err := db.read(ctx, q, column{k.largestUpTo(limit), &passable}); err != nil || passable.Int64 <= from {
-			return keys{largest.Int64, passable.Int64}, err
+		if found.passable, err = k.largestUpTo(ctx, q, limit); err != nil || found.passable <= from {
+			return found, err
 		}
 	}
 }
 
-// readBeside runs reads that may fail, for a caller that may be in tx. It prefers a spare connection,
-// since a read in tx starts its snapshot and may lock rows. A failed read leaves tx usable.
-func (db *Database) readBeside(ctx context.Context, tx Querier, work func(context.Context, Querier) error) error {
-	if tx == nil {
-		return db.Retry(ctx, func() error { return work(ctx, nil) })
+// readBeside runs reads in db that may fail, for a caller that may be in tx. A failed read leaves tx usable.
+// In the store's own database it prefers a spare connection, since a read in tx starts its snapshot and may lock rows.
+func (c *Counter) readBeside(ctx context.Context, db *Database, tx dialect.Querier, work func(context.Context, dialect.Querier) error) error {
+	onPool := func(ctx context.Context) error {
+		return db.Durably(ctx, func(conn dialect.Querier) error { return work(ctx, conn) })
 	}
-	if db.hasSpare() {
+	if tx == nil {
+		return db.Retry(ctx, func() error { return onPool(ctx) })
+	}
+	if db == c.DB && db.hasSpare() {
 		attempt, cancel := context.WithTimeout(ctx, spareTimeout)
 		defer cancel()
-		if work(attempt, nil) == nil {
+		if onPool(attempt) == nil {
 			return nil
 		}
 	}
 	// The savepoint fails on a connection that is in no transaction, and none is needed there.
-	if !db.backend.traits().errorsAbort || execAll(ctx, "SAVEPOINT idmint")(tx) != nil {
+	if !db.Traits().ErrorsAbort || dialect.ExecAll(ctx, tx, "SAVEPOINT idmint") != nil {
 		return work(ctx, tx)
 	}
-	return cmp.Or(work(ctx, tx), execAll(ctx, "ROLLBACK TO SAVEPOINT idmint", "RELEASE SAVEPOINT idmint")(tx))
+	return cmp.Or(work(ctx, tx), dialect.ExecAll(ctx, tx, "ROLLBACK TO SAVEPOINT idmint", "RELEASE SAVEPOINT idmint"))
 }

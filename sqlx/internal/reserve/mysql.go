@@ -4,23 +4,23 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"strings"
-	"sync/atomic"
-	"time"
+
+	"github.com/idmint/idmint/internal/dialect"
 )
 
 // mysql serves MySQL and MariaDB. Its statements hold their integers as text,
 // because a statement with arguments takes three messages to the server.
 type mysql struct{}
 
-func (mysql) traits() traits {
-	return traits{
-		version:       "VERSION()",
-		now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
-		random:        "RAND()",
+func (mysql) traits() Traits {
+	return Traits{
+		version:       "CONCAT(@@version, ' ', @@version_comment)",
+		Now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
+		Random:        "RAND()",
 		tableOptions:  " ENGINE=InnoDB",
 		insertMissing: "INSERT IGNORE %s",
 	}
@@ -39,42 +39,54 @@ func mysqlVariable(table, name string) string {
 var mysqlCluster = "COALESCE(" + mysqlVariable("global_status", "wsrep_cluster_state_uuid") + ", " +
 	mysqlVariable("global_variables", "group_replication_group_name") + ")"
 
-func (mysql) describe(_ *Database, s *server) []column {
+func (mysql) describe(_ *Database, s *server) []Column {
 	const host = "SUBSTRING_INDEX(CURRENT_USER(), '@', -1)"
-	return []column{
+	return []Column{
 		{"CONCAT('`', REPLACE(DATABASE(), '`', '``'), '`')", &s.schema},
-		{"HEX(DATABASE())", &s.schemaHex},
+		{"DATABASE()", &s.database},
 		{"EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" + settingsTable + "')", &s.hasSettings},
 		{"CONCAT(QUOTE(LEFT(CURRENT_USER(), CHAR_LENGTH(CURRENT_USER()) - CHAR_LENGTH(" + host + ") - 1)), '@', QUOTE(" + host + "))", &s.role},
 		{mysqlCluster, &s.cluster},
-		{either("@@tx_isolation", "@@transaction_isolation") + " = 'SERIALIZABLE'", &s.readsLock},
+		{either("@@tx_isolation", "@@transaction_isolation") + " IN ('SERIALIZABLE', 'READ-UNCOMMITTED')", &s.unusualReads},
 	}
 }
 
-func (mysql) storeBeside(*Database, string) string { return "NULL" }
-
-func (mysql) checkVersion(version string) error {
+func (mysql) checkEngine(ctx context.Context, db *Database, version string) error {
 	var major, minor int
 	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "5.5.5-"), "%d.%d", &major, &minor); err != nil {
 		return fmt.Errorf("reading the server's version %q: %w", version, err)
 	}
 	switch {
 	case strings.Contains(version, "TiDB"):
-		return errors.New("TiDB is not supported: each of its servers caches AUTO_INCREMENT values, so IDs would repeat")
-	case major < 8 || major == 10 && minor < 3:
-		return fmt.Errorf("server version %s may forget AUTO_INCREMENT values when it restarts: use MySQL 8.0, MariaDB 10.3 or later", version)
+		return errNoHome("each server of TiDB caches AUTO_INCREMENT values")
+	case major < 8 || major == 10 && minor < 6:
+		return errNoHome("server version " + version + " is older than MySQL 8.0 and MariaDB 10.6")
+	case strings.Contains(version, "Vitess"), strings.Contains(version, "Git revision"): // its version can be set, but not its comment
+		return checkKeyspace(ctx, db.Pool)
 	}
 	return nil
 }
 
-func (mysql) hazards(f Feature) []hazard {
-	tables := []string{f.counter}
-	if f.nodes > 0 {
-		tables = append(tables, nodesTable)
+// checkKeyspace refuses a sharded keyspace of Vitess, each of whose shards would count by itself.
+func checkKeyspace(ctx context.Context, pool *sql.DB) error {
+	var target sql.NullString // a keyspace, and perhaps a shard or a kind of tablet
+	if err := pool.QueryRowContext(ctx, "SELECT DATABASE()").Scan(&target); err != nil {
+		return err
 	}
+	current, _, _ := strings.Cut(strings.Replace(target.String, "@", ":", 1), ":")
+	return eachRow(ctx, pool, "SHOW VSCHEMA KEYSPACES", nil, func(rows *sql.Rows) error {
+		var keyspace, sharded string
+		if err := rows.Scan(&keyspace, &sharded, new(any), new(any)); err != nil || keyspace != current || sharded != "true" {
+			return err
+		}
+		return errNoHome("the Vitess keyspace " + current + " is sharded")
+	})
+}
+
+func (mysql) hazards(f Feature) []hazard {
 	otherEngine := "EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name IN ('" +
-		strings.Join(tables, "', '") + "') AND engine <> 'InnoDB')"
-	useInnoDB := "use ENGINE=InnoDB for " + strings.Join(tables, " and ")
+		strings.Join(f.Tables, "', '") + "') AND engine <> 'InnoDB')"
+	useInnoDB := "use ENGINE=InnoDB for " + strings.Join(f.Tables, " and ")
 	inCluster := mysqlCluster + " IS NOT NULL AND "
 	return []hazard{
 		{inCluster + mysqlVariable("session_variables", "wsrep_on") + " = 'OFF'", "the other nodes do not see this session's writes: set wsrep_on = ON", true},
@@ -86,106 +98,95 @@ func (mysql) hazards(f Feature) []hazard {
 
 // read ends the transaction that a SELECT starts when autocommit is off. Its snapshot
 // and its locks would otherwise stay with the connection, in the pool.
-func (mysql) read(ctx context.Context, pool *sql.DB, columns []column) error {
+func (mysql) read(ctx context.Context, pool *sql.DB, columns []Column) error {
 	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	var autocommit bool
-	err = queryRow(ctx, conn, "SELECT ", append([]column{{"@@autocommit", &autocommit}}, columns...), "")
+	err = QueryRow(ctx, conn, "SELECT ", append([]Column{{"@@autocommit", &autocommit}}, columns...), "")
 	if !autocommit {
-		return cmp.Or(err, execAll(ctx, "COMMIT")(conn))
+		return cmp.Or(err, dialect.ExecAll(ctx, conn, "COMMIT"))
 	}
 	return err
 }
 
 // isReadOnly compares with text because MariaDB 12 gives read_only a name, where other servers give a number.
 func (mysql) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err error) {
-	err = db.read(ctx, nil, column{
+	err = db.Read(ctx, nil, Column{
 		"CONCAT(@@read_only) NOT IN ('0', 'OFF') OR @@innodb_read_only OR " + either("@@tx_read_only", "@@transaction_read_only"), &readOnly,
 	})
 	return readOnly, err
 }
 
-func (mysql) create(ctx context.Context, db *Database, script []string) error {
-	return db.Durably(ctx, execAll(ctx, script...))
+func (mysql) alter(ctx context.Context, db *Database, script []string) error {
+	return db.Durably(ctx, func(conn dialect.Querier) error { return dialect.ExecAll(ctx, conn, script...) })
 }
 
-func (mysql) durably(ctx context.Context, conn *sql.Conn, work func(Querier) error) error {
-	return cmp.Or(work(conn), execAll(ctx, "COMMIT")(conn)) // the session may have autocommit off
+func (mysql) durably(ctx context.Context, conn *sql.Conn, work func(dialect.Querier) error) error {
+	return cmp.Or(work(conn), dialect.ExecAll(ctx, conn, "COMMIT")) // the session may have autocommit off
 }
 
-func (mysql) isContention(err error) bool {
-	const (
-		changedSinceSnapshot = "Error 1020"
-		nodeNotReady         = "Error 1047" // Galera, while its members change
-		deadlock             = "Error 1213" // also a commit that Galera did not certify
-		groupRolledBack      = "Error 3101"
-	)
-	return mentions(err, changedSinceSnapshot, nodeNotReady, deadlock, groupRolledBack)
+func (mysql) transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+	return transact(ctx, conn, level, work)
 }
 
-func (mysql) isDenied(err error) bool {
-	const tableDenied, columnDenied = "Error 1142", "Error 1143"
-	return mentions(err, tableDenied, columnDenied)
+var mysqlFailures = map[string]failure{
+	"Error 1020": conflict, // the row has changed since the snapshot
+	"Error 1047": conflict, // a Galera node is not ready, while the members change
+	"Error 1213": conflict, // a deadlock, or a commit that Galera did not certify
+	"Error 3101": conflict, // Group Replication rolled the transaction back
+	"Error 1205": lockTimeout,
+	"Error 1142": denied,  // on a table
+	"Error 1143": denied,  // on a column
+	"Error 1049": missing, // a database
+	"Error 1054": missing, // a column
+	"Error 1146": missing, // a table
 }
 
-func (mysql) isMismatch(err error) bool {
-	const noDatabase, noColumn, noTable = "Error 1049", "Error 1054", "Error 1146"
-	return mentions(err, noDatabase, noColumn, noTable)
-}
-
-// mysqlIsolation is the level of the library's own transactions, whose plain reads must not lock.
-func mysqlIsolation(db *Database) sql.IsolationLevel {
-	if db.server.readsLock {
-		return sql.LevelRepeatableRead
+func (mysql) classify(err error) failure {
+	for text, kind := range mysqlFailures {
+		if mentions(err, text) {
+			return kind
+		}
 	}
-	return sql.LevelDefault // any other level costs a statement
+	return otherFailure
 }
 
-// guardSQL names a single server, and the time at which the table's files were made. Each node
-// of a cluster has its own of both, so there it names the cluster, and the seal shows a restore.
+// storeSQL names the schema and a single server, or else the cluster. The seal is a FLOAT that needs
+// eight digits. Replication and state transfers copy its bits, and a dump has the six that the server prints.
 //
-// The seal is a FLOAT that needs eight digits. Replication and state transfers copy its
-// bits, and a dump has the six digits that the server prints.
-func (mysql) guardSQL(db *Database) guardSQL {
+// It gives no marksUsable: a plain read would start the snapshot of a user's transaction,
+// and a locking one would block other writers' marks.
+func (mysql) storeSQL(db *Database) storeSQL {
 	const seal = "16777215"
-	identity, schema := db.Name(identityTable), "_utf8mb4 x'"+db.server.schemaHex.String+"'"
-	server, tables := "CONCAT('cluster ', "+mysqlCluster+")", "CONCAT('schema ', CRC32("+schema+"))"
-	if !db.server.cluster.Valid {
-		server = "CONCAT('server ', " + either("@@server_id", "@@server_uuid") + ")"
-		tables = "CONCAT_WS(' created ', " + tables + ", (SELECT FLOOR(UNIX_TIMESTAMP(create_time)) FROM information_schema.tables" +
-			" WHERE table_schema = " + schema + " AND table_name = '" + identityTable + "'))"
+	table, server := db.Name(identityTable), "'server ', "+either("@@server_id", "@@server_uuid")
+	if db.server.cluster.Valid {
+		server = "'cluster ', " + mysqlCluster
 	}
-	// A locking read starts no snapshot. Only a change of identity waits for its lock.
-	recorded := "(SELECT IF(seal = " + seal + ", identity, '" + brokenSeal + "') FROM " + identity + " WHERE id = 1 LOCK IN SHARE MODE)"
-	return guardSQL{
-		script: []string{
-			db.createTable(progressTable, progressColumns),
-			db.createTable(identityTable, "id integer NOT NULL PRIMARY KEY, identity varchar(255) NOT NULL, seal float NOT NULL"),
+	s := storeSQL{
+		randomID:       "FLOOR(RAND() * 1e15)",
+		identityScript: []string{db.CreateTable(identityTable, "id integer NOT NULL PRIMARY KEY, identity varchar(255) NOT NULL, seal float NOT NULL")},
+		identity:       fmt.Sprintf("CONCAT(%s, ' schema %d')", server, crc32.ChecksumIEEE([]byte(db.server.database.String))),
+		// A locking read starts no snapshot. Only a change of identity waits for its lock.
+		recorded:     "(SELECT IF(seal = " + seal + ", identity, '" + brokenSeal + "') FROM " + table + " WHERE id = 1 LOCK IN SHARE MODE)",
+		lockIdentity: []string{"SELECT id FROM " + table + " WHERE id = 1 FOR UPDATE"},
+		recordIdentity: func(live identity) string {
+			return fmt.Sprintf("INSERT INTO %s VALUES (1, _ascii x'%x', %s) ON DUPLICATE KEY UPDATE identity = _ascii x'%[2]x', seal = %[3]s", table, live, seal)
 		},
-		mayWrite:  "1", // a denied statement leaves its transaction whole, so the guard can find out by trying
-		isolation: mysqlIsolation(db),
-		lock:      []string{"SELECT id FROM " + identity + " WHERE id = 1 FOR UPDATE"},
-		look: func(s *sighting, inUsersTx bool) []column {
-			columns := []column{{server, &s.server}, {recorded, &s.recorded}}
-			if inUsersTx {
-				return columns
-			}
-			return append(columns, column{tables, &s.tables}, column{"(SELECT MAX(next_position) FROM " + db.Name(progressTable) + ")", &s.progress})
-		},
-		insertIdentity: func(live string) string {
-			return db.insertMissing(identityTable, "id, identity, seal", fmt.Sprintf("(1, _ascii x'%x', %s)", live, seal))
-		},
-		updateIdentity: func(live string) string {
-			return fmt.Sprintf("UPDATE %s SET identity = _ascii x'%x', seal = %s WHERE id = 1", identity, live, seal)
-		},
+		started:  "(UUID_SHORT() >> 24 & 4294967295) * 1000", // those bits are the second at which the server started
+		markRow:  "CONCAT_WS(' ', next_position, drawn_at, used, used_during, skipped)",
+		readHead: "SELECT ",
 	}
+	if db.server.unusualReads { // any level but the default costs a statement
+		s.isolation = sql.LevelRepeatableRead
+	}
+	return s
 }
 
-func (mysql) counter(db *Database) counter {
-	return &mysqlCounter{db: db, table: db.Name(db.feature.counter), grain: db.feature.grain}
+func (mysql) counter(db *Database, name string, grain int64) counter {
+	return mysqlCounter{db, name, db.Name(name), grain}
 }
 
 // mysqlCounter is the AUTO_INCREMENT value of a table, which ignores snapshots
@@ -198,37 +199,38 @@ func (mysql) counter(db *Database) counter {
 // Each node of a cluster counts by itself, and two can draw the same ticket. There the
 // claim is always zero, so that the two rows conflict and only one transaction commits.
 type mysqlCounter struct {
-	db       *Database
-	table    string
-	grain    int64
-	nextTidy atomic.Int64 // Unix seconds
+	db          *Database
+	name, table string
+	grain       int64
 }
 
-const (
-	maxTicketsPerInsert = 256
+const maxTicketsPerInsert = 256
 
-	// A cluster's tickets stay in the table until this many newer ones are committed. Otherwise a node could
-	// apply another's insert and delete between numbering its own row and inserting it, and see no conflict.
-	keptTickets = 16384
-
-	maxProgressRows = 64
-	sweepBatch      = 1024
-	tidyInterval    = 5 // seconds
-)
-
-func (c *mysqlCounter) creationScript() []string {
-	return []string{c.db.createTable(c.db.feature.counter, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")}
+func (c mysqlCounter) creationScript() []string {
+	return []string{c.db.CreateTable(c.name, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")}
 }
 
-func (c *mysqlCounter) probe() string {
+func (c mysqlCounter) grants() []string {
+	return []string{c.db.Grant("SELECT, INSERT, DELETE", c.name)}
+}
+
+func (c mysqlCounter) retirementScript() []string {
+	retired := c.db.Name(retiredCounter)
+	return []string{
+		"RENAME TABLE " + c.table + " TO " + retired,
+		"INSERT INTO " + retired + " (claim) VALUES (1)",
+		c.db.recordRetirement(fmt.Sprint("MAX(ticket) * ", c.grain)),
+	}
+}
+
+func (c mysqlCounter) probe() string {
 	return "(SELECT COUNT(*) FROM " + c.table + " WHERE ticket = 0 AND claim = 0)"
 }
 
-// take looks first. That locks the guard's table against a restore until the transaction ends.
-func (c *mysqlCounter) take(ctx context.Context, tx Querier, d Draw) ([]Run, error) {
+func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	lowest, wanted, step := c.tickets(d.AtLeast), c.tickets(d.N), int64(1)
-	if len(d.look) > 0 || wanted > 1 {
-		if err := c.db.read(ctx, tx, append(d.look, column{"@@auto_increment_increment", &step})...); err != nil {
+	if wanted > 1 {
+		if err := c.db.Read(ctx, tx, Column{"@@auto_increment_increment", &step}); err != nil {
 			return nil, err
 		}
 	}
@@ -252,12 +254,12 @@ func (c *mysqlCounter) take(ctx context.Context, tx Querier, d Draw) ([]Run, err
 }
 
 // tickets rounds up.
-func (c *mysqlCounter) tickets(positions int64) int64 { return (positions + c.grain - 1) / c.grain }
+func (c mysqlCounter) tickets(positions int64) int64 { return (positions + c.grain - 1) / c.grain }
 
 func newClaim() int64 { return 1 + rand.Int64N(1<<62) }
 
 // skipPast relies on an explicit value raising AUTO_INCREMENT, and never lowering it.
-func (c *mysqlCounter) skipPast(ctx context.Context, tx Querier, ticket int64) error {
+func (c mysqlCounter) skipPast(ctx context.Context, tx dialect.Querier, ticket int64) error {
 	if ticket < 1 {
 		return nil
 	}
@@ -270,7 +272,7 @@ func (c *mysqlCounter) skipPast(ctx context.Context, tx Querier, ticket int64) e
 
 // insert draws up to n tickets. It works them out from the first, because reading
 // them back would lock the gaps between rows under SERIALIZABLE.
-func (c *mysqlCounter) insert(ctx context.Context, tx Querier, n, step int64) ([]int64, error) {
+func (c mysqlCounter) insert(ctx context.Context, tx dialect.Querier, n, step int64) ([]int64, error) {
 	claim, inCluster := newClaim(), c.db.server.cluster.Valid
 	if inCluster {
 		claim, n = 0, 1 // the step changes whenever a node joins or leaves
@@ -296,73 +298,10 @@ func (c *mysqlCounter) insert(ctx context.Context, tx Querier, n, step int64) ([
 
 // remove names one whole key, since for a list or a range the optimizer may scan,
 // and wait for, other sessions' rows. Finding the row proves the ticket ours.
-func (c *mysqlCounter) remove(ctx context.Context, tx Querier, ticket, claim int64) error {
-	removed, err := changedRow(tx.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s WHERE ticket = %d AND claim = %d", c.table, ticket, claim)))
+func (c mysqlCounter) remove(ctx context.Context, tx dialect.Querier, ticket, claim int64) error {
+	removed, err := ChangedRow(tx.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s WHERE ticket = %d AND claim = %d", c.table, ticket, claim)))
 	if err == nil && !removed {
 		return fmt.Errorf("the server did not number the rows of one INSERT into %s evenly", c.table)
 	}
 	return err
-}
-
-func (c *mysqlCounter) commit(ctx context.Context, d Draw) (runs []Run, err error) {
-	var progressRows int
-	if d.record {
-		d.look = append(d.look, column{"(SELECT COUNT(*) FROM " + c.db.Name(progressTable) + ")", &progressRows})
-	}
-	err = c.db.inTransaction(ctx, mysqlIsolation(c.db), func(tx Querier) error {
-		if runs, err = c.take(ctx, tx, d); err != nil || !d.record {
-			return err
-		}
-		return c.db.recordProgress(ctx, tx, runs[len(runs)-1].End)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if progressRows >= maxProgressRows {
-		c.sweep(ctx, c.db.Name(progressTable), "next_position", 1)
-	}
-	c.tidy(ctx)
-	return runs, nil
-}
-
-func (c *mysqlCounter) tidy(ctx context.Context) {
-	if now, due := time.Now().Unix(), c.nextTidy.Load(); c.db.server.cluster.Valid && now >= due && c.nextTidy.CompareAndSwap(due, now+tidyInterval) {
-		c.sweep(ctx, c.table, "ticket", keptTickets)
-	}
-}
-
-// sweep deletes all but the highest rows of a table whose key is (number, claim). It lists the
-// committed rows first, because deleting a range would wait for those of open transactions.
-func (c *mysqlCounter) sweep(ctx context.Context, table, number string, keep int) {
-	ctx, cancel := context.WithTimeout(ctx, spareTimeout)
-	defer cancel()
-	list := fmt.Sprintf("SELECT CONCAT('%s = ', %[1]s, ' AND claim = ', claim) FROM %s ORDER BY %[1]s DESC LIMIT %[3]d OFFSET %d", number, table, sweepBatch, keep)
-	for more := true; more; {
-		err := c.db.Durably(ctx, func(conn Querier) error {
-			keys, err := queryStrings(ctx, conn, list)
-			if more = len(keys) == sweepBatch; err != nil || len(keys) == 0 {
-				return err
-			}
-			return execAll(ctx, "DELETE "+table+" FROM "+table+" FORCE INDEX (PRIMARY) WHERE "+strings.Join(keys, " OR "))(conn)
-		})
-		if err != nil {
-			return
-		}
-	}
-}
-
-func queryStrings(ctx context.Context, q Querier, query string) (texts []string, err error) {
-	rows, err := q.QueryContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var text string
-		if err := rows.Scan(&text); err != nil {
-			return nil, err
-		}
-		texts = append(texts, text)
-	}
-	return texts, rows.Err()
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/layout"
 	"github.com/idmint/idmint/types"
 )
@@ -27,19 +28,19 @@ var ErrNoFreeNode = errors.New("no Snowflake44 node is free")
 type Node struct{ Number, Until int64 }
 
 func (db *Database) nodesScript() []string {
-	rows := make([]string, db.feature.nodes)
+	rows := make([]string, int64(1)<<db.feature.Value-1)
 	for node := range rows {
 		rows[node] = fmt.Sprintf("(%d, 0)", node)
 	}
 	return []string{
-		db.createTable(nodesTable, "node integer NOT NULL PRIMARY KEY, reserved_until bigint NOT NULL"),
-		db.insertMissing(nodesTable, "node, reserved_until", rows...),
+		db.CreateTable(nodesTable, "node integer NOT NULL PRIMARY KEY, reserved_until bigint NOT NULL"),
+		db.InsertMissing(nodesTable, "node, reserved_until", rows...),
 	}
 }
 
 // Now reads the database's clock, as a Unix millisecond. If q is nil it uses the pool.
-func (db *Database) Now(ctx context.Context, q Querier) (milli int64, err error) {
-	if err := db.read(ctx, q, column{db.backend.traits().now, &milli}); err != nil {
+func (db *Database) Now(ctx context.Context, q dialect.Querier) (milli int64, err error) {
+	if err := db.Read(ctx, q, Column{db.Traits().Now, &milli}); err != nil {
 		return 0, err
 	}
 	return milli, CheckMilli(milli)
@@ -56,10 +57,10 @@ func CheckMilli(milli int64) error {
 // FreeNode returns a free node, and the database's time, which is not before the node's last span ends.
 // It picks at random, because a database that has been restored or promoted lists some nodes as
 // free that are in use, and any rule would lead new writers to the same ones as the old.
-func (db *Database) FreeNode(ctx context.Context, q Querier) (node Node, now int64, err error) {
-	t, nodes := db.backend.traits(), db.feature.nodes
-	err = queryRow(ctx, q, "SELECT ", []column{{"node", &node.Number}, {"reserved_until", &node.Until}, {t.now, &now}},
-		fmt.Sprintf(" FROM %s WHERE node >= 0 AND node < %d AND reserved_until <= %s ORDER BY %s LIMIT 1", db.Name(nodesTable), nodes, t.now, t.random))
+func (db *Database) FreeNode(ctx context.Context, q dialect.Querier) (node Node, now int64, err error) {
+	t, nodes := db.Traits(), int64(1)<<db.feature.Value-1
+	err = QueryRow(ctx, q, "SELECT ", []Column{{"node", &node.Number}, {"reserved_until", &node.Until}, {t.Now, &now}},
+		fmt.Sprintf(" FROM %s WHERE node >= 0 AND node < %d AND reserved_until <= %s ORDER BY %s LIMIT 1", db.Name(nodesTable), nodes, t.Now, t.Random))
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fmt.Errorf("%w: all %d are leased, and each comes free when its span ends", ErrNoFreeNode, nodes)
 	}
@@ -68,7 +69,30 @@ func (db *Database) FreeNode(ctx context.Context, q Querier) (node Node, now int
 }
 
 // Extend takes a node's time up to until, unless someone else has changed the row.
-func (db *Database) Extend(ctx context.Context, q Querier, row Node, until int64) (bool, error) {
-	return changedRow(q.ExecContext(ctx, fmt.Sprintf("UPDATE %s SET reserved_until = %d WHERE node = %d AND reserved_until = %d%s",
-		db.Name(nodesTable), until, row.Number, row.Until, db.backend.traits().durableWhere)))
+func (db *Database) Extend(ctx context.Context, q dialect.Querier, row Node, until int64) (bool, error) {
+	return ChangedRow(q.ExecContext(ctx, fmt.Sprintf("UPDATE %s SET reserved_until = %d WHERE node = %d AND reserved_until = %d%s",
+		db.Name(nodesTable), until, row.Number, row.Until, db.Traits().DurableWhere)))
+}
+
+func (db *Database) sharedCounter() counter {
+	return db.backend.counter(db, "idmint_snowflake_counter", 16)
+}
+
+// Snowflakes is the lease.
+func Snowflakes(nodeBits int) Feature {
+	return Feature{
+		Title: "the Snowflake44 lease", Prefix: "snowflake", Setting: "node_bits", Value: int64(nodeBits), Version: 1,
+		Conflict: "the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)",
+		Tables:   []string{nodesTable},
+		Script:   func(db *Database) []string { return append(db.sharedCounter().creationScript(), db.nodesScript()...) },
+		Grants:   func(db *Database) []string { return []string{db.Grant("SELECT, UPDATE", nodesTable)} },
+	}
+}
+
+// DrawShared draws from the counter of the shared node.
+func (db *Database) DrawShared(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
+	if tx == nil {
+		tx = db.Pool
+	}
+	return db.sharedCounter().take(ctx, tx, d)
 }

@@ -5,10 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
+	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/types"
 )
 
@@ -22,151 +22,152 @@ const advisoryLockClass = 0x69646d74
 const synchronousCommit = `CASE current_setting('synchronous_commit')
 	WHEN 'off' THEN set_config('synchronous_commit', 'on', true) ELSE '' END IS NOT NULL`
 
-func (postgres) traits() traits {
-	return traits{
+func (postgres) traits() Traits {
+	return Traits{
 		version:       "version()",
-		now:           "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
-		random:        "random()",
+		Now:           "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+		Random:        "random()",
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
-		durableWhere:  " AND " + synchronousCommit,
-		errorsAbort:   true,
+		DurableWhere:  " AND " + synchronousCommit,
+		ErrorsAbort:   true,
+		schemaGrant:   "GRANT USAGE ON SCHEMA %s TO %s",
 	}
 }
 
-// postgresText returns a string literal that means the same under every session setting.
-func postgresText(text string) string {
-	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(text) + "'"
-}
-
 func postgresSchemaOf(table string) string {
-	return "(SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass(" + postgresText(table) + "))"
+	return "(SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass(" + dialect.PostgresText(table) + "))"
 }
 
-// postgresSchemasWith selects the schemas that have a counter. The catalog
-// also lists those that the role may not use.
-func postgresSchemasWith(counter string) string {
-	return "(SELECT relnamespace::regnamespace::text AS name FROM pg_class WHERE relname = '" + counter + "' AND relkind = 'S') AS schemas"
-}
-
-// describe finds no rival but public for a connection whose search path is one schema of its own.
-// It reaches other schemas' tables only by their full names, which storeBeside checks.
-func (postgres) describe(db *Database, s *server) []column {
+func (postgres) describe(db *Database, s *server) []Column {
 	found := postgresSchemaOf(db.Name(settingsTable))
-	schema := "coalesce(" + found + ", quote_ident(current_schema()))"
-	const ownSchema = "current_setting('search_path') NOT LIKE '%,%' AND current_schema() <> 'public'"
-	return []column{
-		{schema, &s.schema},
+	return []Column{
+		{"coalesce(" + found + ", quote_ident(current_schema()))", &s.schema},
+		{"current_database()", &s.database},
 		{found + " IS NOT NULL", &s.hasSettings},
-		{fmt.Sprintf("(SELECT json_agg(name)::text FROM (SELECT name FROM %s WHERE name <> %s AND (name = 'public' OR NOT (%s)) LIMIT %d) AS rivals)",
-			postgresSchemasWith(db.feature.counter), schema, ownSchema, types.SuidShards), &s.rivals},
 		{"quote_ident(current_user)", &s.role},
 	}
 }
 
-func (postgres) storeBeside(db *Database, quotedTable string) string {
-	return fmt.Sprintf("(SELECT name FROM %s WHERE name = %s AND name <> %s)",
-		postgresSchemasWith(db.feature.counter), postgresSchemaOf(quotedTable), postgresText(db.server.schema.String))
-}
-
-func (postgres) checkVersion(version string) error {
+func (postgres) checkEngine(_ context.Context, _ *Database, version string) error {
 	for mark, product := range map[string]string{"-YB-": "YugabyteDB", "CockroachDB": "CockroachDB"} {
 		if strings.Contains(version, mark) {
-			return fmt.Errorf("%s is not supported: IDs would repeat unless its sequences and advisory locks work as PostgreSQL's do", product)
+			return errNoHome(product + " does not have PostgreSQL's sequences and locks")
 		}
 	}
 	return nil
 }
 
 func (postgres) hazards(Feature) []hazard {
-	return []hazard{{condition: "current_setting('fsync') = 'off'", advice: "set fsync = on"}}
+	const isNeon = "current_setting('neon.tenant_id', true) IS NOT NULL" // whose log is kept by other servers
+	return []hazard{{condition: "current_setting('fsync') = 'off' AND NOT " + isNeon, advice: "set fsync = on"}}
 }
 
-func (postgres) read(ctx context.Context, pool *sql.DB, columns []column) error {
-	return queryRow(ctx, pool, "SELECT ", columns, "")
+func (postgres) read(ctx context.Context, pool *sql.DB, columns []Column) error {
+	return QueryRow(ctx, pool, "SELECT ", columns, "")
 }
 
 func (postgres) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err error) {
-	err = db.read(ctx, nil, column{"current_setting('transaction_read_only') = 'on'", &readOnly})
+	err = db.Read(ctx, nil, Column{"current_setting('transaction_read_only') = 'on'", &readOnly})
 	return readOnly, err
 }
 
-// create takes a lock, because IF NOT EXISTS fails when two sessions race.
-func (postgres) create(ctx context.Context, db *Database, script []string) error {
+// alter takes a lock, because IF NOT EXISTS fails when two sessions race. It refuses to
+// make a table that a publication would send to subscribers that lack it, since they would halt.
+func (postgres) alter(ctx context.Context, db *Database, script []string) error {
+	const published = "(SELECT count(*) FROM pg_publication_tables WHERE tablename ~ '^idmint_')"
 	lock := fmt.Sprintf("SELECT pg_advisory_xact_lock(%d, 0), %s", advisoryLockClass, synchronousCommit)
-	return db.inTransaction(ctx, sql.LevelReadCommitted, execAll(ctx, slices.Concat([]string{lock}, script)...))
+	return db.InTransaction(ctx, sql.LevelReadCommitted, func(tx dialect.Querier) error {
+		var before, after int
+		if err := dialect.ExecAll(ctx, tx, lock); err != nil {
+			return err
+		}
+		if err := db.Read(ctx, tx, Column{published, &before}); err != nil {
+			return err
+		}
+		if err := dialect.ExecAll(ctx, tx, script...); err != nil {
+			return err
+		}
+		if err := db.Read(ctx, tx, Column{published, &after}); err != nil || after <= before {
+			return err
+		}
+		tables := slices.DeleteFunc(slices.Clone(script), func(statement string) bool { return !strings.HasPrefix(statement, "CREATE TABLE") })
+		return fmt.Errorf("a publication would send them to its subscribers, which would halt; on each subscriber run:\n%s\nthen here:\n%s\n"+
+			"and then on each subscriber: ALTER SUBSCRIPTION name REFRESH PUBLICATION", joinStatements(tables), joinStatements(script))
+	})
 }
 
 // durably has nothing to add: each statement that hands out IDs evaluates synchronousCommit.
-func (postgres) durably(_ context.Context, conn *sql.Conn, work func(Querier) error) error {
+func (postgres) durably(_ context.Context, conn *sql.Conn, work func(dialect.Querier) error) error {
 	return work(conn)
 }
 
-func hasSQLState(err error, states ...string) bool {
-	var failure interface{ SQLState() string }
-	return errors.As(err, &failure) && slices.Contains(states, failure.SQLState())
+func (postgres) transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+	return transact(ctx, conn, level, work)
 }
 
-func (postgres) isContention(err error) bool {
-	const serializationFailure, deadlock = "40001", "40P01"
-	return hasSQLState(err, serializationFailure, deadlock)
+var postgresFailures = map[string]failure{
+	"40001": conflict, // serialization_failure
+	"40P01": conflict, // deadlock_detected
+	"55P03": lockTimeout,
+	"42501": denied,
+	"3F000": missing, // invalid_schema_name
+	"42P01": missing, // undefined_table
+	"42703": missing, // undefined_column
+	"42883": missing, // undefined_function, or operator
 }
 
-func (postgres) isDenied(err error) bool {
-	const insufficientPrivilege = "42501"
-	return hasSQLState(err, insufficientPrivilege)
+func (postgres) classify(err error) failure {
+	var standard interface{ SQLState() string }
+	var bun interface{ Field(byte) string }
+	switch {
+	case errors.As(err, &standard):
+		return postgresFailures[standard.SQLState()]
+	case errors.As(err, &bun):
+		return postgresFailures[bun.Field('C')]
+	}
+	return otherFailure
 }
 
-func (postgres) isMismatch(err error) bool {
-	const noSchema, noTable, noColumn, noOperator = "3F000", "42P01", "42703", "42883"
-	return hasSQLState(err, noSchema, noTable, noColumn, noOperator)
-}
-
-// postgresIdentity names the cluster, its timeline, the database and the sequence. A promotion
-// or a recovery to a point in time starts a timeline, and a restored dump has a new sequence.
-const postgresIdentity = `concat('system ', (SELECT system_identifier FROM pg_control_system()),
-	' timeline ', CASE WHEN NOT pg_is_in_recovery() THEN left(pg_walfile_name(pg_current_wal_lsn()), 8) END,
-	' database ', (SELECT oid FROM pg_database WHERE datname = current_database()),
-	' sequence ', to_regclass(%s)::oid)`
-
-// guardSQL seals the identity with the number of the transaction that wrote it,
-// which a row that was loaded later does not have as its xmin.
-func (postgres) guardSQL(db *Database) guardSQL {
+// storeSQL names the timeline and the database: a promotion or a recovery to a point in time starts
+// a timeline, and a copy of a template is another database. The seal is the number of the
+// transaction that wrote it, which a row that was loaded later does not have as its xmin.
+func (postgres) storeSQL(db *Database) storeSQL {
 	const seal = "txid_current() % 4294967296"
-	progress, identity := db.Name(progressTable), db.Name(identityTable)
-	var privileges []string
-	for table, needs := range map[string][]string{progress: {"INSERT", "DELETE"}, identity: {"INSERT", "UPDATE"}} {
-		for _, need := range needs {
-			privileges = append(privileges, "has_table_privilege("+postgresText(table)+", '"+need+"')")
-		}
-	}
-	live := fmt.Sprintf(postgresIdentity, postgresText(db.Name(db.feature.counter)))
-	recorded := "(SELECT CASE WHEN xmin::text::bigint = seal THEN identity ELSE '" + brokenSeal + "' END FROM " + identity + ")"
-	return guardSQL{
-		script: []string{
-			db.createTable(progressTable, progressColumns),
-			db.createTable(identityTable, "id integer PRIMARY KEY CHECK (id = 1), identity text NOT NULL, seal bigint NOT NULL"),
+	table, schema := db.Name(identityTable), dialect.PostgresText(db.server.schema.String)
+
+	// The catalog also lists the schemas that the role may not use.
+	others := "(SELECT relnamespace::regnamespace::text AS name FROM pg_class WHERE relname = '" + counterName + "' AND relkind = 'S') AS stores WHERE name <> " + schema
+
+	// A connection whose search path is one schema of its own has no rival but public.
+	// It reaches other schemas' tables only by their full names, which storeBeside checks.
+	const ownSchema = "current_setting('search_path') NOT LIKE '%,%' AND current_schema() <> 'public'"
+	return storeSQL{
+		isolation:      sql.LevelReadCommitted,
+		randomID:       "floor(random() * 1e15)",
+		identityScript: []string{db.CreateTable(identityTable, "id integer PRIMARY KEY CHECK (id = 1), identity text NOT NULL, seal bigint NOT NULL")},
+		identity:       "'database ' || (SELECT oid FROM pg_database WHERE datname = current_database())",
+		timeline:       "CASE WHEN NOT pg_is_in_recovery() THEN 'timeline ' || left(pg_walfile_name(pg_current_wal_lsn()), 8) END",
+		recorded:       "(SELECT CASE WHEN xmin::text::bigint = seal THEN identity ELSE '" + brokenSeal + "' END FROM " + table + ")",
+		lockIdentity:   []string{"SELECT id FROM " + table + " FOR UPDATE"},
+		recordIdentity: func(live identity) string {
+			return "INSERT INTO " + table + " VALUES (1, " + dialect.PostgresText(string(live)) + ", " + seal + ")" +
+				" ON CONFLICT (id) DO UPDATE SET identity = excluded.identity, seal = excluded.seal"
 		},
-		mayWrite:  strings.Join(privileges, " AND "),
-		isolation: sql.LevelReadCommitted,
-		lock:      []string{"SELECT id FROM " + identity + " FOR UPDATE"},
-		look: func(s *sighting, inUsersTx bool) []column {
-			highest := "(SELECT max(next_position) FROM " + progress + ")"
-			if inUsersTx { // serializable transactions that both read and add progress rows fail each other
-				highest = "CASE WHEN current_setting('transaction_isolation') <> 'serializable' THEN " + highest + " END"
-			}
-			return []column{{live, &s.server}, {recorded, &s.recorded}, {highest, &s.progress}}
-		},
-		insertIdentity: func(live string) string {
-			return db.insertMissing(identityTable, "id, identity, seal", "(1, "+postgresText(live)+", "+seal+")")
-		},
-		updateIdentity: func(live string) string {
-			return "UPDATE " + identity + " SET identity = " + postgresText(live) + ", seal = " + seal
+		started: "floor(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint",
+		markRow: "concat_ws(' ', next_position, drawn_at, used, used_during, skipped)",
+		// Serializable transactions that both read and insert marks fail each other.
+		marksUsable: "current_setting('transaction_isolation') <> 'serializable'",
+		readHead:    "SELECT ",
+		rivals: fmt.Sprintf("(SELECT coalesce(json_agg(name)::text, '[]') FROM (SELECT name FROM %s AND (name = 'public' OR NOT (%s)) LIMIT %d) AS rivals)",
+			others, ownSchema, types.SuidShards),
+		storeBeside: func(quotedTable string) string {
+			return "(SELECT name FROM " + others + " AND name = " + postgresSchemaOf(quotedTable) + ")"
 		},
 	}
 }
 
-func (postgres) counter(db *Database) counter {
-	return postgresCounter{db, db.Name(db.feature.counter)}
+func (postgres) counter(db *Database, name string, _ int64) counter {
+	return postgresCounter{db, db.Name(name)}
 }
 
 // postgresCounter is a sequence that holds the last position taken. Sequences
@@ -201,26 +202,27 @@ func (c postgresCounter) creationScript() []string {
 	}
 }
 
+func (c postgresCounter) grants() []string {
+	return []string{c.db.Grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + c.sequence + "_take TO " + c.db.Role()}
+}
+
+// retirementScript drops the sequence, which a draw that waited for the renaming still finds by its number.
+func (c postgresCounter) retirementScript() []string {
+	return []string{
+		"ALTER SEQUENCE " + c.sequence + " RENAME TO " + retiredCounter,
+		c.db.recordRetirement("last_value + 1"),
+		"DROP SEQUENCE " + c.db.Name(retiredCounter),
+	}
+}
+
 func (c postgresCounter) probe() string {
 	return "(SELECT last_value + is_called::integer FROM " + c.sequence + ")"
 }
 
 // take makes the caller's commit synchronous. Otherwise a crash could undo a draw whose IDs the caller has published.
-func (c postgresCounter) take(ctx context.Context, tx Querier, d Draw) ([]Run, error) {
-	head := "WITH drawn AS (SELECT " + c.sequence + "_take($1::text::regclass, $2, $3, $4) AS first WHERE " + synchronousCommit + ")"
-	args := []any{c.sequence, d.AtLeast, d.N, d.Align}
-	if d.record {
-		head += fmt.Sprintf(`, recorded AS (INSERT INTO %s SELECT first + $3, $5::bigint FROM drawn),
-			swept AS (DELETE FROM %[1]s WHERE next_position < (SELECT max(next_position) FROM %[1]s))`, c.db.Name(progressTable))
-		args = append(args, rand.Int64())
-	}
+func (c postgresCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	var first int64
-	err := queryRow(ctx, tx, head+" SELECT ", append(d.look, column{"first", &first}), " FROM drawn", args...)
+	err := QueryRow(ctx, tx, "SELECT ", []Column{{c.sequence + "_take($1::text::regclass, $2, $3, $4)", &first}},
+		" WHERE "+synchronousCommit, c.sequence, d.AtLeast, d.N, d.Align)
 	return []Run{{first, first + d.N}}, err
 }
-
-func (c postgresCounter) commit(ctx context.Context, d Draw) ([]Run, error) {
-	return c.take(ctx, c.db.Pool, d)
-}
-
-func (postgresCounter) tidy(context.Context) {}

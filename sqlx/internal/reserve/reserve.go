@@ -1,14 +1,13 @@
-// Package reserve keeps counters and the rows of leased nodes in a database.
+// Package reserve keeps the Suid counter and the rows of leased nodes in a database.
 //
-// [Open] finds or creates a feature's tables. A [Counter] draws positions from them,
-// and a guard keeps the Suid counter from going back when the database does. All that
-// differs between databases is behind the backend interface, in one file for each.
+// [Open] finds or creates a feature's tables. A [Counter] draws Suid positions from them,
+// and keeps from going back when the database does. All that differs between databases
+// is behind the backend interface, in one file for each.
 package reserve
 
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"log/slog"
 	"strings"
 
@@ -17,62 +16,62 @@ import (
 
 // backend is all that differs between databases.
 type backend interface {
-	traits() traits
+	traits() Traits
 
 	// describe returns the columns that fill in s. They read none of the library's tables.
-	describe(db *Database, s *server) []column
+	describe(db *Database, s *server) []Column
 
-	// checkVersion refuses a server on which IDs would repeat.
-	checkVersion(version string) error
+	// checkEngine refuses a server on which IDs would repeat.
+	checkEngine(ctx context.Context, db *Database, version string) error
 
 	hazards(f Feature) []hazard
 
 	// read selects one row outside any transaction.
-	read(ctx context.Context, pool *sql.DB, columns []column) error
+	read(ctx context.Context, pool *sql.DB, columns []Column) error
 
 	isReadOnly(ctx context.Context, db *Database) (bool, error)
 
-	// create runs a script of DDL, which other processes may be running too.
-	create(ctx context.Context, db *Database, script []string) error
+	// alter runs a script of DDL, which other processes may be running too.
+	alter(ctx context.Context, db *Database, script []string) error
 
 	// durably runs work so that each of its statements is on disk afterwards.
-	durably(ctx context.Context, conn *sql.Conn, work func(Querier) error) error
+	durably(ctx context.Context, conn *sql.Conn, work func(dialect.Querier) error) error
 
-	// isContention reports whether a statement failed for a passing reason, and may be repeated.
-	isContention(err error) bool
+	// transact runs work in a transaction that is on disk afterwards.
+	transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error
 
-	// isDenied reports whether a statement failed for lack of a privilege.
-	isDenied(err error) bool
+	classify(err error) failure
 
-	// isMismatch reports whether a statement names a missing table or column, or one of another type.
-	isMismatch(err error) bool
-
-	counter(db *Database) counter
-	guardSQL(db *Database) guardSQL
-
-	// storeBeside is an expression for the schema of a table, if that schema has another store.
-	storeBeside(db *Database, quotedTable string) string
+	counter(db *Database, name string, grain int64) counter
+	storeSQL(db *Database) storeSQL
 }
 
-// traits are a backend's fixed facts and pieces of SQL.
-type traits struct {
+// failure is why a statement failed.
+type failure int
+
+const (
+	otherFailure failure = iota
+	conflict             // it lost to another session, and may be repeated
+	lockTimeout          // it waited for a lock for as long as the session allows
+	denied               // the role lacks a privilege
+	missing              // it names a missing table or column, or one of another type
+)
+
+// Traits are a backend's fixed facts and pieces of SQL.
+type Traits struct {
+	Now          string // the Unix millisecond, which moves during a transaction
+	Random       string // a random number
+	DurableWhere string // follows the WHERE clause of a statement that must wait for the disk
+	OneWriter    bool   // a transaction that writes blocks all other connections' writes
+	ErrorsAbort  bool   // a failed statement fails its whole transaction
+
 	version       string // the server's version
-	now           string // the Unix millisecond, which moves during a transaction
-	random        string // a random number
 	tableOptions  string // follows the columns in CREATE TABLE
 	insertMissing string // makes an INSERT that skips existing keys, from "INTO ..."
-	durableWhere  string // follows the WHERE clause of a statement that must wait for the disk
-	oneWriter     bool   // a transaction that writes blocks all other connections' writes
-	errorsAbort   bool   // a failed statement fails its whole transaction
+	schemaGrant   string // lets a role use a schema, from the two names
 }
 
 var backends = map[*dialect.Dialect]backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}
-
-// Querier has the methods of sqlx.Querier that this package uses.
-type Querier interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
 
 // Database is a pool, and one feature's tables in it.
 type Database struct {
@@ -85,6 +84,10 @@ type Database struct {
 	created bool   // Open made the tables
 }
 
+func newDatabase(pool *sql.DB, d *dialect.Dialect, f Feature, options Options) *Database {
+	return &Database{Pool: pool, Dialect: d, backend: backends[d], feature: f, options: options}
+}
+
 // server is what a connection says of itself.
 type server struct {
 	version string
@@ -92,17 +95,15 @@ type server struct {
 	// schema holds, or is to hold, the library's tables. It is quoted, and qualifies every
 	// name, since a user's transaction may have changed its search path or default database.
 	schema      sql.NullString
-	schemaHex   sql.NullString // its name in UTF-8, for MySQL's catalog
+	database    sql.NullString // its name, or the path of a SQLite file
 	hasSettings bool
-	rivals      sql.NullString // a JSON array of other schemas with this feature, whose writers may share tables with ours
-	role        string         // as GRANT names it
+	role        string // as GRANT names it
 
-	cluster       sql.NullString // identifies the cluster, if several servers accept writes
-	readsLock     bool           // by default, a plain SELECT in a transaction locks rows
-	hazards       []sql.NullBool // whether each of the backend's hazards is present
-	schemaVersion sql.NullInt64
-	setting       sql.NullInt64
-	counterRead   sql.NullInt64 // the result of the counter's probe
+	cluster        sql.NullString // identifies the cluster, if several servers accept writes
+	unusualReads   bool           // by default, a plain SELECT locks rows, or sees uncommitted ones
+	hazards        []sql.NullBool // whether each of the backend's hazards is present
+	schemaVersion  sql.NullInt64
+	setting, probe sql.NullInt64
 }
 
 // Name returns the qualified name of one of the library's objects.
@@ -113,12 +114,26 @@ func (db *Database) Name(object string) string {
 	return db.server.schema.String + "." + object
 }
 
-// statement fills in a statement that has %s for object and question marks for arguments.
-func (db *Database) statement(format, object string) string {
-	return fmt.Sprintf(db.Dialect.Bind(format), db.Name(object))
+// Traits returns the facts of the database's backend.
+func (db *Database) Traits() Traits { return db.backend.traits() }
+
+// Version returns the feature's schema version, as Open found it.
+func (db *Database) Version() int64 { return db.server.schemaVersion.Int64 }
+
+// IsMissing reports whether a statement failed because it names a missing table or column.
+func (db *Database) IsMissing(err error) bool { return db.failedAs(err, missing) }
+
+func (db *Database) failedAs(err error, kind failure) bool {
+	return err != nil && db.backend.classify(err) == kind
 }
 
-func (db *Database) logger() *slog.Logger {
+// IsReadOnly also reports a MySQL replica that would let an administrator write.
+func (db *Database) IsReadOnly(ctx context.Context) (bool, error) {
+	return db.backend.isReadOnly(ctx, db)
+}
+
+// Logger returns where warnings go.
+func (db *Database) Logger() *slog.Logger {
 	if db.options.Logger == nil {
 		return slog.Default()
 	}
@@ -127,7 +142,7 @@ func (db *Database) logger() *slog.Logger {
 
 // Durably runs work on one connection, and returns once its statements are on disk.
 // No transaction spans them, so a process that is paused between two holds no lock.
-func (db *Database) Durably(ctx context.Context, work func(Querier) error) error {
+func (db *Database) Durably(ctx context.Context, work func(dialect.Querier) error) error {
 	conn, err := db.Pool.Conn(ctx)
 	if err != nil {
 		return err
@@ -136,8 +151,18 @@ func (db *Database) Durably(ctx context.Context, work func(Querier) error) error
 	return db.backend.durably(ctx, conn, work)
 }
 
-func (db *Database) inTransaction(ctx context.Context, level sql.IsolationLevel, work func(Querier) error) error {
-	tx, err := db.Pool.BeginTx(ctx, &sql.TxOptions{Isolation: level})
+// InTransaction runs work in a transaction, and commits it.
+func (db *Database) InTransaction(ctx context.Context, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+	conn, err := db.Pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return db.backend.transact(ctx, conn, level, work)
+}
+
+func transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+	tx, err := conn.BeginTx(ctx, &sql.TxOptions{Isolation: level})
 	if err != nil {
 		return err
 	}
@@ -148,55 +173,54 @@ func (db *Database) inTransaction(ctx context.Context, level sql.IsolationLevel,
 	return tx.Commit()
 }
 
-// column is an SQL expression, and where its value goes.
-type column struct {
-	expression string
-	into       any
+// Column is an SQL expression, and where its value goes.
+type Column struct {
+	Expression string
+	Into       any
 }
 
-// read selects one row in tx or, if that is nil, on a connection from the pool.
-func (db *Database) read(ctx context.Context, tx Querier, columns ...column) error {
+// Read selects one row in tx or, if that is nil, on a connection from the pool.
+func (db *Database) Read(ctx context.Context, tx dialect.Querier, columns ...Column) error {
 	if tx == nil {
 		return db.backend.read(ctx, db.Pool, columns)
 	}
-	return queryRow(ctx, tx, "SELECT ", columns, "")
+	return QueryRow(ctx, tx, "SELECT ", columns, "")
 }
 
-// queryRow runs a statement that has the columns between head and tail. Unlike
-// QueryRow it runs the statement to its end, which is where SQLite commits it or fails to.
-func queryRow(ctx context.Context, q Querier, head string, columns []column, tail string, args ...any) error {
+// QueryRow runs a statement that has the columns between head and tail. Unlike database/sql's,
+// it runs the statement to its end, which is where SQLite commits it or fails to.
+func QueryRow(ctx context.Context, q dialect.Querier, head string, columns []Column, tail string, args ...any) error {
 	expressions, into := make([]string, len(columns)), make([]any, len(columns))
 	for i, c := range columns {
-		expressions[i], into[i] = c.expression, c.into
+		expressions[i], into[i] = c.Expression, c.Into
 	}
-	rows, err := q.QueryContext(ctx, head+strings.Join(expressions, ", ")+tail, args...)
+	found := sql.ErrNoRows
+	err := eachRow(ctx, q, head+strings.Join(expressions, ", ")+tail, args, func(rows *sql.Rows) error {
+		found = nil
+		return rows.Scan(into...)
+	})
+	if err != nil {
+		return err
+	}
+	return found
+}
+
+func eachRow(ctx context.Context, q dialect.Querier, query string, args []any, scan func(*sql.Rows) error) error {
+	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	err = sql.ErrNoRows
 	for rows.Next() {
-		err = rows.Scan(into...)
-	}
-	if failed := rows.Err(); failed != nil {
-		return failed
-	}
-	return err
-}
-
-// execAll returns work that runs each statement of script.
-func execAll(ctx context.Context, script ...string) func(Querier) error {
-	return func(q Querier) error {
-		for _, statement := range script {
-			if _, err := q.ExecContext(ctx, statement); err != nil {
-				return err
-			}
+		if err := scan(rows); err != nil {
+			return err
 		}
-		return nil
 	}
+	return rows.Err()
 }
 
-func changedRow(result sql.Result, err error) (bool, error) {
+// ChangedRow reports whether a statement changed exactly one row.
+func ChangedRow(result sql.Result, err error) (bool, error) {
 	if err != nil {
 		return false, err
 	}

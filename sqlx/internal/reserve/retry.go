@@ -2,8 +2,6 @@ package reserve
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,37 +11,14 @@ import (
 	"github.com/idmint/idmint/internal/ctxlock"
 )
 
-// reserveTimeout turns a wait that cannot end, such as for the one connection
-// that the caller itself holds, into an error.
-const reserveTimeout = 15 * time.Second
+// lockPatience is how long Retry goes on after the session's own lock timeout has ended a
+// statement. The lock may be the caller's, as when it has a SQLite transaction open.
+const lockPatience = 15 * time.Second
 
-var errReserveTimeout = fmt.Errorf("gave up after %v", reserveTimeout)
-
-// Bounded runs work under reserveTimeout, and says what it was waiting for if that ends it.
-func Bounded(ctx context.Context, pool *sql.DB, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, reserveTimeout, errReserveTimeout)
-	defer cancel()
-	waited := pool.Stats().WaitDuration
-	switch err := work(ctx); {
-	case err == nil, !errors.Is(context.Cause(ctx), errReserveTimeout), errors.Is(err, errReserveTimeout):
-		return err
-	case isFull(pool) && pool.Stats().WaitDuration-waited > reserveTimeout/2:
-		return fmt.Errorf("%w: every connection of the pool is in use (inside a transaction, use FillTx): %w", errReserveTimeout, err)
-	default:
-		return fmt.Errorf("%w: the database did not answer, or other sessions lock or change idmint's tables: %w", errReserveTimeout, err)
-	}
-}
-
-func isFull(pool *sql.DB) bool {
-	stats := pool.Stats()
-	return stats.MaxOpenConnections != 0 && stats.InUse >= stats.MaxOpenConnections
-}
-
-// Retry repeats work while it loses to other sessions, for reserveTimeout at most.
+// Retry repeats work while it loses to other sessions.
 func (db *Database) Retry(ctx context.Context, work func() error) error {
-	deadline := time.Now().Add(reserveTimeout)
 	err := work()
-	for err != nil && db.backend.isContention(err) && time.Now().Before(deadline) {
+	for start := time.Now(); db.failedAs(err, conflict) || db.failedAs(err, lockTimeout) && time.Since(start) < lockPatience; {
 		lost := err
 		if err = ctxlock.Sleep(ctx, rand.N(10*time.Millisecond)); err == nil {
 			err = work()
@@ -68,7 +43,10 @@ const (
 )
 
 // hasSpare reports whether a caller that is in a transaction may ask the pool for a second connection.
-func (db *Database) hasSpare() bool { return !db.backend.traits().oneWriter && !isFull(db.Pool) }
+func (db *Database) hasSpare() bool {
+	stats := db.Pool.Stats()
+	return !db.Traits().OneWriter && (stats.MaxOpenConnections == 0 || stats.InUse < stats.MaxOpenConnections)
+}
 
 // Refiller lets one goroutine at a time renew a committed reservation.
 type Refiller struct {
@@ -82,13 +60,11 @@ func (db *Database) NewRefiller() *Refiller { return &Refiller{db: db, turn: ctx
 
 // Wait runs refill for a caller that holds no connection.
 func (r *Refiller) Wait(ctx context.Context, refill func(context.Context) error) error {
-	return Bounded(ctx, r.db.Pool, func(ctx context.Context) error {
-		if err := r.turn.Lock(ctx); err != nil {
-			return err
-		}
-		defer r.turn.Unlock()
-		return refill(ctx)
-	})
+	if err := r.turn.Lock(ctx); err != nil {
+		return err
+	}
+	defer r.turn.Unlock()
+	return refill(ctx)
 }
 
 // TrySpare runs refill for a caller that is in a transaction, and reports whether that worked.

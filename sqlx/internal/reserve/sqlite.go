@@ -5,48 +5,50 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
-	"github.com/idmint/idmint/internal/ctxlock"
+	"github.com/idmint/idmint/internal/dialect"
 )
 
 type sqlite struct{}
 
-func (sqlite) traits() traits {
-	return traits{
+func (sqlite) traits() Traits {
+	return Traits{
 		version:       "sqlite_version()",
-		now:           "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
-		random:        "random()",
+		Now:           "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
+		Random:        "random()",
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
-		oneWriter:     true,
+		OneWriter:     true,
 	}
 }
 
-func (sqlite) describe(_ *Database, s *server) []column {
-	return []column{
+const sqliteFile = "(SELECT file FROM pragma_database_list WHERE name = 'main')"
+
+func (sqlite) describe(_ *Database, s *server) []Column {
+	return []Column{
 		{"'main'", &s.schema},
+		{sqliteFile, &s.database},
 		{"EXISTS (SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = '" + settingsTable + "')", &s.hasSettings},
 	}
 }
 
-func (sqlite) storeBeside(*Database, string) string { return "NULL" }
-
-func (sqlite) checkVersion(string) error { return nil }
+func (sqlite) checkEngine(context.Context, *Database, string) error { return nil }
 
 func (sqlite) hazards(Feature) []hazard {
 	return []hazard{{
-		condition: "(SELECT journal_mode FROM pragma_journal_mode) IN ('off', 'memory') AND (SELECT file FROM pragma_database_list WHERE name = 'main') <> ''",
+		condition: "(SELECT journal_mode FROM pragma_journal_mode) IN ('off', 'memory') AND " + sqliteFile + " <> ''",
 		advice:    "set journal_mode to WAL or DELETE",
 	}}
 }
 
-func (sqlite) read(ctx context.Context, pool *sql.DB, columns []column) error {
-	return queryRow(ctx, pool, "SELECT ", columns, "")
+func (sqlite) read(ctx context.Context, pool *sql.DB, columns []Column) error {
+	return QueryRow(ctx, pool, "SELECT ", columns, "")
 }
 
 // isReadOnly tries a write that changes nothing, since SQL cannot ask how the file was opened.
-func (s sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
-	switch _, err := db.Pool.ExecContext(ctx, db.statement("UPDATE %s SET id = id WHERE 0", db.feature.counter)); {
-	case err == nil, s.isContention(err):
+func (sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
+	switch err := dialect.ExecAll(ctx, db.Pool, "PRAGMA main.incremental_vacuum(1)"); {
+	case err == nil, db.failedAs(err, lockTimeout):
 		return false, nil
 	case mentions(err, "readonly database"):
 		return true, nil
@@ -55,12 +57,12 @@ func (s sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
 	}
 }
 
-func (sqlite) create(ctx context.Context, db *Database, script []string) error {
-	return db.Durably(ctx, execAll(ctx, script...))
+func (sqlite) alter(ctx context.Context, db *Database, script []string) error {
+	return db.Durably(ctx, func(conn dialect.Querier) error { return dialect.ExecAll(ctx, conn, script...) })
 }
 
 // durably raises the level of syncing. Drivers default to NORMAL, under which a power cut can undo a commit.
-func (sqlite) durably(ctx context.Context, conn *sql.Conn, work func(Querier) error) error {
+func (sqlite) durably(ctx context.Context, conn *sql.Conn, work func(dialect.Querier) error) error {
 	var level int
 	if err := conn.QueryRowContext(ctx, "PRAGMA synchronous").Scan(&level); err != nil {
 		return err
@@ -72,75 +74,69 @@ func (sqlite) durably(ctx context.Context, conn *sql.Conn, work func(Querier) er
 	return work(conn)
 }
 
-func (sqlite) isContention(err error) bool {
-	return mentions(err, "database is locked", "database table is locked")
+func (s sqlite) transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+	return s.durably(ctx, conn, func(dialect.Querier) error { return transact(ctx, conn, level, work) })
 }
 
-func (sqlite) isDenied(error) bool { return false }
+func (sqlite) classify(err error) failure {
+	switch {
+	case mentions(err, "database is locked", "database table is locked"):
+		return lockTimeout
+	case mentions(err, "no such table", "no such column"):
+		return missing
+	}
+	return otherFailure
+}
 
-func (sqlite) isMismatch(err error) bool { return mentions(err, "no such table", "no such column") }
-
-// guardSQL needs no tables: the counter is a row, and a file has no identity that a copy lacks.
-// The seal is a row of the settings with a negative rowid, which a dump leaves out.
-func (sqlite) guardSQL(db *Database) guardSQL {
-	const name, live = "'suid.seal'", "'a SQLite file'"
+// storeSQL has no identity table, since a file has no identity that a copy lacks. The seal is a
+// row of the settings with a negative rowid, which a dump leaves out. Each opening is a restart.
+func (sqlite) storeSQL(db *Database) storeSQL {
+	const name, live = "'suid.seal'", "'engine SQLite'"
 	settings := db.Name(settingsTable)
-	recorded := "(SELECT CASE WHEN rowid < 0 THEN " + live + " ELSE '" + brokenSeal + "' END FROM " + settings + " WHERE name = " + name + ")"
-	return guardSQL{
-		mayWrite: "1",
-		look: func(s *sighting, _ bool) []column {
-			return []column{{live, &s.server}, {recorded, &s.recorded}}
-		},
-		insertIdentity: func(string) string {
-			return db.insertMissing(settingsTable, "rowid, name, value", "(-1, "+name+", 0)")
-		},
-		updateIdentity: func(string) string {
+	return storeSQL{
+		randomID: "random()",
+		identity: live,
+		recorded: "(SELECT CASE WHEN rowid < 0 THEN " + live + " ELSE '" + brokenSeal + "' END FROM " + settings + " WHERE name = " + name + ")",
+		recordIdentity: func(identity) string {
 			return "REPLACE INTO " + settings + " (rowid, name, value) VALUES (-1, " + name + ", 0)"
 		},
+		started:     fmt.Sprint(time.Now().UnixMilli()),
+		markRow:     "printf('%d %d %d %d %d', next_position, drawn_at, used, used_during, skipped)",
+		marksUsable: "1",
+		// A transaction that reads before it writes fails at once if it meets another writer, whatever its busy timeout.
+		readHead: "UPDATE " + db.Name(counterName) + " SET id = id RETURNING ",
 	}
 }
 
-func (sqlite) counter(db *Database) counter { return sqliteCounter{db, ctxlock.New()} }
+func (sqlite) counter(db *Database, name string, _ int64) counter { return sqliteCounter{db, name} }
 
 // sqliteCounter is a row that holds the next free position. A rollback puts the row back.
 type sqliteCounter struct {
-	db         *Database
-	committing ctxlock.Lock // queues goroutines fairly, which SQLite's busy handler does not
+	db   *Database
+	name string
 }
 
 func (c sqliteCounter) creationScript() []string {
 	return []string{
-		c.db.createTable(c.db.feature.counter, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
-		c.db.insertMissing(c.db.feature.counter, "id, next_position", "(1, 0)"),
+		c.db.CreateTable(c.name, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
+		c.db.InsertMissing(c.name, "id, next_position", "(1, 0)"),
 	}
 }
 
-func (c sqliteCounter) probe() string {
-	return c.db.statement("(SELECT next_position FROM %s)", c.db.feature.counter)
+func (sqliteCounter) grants() []string { return nil }
+
+func (c sqliteCounter) retirementScript() []string {
+	return []string{"ALTER TABLE " + c.db.Name(c.name) + " RENAME TO " + retiredCounter, c.db.recordRetirement("next_position")}
 }
 
-// take is one statement, which writes. After a read, a transaction that meets
-// another writer would fail at once, whatever its busy timeout.
-func (c sqliteCounter) take(ctx context.Context, tx Querier, d Draw) ([]Run, error) {
+func (c sqliteCounter) probe() string { return "(SELECT next_position FROM " + c.db.Name(c.name) + ")" }
+
+func (c sqliteCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	var end int64
-	update := c.db.statement("UPDATE %s SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING ", c.db.feature.counter)
-	err := queryRow(ctx, tx, update, append(d.look, column{"next_position", &end}), "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
+	update := "UPDATE " + c.db.Name(c.name) + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING "
+	err := QueryRow(ctx, tx, update, []Column{{"next_position", &end}}, "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
 	if errors.Is(err, sql.ErrNoRows) {
-		err = errLostRow(c.db.feature)
+		err = errLostRow(c.name)
 	}
 	return []Run{{end - d.N, end}}, err
 }
-
-func (c sqliteCounter) commit(ctx context.Context, d Draw) (runs []Run, err error) {
-	if err := c.committing.Lock(ctx); err != nil {
-		return nil, err
-	}
-	defer c.committing.Unlock()
-	err = c.db.Durably(ctx, func(conn Querier) error {
-		runs, err = c.take(ctx, conn, d)
-		return err
-	})
-	return runs, err
-}
-
-func (sqliteCounter) tidy(context.Context) {}

@@ -1,0 +1,221 @@
+package reserve
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/idmint/idmint/internal/ctxlock"
+	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/types"
+)
+
+const (
+	counterName = "idmint_suid_counter"
+
+	// progressTable is what stores had before marksTable. It is read until there is a mark.
+	progressTable = "idmint_suid_progress"
+
+	// idKey is a random setting, which tells one store from another.
+	idKey = "suid.id"
+)
+
+// storeSQL is one database's SQL for the block store, apart from its counter.
+type storeSQL struct {
+	isolation sql.IsolationLevel // of the store's own transactions
+	randomID  string
+
+	identityScript []string // creates the table of the identity, unless that is a row of the settings
+	identity       string   // of the database that the connection leads to
+	timeline       string   // a further part of the identity, which not every server or role can give
+	recorded       string   // the identity that the tables hold, or brokenSeal
+	lockIdentity   []string // makes other processes wait to change it
+	recordIdentity func(identity) string
+
+	started string // the Unix millisecond at which the server started
+	markRow string // the columns of a mark, as one text
+
+	// marksUsable is a condition that holds if a user's transaction can read the marks with no harm.
+	// If it is empty, none can.
+	marksUsable string
+
+	// readHead starts the first statement of a transaction, which returns columns.
+	readHead string
+
+	rivals      string                          // a JSON array of other schemas with a store, whose writers may share tables with ours
+	storeBeside func(quotedTable string) string // the schema of a table, if that schema has another store
+}
+
+// Suids is the block store of a shard. A position of its counter is a Suid without its shard.
+func Suids(shard int) Feature {
+	return Feature{
+		Title: "the Suid block store", Prefix: "suid", Setting: "shard", Value: int64(shard), Version: 1,
+		Conflict: "it belongs to shard %d, and cannot serve shard %d",
+		Tables:   []string{counterName},
+		Script:   func(db *Database) []string { return append(db.suidCounter().creationScript(), db.guardScript()...) },
+		Grants: func(db *Database) []string {
+			return append(db.suidCounter().grants(), db.Grant("SELECT, INSERT, DELETE", marksTable), db.Grant("SELECT, INSERT, UPDATE", identityTable))
+		},
+		Probe: func(db *Database) string { return db.suidCounter().probe() },
+	}
+}
+
+func (db *Database) suidCounter() counter {
+	return db.backend.counter(db, counterName, types.SuidsPerBlock)
+}
+
+// guardScript makes all but the counter, so it is safe for a store whose counter is lost.
+func (db *Database) guardScript() []string {
+	s := db.backend.storeSQL(db)
+	return slices.Concat(s.identityScript, []string{
+		db.InsertMissing(settingsTable, "name, value", "('"+idKey+"', "+s.randomID+")"),
+		db.CreateTable(marksTable, markColumns),
+	})
+}
+
+// StoreOptions configure [OpenStore].
+type StoreOptions struct {
+	Options
+	SchemaPerTenant  bool  // stores in other schemas are intended
+	MinJump, MaxJump int64 // in positions
+}
+
+// OpenStore opens the block store of a shard, and returns its counter.
+func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int, options StoreOptions) (*Counter, error) {
+	db := newDatabase(pool, d, Suids(shard), options.Options)
+	c := &Counter{DB: db, options: options, committing: ctxlock.New()}
+	if err := db.open(ctx, func() error { return c.checkRivals(ctx, true) }); err != nil {
+		return nil, err
+	}
+	if err := c.checkRivals(ctx, false); err != nil {
+		return nil, err
+	}
+	c.counter, c.sql = db.suidCounter(), db.backend.storeSQL(db)
+	c.memory.reached = db.server.probe.Int64
+	if c.markFile = db.markFile(); db.created {
+		c.markFile.remove()
+	}
+	if err := db.Retry(ctx, func() error { return c.open(ctx) }); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// open deals with a new identity at once, so that the log says so at start-up.
+func (c *Counter) open(ctx context.Context) error {
+	db := c.DB
+	if err := c.addTimeline(ctx); err != nil {
+		return err
+	}
+	var seen observation
+	look := func() error { return db.Read(ctx, nil, c.columns(&seen, true)...) }
+	err := look()
+	if db.IsMissing(err) || db.failedAs(err, denied) { // MySQL does not say whether a forbidden table exists
+		if err = db.create(ctx, db.guardScript()); err == nil {
+			err = db.Explain(look())
+		}
+	}
+	if err == nil {
+		c.start(ctx, seen)
+		err = c.checkPrivileges(ctx)
+	}
+	if err == nil && seen.isRecorded() {
+		c.tidy(ctx, seen.markCount)
+		return nil
+	}
+	if readOnly, _ := db.IsReadOnly(ctx); readOnly && !db.failedAs(err, lockTimeout) {
+		return nil // it gives no IDs now, and a draw checks everything again
+	}
+	switch {
+	case err != nil:
+		return err
+	case !seen.recorded.Valid:
+		return db.Explain(db.Durably(ctx, func(conn dialect.Querier) error { return dialect.ExecAll(ctx, conn, c.sql.recordIdentity(seen.live)) }))
+	}
+	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
+	return err
+}
+
+// start remembers the first observation.
+func (c *Counter) start(ctx context.Context, seen observation) {
+	if !seen.mark.exists() {
+		var progress sql.NullInt64
+		_ = c.DB.Read(ctx, nil, Column{"(SELECT MAX(next_position) FROM " + c.DB.Name(progressTable) + ")", &progress}) // most stores have none
+		c.memory.floor = progress.Int64
+	}
+	if seen.isRecorded() {
+		c.memory.identities = seen.identities
+	}
+	c.memory.opened = seen.now
+	c.memory.note(seen.mark)
+}
+
+// addTimeline leaves the timeline out of the identity where the server refuses to give it, as Aurora does.
+func (c *Counter) addTimeline(ctx context.Context) error {
+	if c.sql.timeline == "" {
+		return nil
+	}
+	if c.DB.Read(ctx, nil, Column{c.sql.timeline, new(sql.NullString)}) != nil {
+		return c.DB.Pool.PingContext(ctx)
+	}
+	c.sql.identity, c.sql.timeline = "concat_ws(' ', "+c.sql.timeline+", "+c.sql.identity+")", ""
+	return nil
+}
+
+// checkPrivileges uses EXPLAIN, which needs a statement's privileges and changes nothing.
+func (c *Counter) checkPrivileges(ctx context.Context) error {
+	if c.DB.Role() == "" {
+		return nil
+	}
+	marks, identity := c.DB.Name(marksTable), c.DB.Name(identityTable)
+	return c.DB.Durably(ctx, func(conn dialect.Querier) error {
+		for _, statement := range []string{"INSERT INTO " + marks + " SELECT * FROM " + marks, "DELETE FROM " + marks, "UPDATE " + identity + " SET id = id"} {
+			if err := dialect.ExecAll(ctx, conn, "EXPLAIN "+statement); c.DB.failedAs(err, denied) {
+				return c.DB.Explain(err)
+			}
+		}
+		return nil
+	})
+}
+
+// checkRivals looks for a store of this shard in another schema. It refuses only to create a
+// second: two that exist may have served separate tables for years.
+func (c *Counter) checkRivals(ctx context.Context, creating bool) error {
+	query := c.DB.backend.storeSQL(c.DB).rivals
+	if query == "" || c.options.SchemaPerTenant {
+		return nil
+	}
+	var list []byte
+	if err := c.DB.Read(ctx, nil, Column{query, &list}); err != nil {
+		return err
+	}
+	var rivals []string
+	if err := json.Unmarshal(list, &rivals); err != nil {
+		return err
+	}
+	for _, rival := range rivals {
+		switch err := c.checkRival(ctx, nil, rival); {
+		case err == nil:
+		case creating:
+			return err
+		default:
+			c.DB.warnOnce(ctx, "idmint: "+err.Error())
+		}
+	}
+	return nil
+}
+
+// checkRival fails if the store in another schema has this store's shard, or cannot be read.
+func (c *Counter) checkRival(ctx context.Context, tx dialect.Querier, schema string) error {
+	var shard int64
+	err := c.DB.Read(ctx, tx, Column{settingIn(schema+"."+settingsTable, c.DB.feature.settingKey()), &shard})
+	if err == nil && shard != c.DB.feature.Value {
+		return nil
+	}
+	return errors.Join(ctx.Err(), fmt.Errorf("the schema %s has a Suid block store, and a second one in %s issues the same IDs: "+
+		"put %[1]s on the search_path and grant USAGE on it, choose another shard, "+
+		"or pass sqlx.WithSchemaPerTenant if the two never write to one table", schema, c.DB.server.schema.String))
+}
