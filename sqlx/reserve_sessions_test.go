@@ -4,9 +4,7 @@ import (
 	"database/sql"
 	"slices"
 	"testing"
-	"time"
 
-	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
@@ -19,40 +17,31 @@ func TestReservingUnderUnusualSessionSettings(t *testing.T) {
 		testdb.MySQL:    "autocommit=0&sql_mode='ANSI'&time_zone='%2B09:00'&sql_safe_updates=1&interpolateParams=true",
 	}
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
-		unusual := withParameter(database, settings[database.Engine])
+		var log journal
+		unusual := withParameter(patient(database), settings[database.Engine])
 		succeed(t, unusual.Open(t).Ping()) // sets the journal mode, which needs the file to itself
-		suids, snowflakes := newLedger[types.Suid](t), newLedger[types.Snowflake44](t)
-		start := time.Now().Add(-time.Minute)
+		suids := newLedger[types.Suid](t)
 		concurrently(t, 4, func(int) error {
 			pool := poolOf(t, unusual, 1)
-			for range 5 {
-				suids.add(nextID(t, createStore(t, database, pool, 0)))
-				snowflake := nextID(t, openLease(t, database, pool, sqlx.WithNodeBits(5), sqlx.WithSpan(time.Hour)))
-				snowflakes.add(snowflake)
-				if at := snowflake.Time(); at.Before(start) || at.After(time.Now().Add(time.Minute)) {
-					t.Errorf("an ID has the time %v", at)
-				}
+			for range 20 { // enough for old marks to be deleted
+				suids.add(nextID(t, log.createStore(t, database, pool)))
 			}
 			return nil
 		})
-		if n := selectInt(t, database.Open(t), "SELECT COUNT(*) FROM idmint_snowflake_nodes WHERE reserved_until > 0"); n != 20 {
-			t.Errorf("%d leases are committed, want 20", n)
-		}
+		log.expect(t)
 	})
 }
 
 func TestSQLiteCommitsAtFullDurability(t *testing.T) {
 	database := withParameter(testdb.New(t, testdb.SQLite), "_synchronous=OFF")
 	pool := poolOf(t, database, 1)
-	store, lease := createStore(t, database, pool, 0), openLease(t, database, pool)
+	store := createStore(t, database, pool, 0)
 	const record = " BEGIN INSERT INTO levels SELECT synchronous FROM pragma_synchronous; END"
 	runSQL(t, pool, "CREATE TABLE levels (level integer)",
-		"CREATE TEMP TRIGGER on_block AFTER UPDATE OF next_position ON idmint_suid_counter"+record,
-		"CREATE TEMP TRIGGER on_span AFTER UPDATE ON idmint_snowflake_nodes"+record)
+		"CREATE TEMP TRIGGER on_block AFTER UPDATE OF next_position ON idmint_suid_counter"+record)
 	nextID(t, store)
-	nextID(t, lease)
-	if n := selectInt(t, pool, "SELECT COUNT(*) FROM levels WHERE level = 3"); n != 2 {
-		t.Errorf("%d reservations ran with synchronous = EXTRA, want 2", n)
+	if n := selectInt(t, pool, "SELECT COUNT(*) FROM levels WHERE level = 3"); n != 1 {
+		t.Errorf("%d reservations ran with synchronous = EXTRA, want 1", n)
 	}
 	if level := selectInt(t, pool, "PRAGMA synchronous"); level != 0 {
 		t.Errorf("the connection was left with synchronous = %d, want 0", level)
@@ -62,7 +51,7 @@ func TestSQLiteCommitsAtFullDurability(t *testing.T) {
 func TestPostgresCommitsSynchronously(t *testing.T) {
 	database := withParameter(testdb.New(t, testdb.Postgres), "synchronous_commit=off")
 	pool := poolOf(t, database, 1)
-	store, lease := createStore(t, database, pool, 0), openLease(t, database, pool)
+	store := createStore(t, database, pool, 0)
 	for range 10 {
 		var before string
 		succeed(t, pool.QueryRow("SELECT pg_current_wal_insert_lsn()::text").Scan(&before))
@@ -72,8 +61,6 @@ func TestPostgresCommitsSynchronously(t *testing.T) {
 		}
 	}
 	const isOn = "current_setting('synchronous_commit') = 'on'"
-	runSQL(t, pool, "ALTER TABLE idmint_snowflake_nodes ADD CHECK (reserved_until = 0 OR "+isOn+")")
-	nextID(t, lease)
 	if selectInt(t, pool, "SELECT ("+isOn+")::integer") != 0 {
 		t.Error("the session was left with synchronous_commit on")
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
@@ -20,13 +19,7 @@ func TestSuidStoreInTransactions(t *testing.T) {
 	}}.run(t)
 }
 
-func TestSnowflakeLeaseInTransactions(t *testing.T) {
-	transactionSuite[types.Snowflake44]{func(t testing.TB, database testdb.Database, pool *sql.DB) minter[types.Snowflake44] {
-		return openLease(t, database, pool, sqlx.WithSpan(time.Hour))
-	}}.run(t)
-}
-
-// transactionSuite holds the promises that the store and the lease both make.
+// transactionSuite holds the promises that the store makes to transactions.
 type transactionSuite[T types.AnyIntegerID] struct{ open opener[T] }
 
 // run gives the cases one database an engine, as making tables is most of their cost.

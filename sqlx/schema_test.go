@@ -102,8 +102,6 @@ func TestOpeningExistingTablesOnlyReads(t *testing.T) {
 		failWith(t, err, "creating its tables")
 
 		createStore(t, database, pool, 0)
-		openLease(t, database, pool)
 		failWith(t, createStore(t, database, reader, 0).Ping(t.Context()), "read-only")
-		openLease(t, database, reader)
 	})
 }

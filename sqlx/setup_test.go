@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -55,7 +54,11 @@ func runAdvice(t *testing.T, admin *sql.DB, err error) {
 	if !found {
 		t.Fatalf("the error has no SQL: %v", err)
 	}
-	runSQL(t, admin, regexp.MustCompile(`(?m);\n\b`).Split(script, -1)...)
+	if strings.Contains(script, "$$") { // PostgreSQL takes a whole script
+		runSQL(t, admin, script)
+	} else {
+		runSQL(t, admin, strings.Split(script, ";\n")...)
+	}
 }
 
 // storeGrants are the privileges in docs/deployment.md, with others on the marks and the identity.

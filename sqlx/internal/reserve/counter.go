@@ -190,7 +190,7 @@ func (r *reservation) run(ctx context.Context) error {
 	if err := r.take(ctx, 0); err != nil { // asking for more would hide a counter that has gone back
 		return err
 	}
-	if !r.own && !r.seen.mark.exists() && r.runs[0].First < r.known.reached-r.allowedLag() {
+	if ahead := r.runs[0].First + r.allowedLag(); !r.own && !r.seen.mark.exists() && r.known.floor <= ahead && ahead < r.known.reached {
 		// A crash can undo uncommitted draws. Only the marks show whether more is lost.
 		if err := r.DB.Read(ctx, r.tx, r.columns(&r.seen, true)...); err != nil {
 			return err
