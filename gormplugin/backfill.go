@@ -3,7 +3,6 @@ package gormplugin
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
@@ -34,20 +33,22 @@ func WithBackfillBatchSize(n int) BackfillOption {
 // It goes by primary key in short transactions, so the application can go on
 // writing. It includes soft-deleted rows, runs no hooks, changes no other column
 // and never changes an ID that is set. It can be stopped through db's context, run
-// again, and run twice at once.
+// again, and run twice at once. A row that is inserted without an ID meanwhile may be
+// missed. It honours db.Table, and refuses a db with conditions.
 //
 // An ID that holds a time gets the row's CreatedAt. A row gets an ordinary new ID
 // if it has no such time, if the format cannot hold that time, or if the time is
-// after the start of the backfill.
+// after the start of the backfill. No lease covers the past, so give the column a unique index.
 func (p *Plugin) Backfill(db *gorm.DB, model any, field string, options ...BackfillOption) (filled int64, err error) {
-	job, err := p.newBackfill(db, model, field)
-	if err == nil && !db.DryRun {
-		for _, option := range options {
-			if option != nil {
-				option(job)
-			}
+	job := &backfill.Job{BatchSize: backfill.DefaultBatchSize, Generate: p.generate}
+	for _, option := range options {
+		if option != nil {
+			option(job)
 		}
-		filled, err = job.Run()
+	}
+	if job.Field, err = p.backfillField(db, model, field); err == nil && !db.DryRun {
+		job.ID = describe(job.Field)
+		filled, err = job.Run(db)
 	}
 	if err != nil {
 		return filled, fmt.Errorf("gormplugin: backfill of %T.%s: %w", model, field, err)
@@ -55,47 +56,30 @@ func (p *Plugin) Backfill(db *gorm.DB, model any, field string, options ...Backf
 	return filled, nil
 }
 
-func (p *Plugin) newBackfill(db *gorm.DB, model any, name string) (*backfill.Job, error) {
+func (p *Plugin) backfillField(db *gorm.DB, model any, name string) (*schema.Field, error) {
 	if db == nil || db.Statement == nil {
 		return nil, gorm.ErrInvalidDB
 	}
 	parsed := &gorm.Statement{DB: db}
-	if err := errors.Join(db.Error, p.optionErr, parsed.Parse(model)); err != nil {
+	if err := errors.Join(db.Error, parsed.Parse(model)); err != nil {
 		return nil, err
 	}
 	field := parsed.Schema.LookUpField(name)
-	if err := checkBackfill(parsed.Schema, field); err != nil {
-		return nil, err
-	}
-	job, err := backfill.New(db, parsed.Schema, field, describe(field))
-	if err != nil {
-		return nil, err
-	}
-	job.Generate = func(stmt *gorm.Statement, n int) (reflect.Value, error) {
-		if err := p.checkTable(stmt, field, job.ID); err != nil {
-			return reflect.Value{}, err
-		}
-		return p.generatorFor(job.ID).generate(stmt, job.ID, n)
-	}
-	_, err = p.planFor(parsed.Schema)
-	return job, errors.Join(err, job.ID.Check())
-}
-
-func checkBackfill(model *schema.Schema, field *schema.Field) error {
 	if field == nil || field.DBName == "" {
-		return errors.New("the model has no such column")
+		return nil, errors.New("the model has no such column")
 	}
 	switch id := describe(field); {
 	case id == nil:
-		return fmt.Errorf(`a %v is no ID: use an ID type, or tag an int64 with idmint:"auto"`, field.FieldType)
+		return nil, fmt.Errorf(`a %v is no ID: use an ID type, or tag an int64 with idmint:"auto"`, field.FieldType)
 	case id.Chosen:
-		return errors.New("tokens and enums are chosen, not generated: set them with an update")
+		return nil, errors.New("its values are chosen, not generated: set them with an update")
 	case field.PrimaryKey:
-		return errors.New("it is in the primary key, which other rows refer to: fill a new column")
-	case rows.IsForeignKey(model, field):
-		return errors.New("it is a foreign key, so a new ID would refer to no row")
-	case len(model.PrimaryFields) == 0:
-		return gorm.ErrPrimaryKeyRequired
+		return nil, errors.New("it is in the primary key, which other rows refer to: fill a new column")
+	case rows.IsForeignKey(parsed.Schema, field):
+		return nil, errors.New("it is a foreign key, so a new ID would refer to no row")
+	case len(parsed.Schema.PrimaryFields) == 0:
+		return nil, gorm.ErrPrimaryKeyRequired
+	default:
+		return field, errors.Join(p.checkModel(db, parsed.Schema), id.Check())
 	}
-	return nil
 }

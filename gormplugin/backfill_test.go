@@ -365,6 +365,82 @@ func TestBackfillStopsWhenItsUpdateHasNoEffect(t *testing.T) {
 	equal(t, "rows filled", filled+count(t, db.Table("old_rows").Where("public_id IS NOT NULL")), 0)
 }
 
+func TestBackfillStopsWhenATriggerKeepsTheOldValue(t *testing.T) {
+	const keep = "CREATE TRIGGER keep BEFORE UPDATE ON old_rows FOR EACH ROW "
+	triggers := map[string][]string{
+		"sqlite": {"CREATE TRIGGER keep AFTER UPDATE ON old_rows BEGIN UPDATE old_rows SET public_id = OLD.public_id WHERE id = OLD.id; END"},
+		"mysql":  {keep + "SET NEW.public_id = OLD.public_id, NEW.updated_at = NOW()"},
+		"postgres": {
+			"CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.public_id = OLD.public_id; RETURN NEW; END'",
+			keep + "EXECUTE FUNCTION keep()",
+		},
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		t.Parallel()
+		db, plugin := openForBackfill(t, database, gorm.Config{})
+		check(t, db.AutoMigrate(&oldSnowflakeRow{}))
+		insertOldRows(t, db, "old_rows", 3, atOneInstant)
+		for _, statement := range triggers[database.Dialect] {
+			check(t, db.Exec(statement).Error)
+		}
+		filled, err := plugin.Backfill(db, &oldSnowflakeRow{}, "PublicID")
+		wantErrorText(t, err, "a trigger or a policy")
+		equal(t, "rows filled", filled, 0)
+	})
+}
+
+func TestBackfillGoesByAKeyThatSortsByNumberAndComparesAsText(t *testing.T) {
+	type visit struct {
+		Source   string `gorm:"primaryKey"`
+		Number   int64  `gorm:"primaryKey;autoIncrement:false"`
+		PublicID types.Snowflake44
+	}
+	for _, engine := range []testdb.Engine{testdb.MariaDB, testdb.MySQL} {
+		for _, kind := range []string{"enum", "set"} {
+			t.Run(string(engine)+"/"+kind, func(t *testing.T) {
+				db, plugin := openForBackfill(t, testdb.New(t, engine), gorm.Config{})
+				check(t, db.Exec("CREATE TABLE visits (source "+kind+"('web','app','shop'), number bigint, public_id bigint, PRIMARY KEY (source, number))").Error)
+				insertOldRows(t, db, "visits", 90, func(i int) map[string]any {
+					return map[string]any{"source": []string{"web", "app", "shop"}[i%3], "number": i}
+				})
+				wantBackfill(t, plugin, db, &visit{}, 90, gormplugin.WithBackfillBatchSize(7))
+				distinctPublicIDs[types.Snowflake44](t, db, "visits")
+			})
+		}
+	}
+}
+
+func TestBackfillGoesByATimeThatSQLWrote(t *testing.T) {
+	type reading struct {
+		Taken    time.Time `gorm:"primaryKey"`
+		Sensor   int64     `gorm:"primaryKey;autoIncrement:false"`
+		PublicID types.Snowflake44
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		t.Parallel()
+		db, plugin := openForBackfill(t, database, gorm.Config{})
+		check(t, db.AutoMigrate(&reading{}))
+		for i, at := range []string{"2021-03-04 05:06:07", "2021-03-04T05:06:08", "2021-03-04 05:06:07.5", "2021-03-05"} {
+			check(t, db.Exec(fmt.Sprintf("INSERT INTO readings (taken, sensor) VALUES ('%s', 9), ('%[1]s', %d)", at, i)).Error)
+		}
+		check(t, db.Create(&reading{Taken: backfillInstant, Sensor: 1}).Error)
+		wantBackfill(t, plugin, db, &reading{}, 9, gormplugin.WithBackfillBatchSize(3))
+		distinctPublicIDs[types.Snowflake44](t, db, "readings")
+	})
+}
+
+func TestBackfillGoesByAMaskedKey(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		t.Parallel()
+		db, plugin := openForBackfill(t, database, gorm.Config{})
+		model := &oldRow[testids.OrderID, types.RONUUID]{}
+		check(t, db.AutoMigrate(model))
+		insertOldRows(t, db, "old_rows", 20, atOneInstant)
+		wantBackfill(t, plugin, db, model, 20, gormplugin.WithBackfillBatchSize(3))
+		distinctPublicIDs[types.RONUUID](t, db, "old_rows")
+	})
+}
+
 func TestBackfillRefusals(t *testing.T) {
 	type owner struct{ ID types.Snowflake44 }
 	type thing struct {

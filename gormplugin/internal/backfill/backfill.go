@@ -2,7 +2,7 @@
 //
 // An ID with a past time cannot come from a generator, so its low bits are random
 // and it is checked against every ID in the column. The column may have no index,
-// so a first pass reads those IDs into a set of fixed size. A second pass fills the
+// so a first pass reads those IDs into a set of hashes. A second pass fills the
 // rows in key order, and adds the IDs that it meets.
 //
 // A batch commits only if all the rows that it found empty are still empty.
@@ -12,12 +12,17 @@ package backfill
 
 import (
 	"context"
+	"database/sql/driver"
+	"errors"
 	"fmt"
+	"hash/maphash"
 	"math/rand/v2"
 	"reflect"
 	"regexp"
+	"slices"
 	"time"
 
+	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
@@ -26,48 +31,62 @@ import (
 )
 
 const (
-	defaultBatchSize = 200
-	maxBatchSize     = 500 // an UPDATE's CASE takes quadratic time, and SQLite limits an expression's depth
-	surveyBatchSize  = 5000
+	// DefaultBatchSize is how many rows one transaction changes, unless the user says otherwise.
+	DefaultBatchSize = 200
+
+	maxBatchSize    = 500 // an UPDATE's CASE takes quadratic time, and SQLite limits an expression's depth
+	surveyBatchSize = 5000
 
 	// writeAttempts covers deadlocks, busy databases, cluster conflicts and lost races.
 	writeAttempts = 8
 
 	// commitDelay is how long an ID may take from its generator to a committed row.
 	commitDelay = time.Second
+
+	// manyPerMilli is the number of IDs in a millisecond above which random ones do not collide.
+	manyPerMilli = 1 << 48
+
+	// A row tries its own millisecond first. If that is nearly full, it tries
+	// windows of later ones that double in length, up to about a minute.
+	triesPerWindow = 32
+	windows        = 17
+
+	generateRounds = 1000
 )
 
 // Job is the backfill of one column.
 type Job struct {
+	Field     *schema.Field
 	ID        *idtype.Description
-	Generate  func(stmt *gorm.Statement, n int) (reflect.Value, error) // a slice of new IDs of the plain type
+	Generate  func(stmt *gorm.Statement, field *schema.Field, n int) (reflect.Value, error) // a slice of new IDs of the plain type
 	BatchSize int
 	Progress  func(filled, total int64)
 
 	table *table
-	taken *idSet
+	taken idSet
 	start time.Time // later times belong to the generators
 }
 
-// New returns a job that lacks only Generate. It makes no query.
-func New(db *gorm.DB, model *schema.Schema, field *schema.Field, id *idtype.Description) (*Job, error) {
-	table, err := newTable(db, model, field, id)
-	return &Job{ID: id, BatchSize: defaultBatchSize, table: table}, err
-}
-
 // Run fills the column, and returns the number of rows that it changed.
-func (j *Job) Run() (filled int64, err error) {
+func (j *Job) Run(db *gorm.DB) (filled int64, err error) {
 	if j.BatchSize < 1 || j.BatchSize > maxBatchSize {
 		return 0, fmt.Errorf("WithBackfillBatchSize takes 1 to %d, not %d", maxBatchSize, j.BatchSize)
 	}
-	j.taken, j.start = newIDSet(), time.Now().Add(time.Millisecond) // MySQL rounds a time up
-	if filled, err = j.run(j.table.db.Statement.Context); err != nil && j.ID.Masked {
+	if j.table, err = openTable(db, j.Field, j.ID); err == nil {
+		filled, err = j.run(j.table.db.Statement.Context)
+	}
+	if err != nil && j.ID.Masked {
 		err = maskedError{err}
 	}
 	return filled, err
 }
 
 func (j *Job) run(ctx context.Context) (filled int64, err error) {
+	size, err := j.table.count(j.table.db, "")
+	if err != nil {
+		return 0, err
+	}
+	j.taken, j.start = newIDSet(size), time.Now().Add(time.Millisecond) // MySQL rounds a time up
 	total, newest, err := j.survey()
 	if settled := newest.Add(commitDelay); err == nil && settled.After(j.start) {
 		// The application may have made IDs of the same millisecond, and not yet committed them.
@@ -78,7 +97,7 @@ func (j *Job) run(ctx context.Context) (filled int64, err error) {
 	if err != nil || total == 0 {
 		return 0, err
 	}
-	for after, more := key(nil), true; more; {
+	for after := key(nil); ; {
 		batch, changed, err := j.fillBatch(ctx, after)
 		if err != nil {
 			return filled, err
@@ -86,35 +105,28 @@ func (j *Job) run(ctx context.Context) (filled int64, err error) {
 		if filled += int64(changed); changed > 0 && j.Progress != nil {
 			j.Progress(filled, max(total, filled))
 		}
-		after, more = next(batch, j.BatchSize)
+		if len(batch) < j.BatchSize {
+			return filled, nil
+		}
+		after = batch[len(batch)-1].key
 	}
-	return filled, nil
 }
 
 // survey notes the IDs that are set. It counts the empty rows, and returns the
 // latest time that an ID for one of them could collide in.
 func (j *Job) survey() (empty int64, newest time.Time, err error) {
-	for after, more := key(nil), true; more; {
+	for after := key(nil); ; {
 		batch, err := j.table.read(after, surveyBatchSize)
-		if err != nil {
-			return 0, newest, err
-		}
 		for _, r := range j.emptyRows(batch) {
 			if empty++; j.isPast(r) && r.created.After(newest) && j.ID.Timeline.At != nil && j.ID.Timeline.PerMilli < manyPerMilli {
 				newest = r.created
 			}
 		}
-		after, more = next(batch, surveyBatchSize)
+		if err != nil || len(batch) < surveyBatchSize {
+			return empty, newest, err
+		}
+		after = batch[len(batch)-1].key
 	}
-	return empty, newest, nil
-}
-
-// next returns the key to go on from, and whether rows may follow it.
-func next(batch []row, limit int) (after key, more bool) {
-	if len(batch) < limit {
-		return nil, false
-	}
-	return batch[limit-1].key, true
 }
 
 // emptyRows returns the rows that lack an ID, and notes the IDs of the others.
@@ -160,3 +172,87 @@ func (e maskedError) Error() string {
 	return storedInteger.ReplaceAllString(e.error.Error(), "(masked)")
 }
 func (e maskedError) Unwrap() error { return e.error }
+
+// newIDs returns the stored form of an ID for each row. None is in the column.
+func (j *Job) newIDs(rows []row) ([]driver.Value, error) {
+	ids := make([]driver.Value, len(rows))
+	var wanting []int
+	for i, r := range rows {
+		if ids[i] = j.pastID(r); ids[i] == nil {
+			wanting = append(wanting, i)
+		}
+	}
+	for round := 0; len(wanting) > 0; round++ {
+		if round == generateRounds {
+			return nil, errors.New("the generator keeps making IDs that are invalid, or that the column already has")
+		}
+		generated, err := j.Generate(j.table.db.Statement, j.Field, len(wanting))
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range wanting {
+			if id, ok := generated.Index(n).Addr().Interface().(*uuid.UUID); ok && j.isPast(rows[i]) {
+				setUUIDTime(id, rows[i].created)
+			}
+			ids[i] = j.take(generated.Index(n))
+		}
+		wanting = slices.DeleteFunc(wanting, func(i int) bool { return ids[i] != nil })
+	}
+	return ids, nil
+}
+
+// take returns the stored form of an ID, or nil if that is invalid, zero or taken.
+func (j *Job) take(id reflect.Value) driver.Value {
+	stored, err := id.Interface().(driver.Valuer).Value()
+	if err != nil || id.IsZero() || !j.taken.add(fmt.Sprint(stored)) {
+		return nil
+	}
+	return stored
+}
+
+func (j *Job) isPast(r row) bool { return !r.created.IsZero() && r.created.Before(j.start) }
+
+// pastID returns an ID with the row's time, or nil if there is none.
+func (j *Job) pastID(r row) driver.Value {
+	if !j.isPast(r) || j.ID.Timeline.At == nil {
+		return nil
+	}
+	candidate := reflect.New(j.ID.Plain.Type).Elem()
+	for try := range triesPerWindow * windows {
+		at := r.created.Add(rand.N(time.Duration(1)<<(try/triesPerWindow)) * time.Millisecond)
+		if !at.Before(j.start) || j.ID.Timeline.At(at, rand.Uint64(), candidate) != nil {
+			break
+		}
+		if id := j.take(candidate); id != nil {
+			return id
+		}
+	}
+	return nil
+}
+
+// setUUIDTime changes only a version 7 UUID, whose first 48 bits are Unix milliseconds.
+func setUUIDTime(id *uuid.UUID, t time.Time) {
+	if milli := t.UnixMilli(); id.Version() == 7 && milli >= 0 {
+		for i := range 6 {
+			id[i] = byte(milli >> (40 - 8*i))
+		}
+	}
+}
+
+// idSet has one bit for each hash of an ID. It may mistake a free ID for a taken
+// one, which costs another try, but never the reverse.
+type idSet []uint64
+
+var seed = maphash.MakeSeed()
+
+// newIDSet takes two bytes for each row, so that at most one try in 16 fails, and 2 MiB for rows to come.
+func newIDSet(rows int64) idSet { return make(idSet, rows/4+1<<18) }
+
+// add reports whether the ID was free.
+func (s idSet) add(id string) bool {
+	hash := maphash.String(seed, id)
+	word, bit := &s[hash/64%uint64(len(s))], uint64(1)<<(hash%64)
+	free := *word&bit == 0
+	*word |= bit
+	return free
+}

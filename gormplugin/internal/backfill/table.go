@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,12 +25,11 @@ type table struct {
 	model   *schema.Schema
 	created *schema.Field // nil if the rows or the IDs have no time
 
-	name, column string   // quoted
-	keys         []string // quoted
+	name, column           string   // quoted
+	keys, selected, sorted []string // quoted: as each part of the key is compared, read and sorted
 
 	// blanks are what the column holds in place of an ID, apart from NULL. The first is zero.
 	blanks []any
-	zero   string
 }
 
 // key is the values of a row's primary key.
@@ -41,23 +41,24 @@ type row struct {
 	created time.Time
 }
 
-func newTable(db *gorm.DB, model *schema.Schema, field *schema.Field, id *idtype.Description) (*table, error) {
+func openTable(db *gorm.DB, field *schema.Field, id *idtype.Description) (*table, error) {
+	model := field.Schema
 	// A dry run of an update applies db's scopes, and lets dbresolver choose the pool.
 	update := db.Session(&gorm.Session{DryRun: true, SkipDefaultTransaction: true, AllowGlobalUpdate: true, Logger: logger.Discard}).
 		Unscoped().Model(reflect.New(model.ModelType).Interface()).UpdateColumn(field.DBName, gorm.Expr("NULL"))
 	stmt := update.Statement
 	name, plain := rows.TableName(stmt)
-	zero, err := stored(reflect.Zero(id.Plain.Type))
+	zero, _ := reflect.Zero(id.Plain.Type).Interface().(driver.Valuer).Value()
 	switch {
-	case update.Error != nil || err != nil:
-		return nil, errors.Join(update.Error, err)
+	case update.Error != nil:
+		return nil, update.Error
 	case !plain:
 		return nil, fmt.Errorf("%q is not the plain name of a table", name)
 	case stmt.Clauses["WHERE"].Expression != nil || stmt.Clauses["LIMIT"].Expression != nil || len(stmt.Joins) > 0:
 		return nil, errors.New("it fills the whole table: pass a db with no conditions")
 	}
 
-	t := &table{db: db.Session(&gorm.Session{NewDB: true, Context: stmt.Context}), model: model, blanks: []any{zero}, zero: fmt.Sprint(zero)}
+	t := &table{db: db.Session(&gorm.Session{NewDB: true, Context: stmt.Context}), model: model, blanks: []any{zero}}
 	t.db.DisableNestedTransaction = false
 	t.db.Statement.Schema, t.db.Statement.Table, t.db.Statement.TableExpr = model, stmt.Table, stmt.TableExpr
 	t.db.Statement.ConnPool = stmt.ConnPool
@@ -71,7 +72,36 @@ func newTable(db *gorm.DB, model *schema.Schema, field *schema.Field, id *idtype
 	if id.Timeline != nil {
 		t.created = createdField(model)
 	}
-	return t, nil
+	return t, t.chooseKeyForms()
+}
+
+// chooseKeyForms reads each key in a form that compares with its column as the column sorts.
+func (t *table) chooseKeyForms() error {
+	found, err := t.query(t.keys, " LIMIT 0")
+	if err != nil {
+		return err
+	}
+	defer found.Close()
+	columns, err := found.ColumnTypes()
+	t.selected, t.sorted = slices.Clone(t.keys), slices.Clone(t.keys)
+	for i, column := range columns {
+		switch strings.ToUpper(column.DatabaseTypeName()) {
+		case "ENUM", "SET": // MySQL sorts these by number, and compares them with a string as text; Vitess may sort them as text
+			t.selected[i], t.sorted[i] = t.keys[i]+" + 0", t.keys[i]+" + 0"
+		case "DATE", "DATETIME", "TIMESTAMP": // SQLite's drivers parse a bare column's text, and write the time in another form
+			t.selected[i] = fmt.Sprintf("COALESCE(%s, %[1]s)", t.keys[i])
+		}
+	}
+	return errors.Join(err, found.Err())
+}
+
+func (t *table) query(columns []string, rest string, args ...any) (*sql.Rows, error) {
+	return t.db.Statement.ConnPool.QueryContext(t.db.Statement.Context, "SELECT "+strings.Join(columns, ", ")+" FROM "+t.name+rest, args...)
+}
+
+func (t *table) count(db *gorm.DB, where string, args ...any) (n int64, err error) {
+	err = db.Statement.ConnPool.QueryRowContext(db.Statement.Context, "SELECT COUNT(*) FROM "+t.name+where, args...).Scan(&n)
+	return n, err
 }
 
 // createdField returns CreatedAt, or else another field that GORM sets at creation.
@@ -86,18 +116,15 @@ func createdField(model *schema.Schema) *schema.Field {
 
 // read returns the rows that follow a key, or the first rows if the key is nil.
 func (t *table) read(after key, limit int) ([]row, error) {
-	q, created := t.newQuery(), "NULL"
+	args, created, where := t.newArguments(), "NULL", ""
 	if t.created != nil {
 		created = t.db.Statement.Quote(t.created.DBName)
 	}
-	keys := strings.Join(t.keys, ", ")
-	q.write("SELECT ", t.column, ", ", created, ", ", keys, " FROM ", t.name)
 	if after != nil {
-		t.writeAfter(q.write(" WHERE "), after)
+		where = " WHERE " + t.follows(args, after)
 	}
-	q.write(" ORDER BY ", keys, fmt.Sprint(" LIMIT ", limit))
-
-	found, err := t.db.Statement.ConnPool.QueryContext(t.db.Statement.Context, q.SQL.String(), q.Vars...)
+	order := fmt.Sprintf(" ORDER BY %s LIMIT %d", strings.Join(t.sorted, ", "), limit)
+	found, err := t.query(append([]string{t.column, created}, t.selected...), where+order, args.Vars...)
 	if err != nil {
 		return nil, err
 	}
@@ -113,144 +140,124 @@ func (t *table) read(after key, limit int) ([]row, error) {
 	return batch, found.Err()
 }
 
-// writeAfter states the condition on a composite key twice, because PostgreSQL and
-// SQLite use the index for a comparison of rows, and MySQL only for the long form.
-func (t *table) writeAfter(q query, after key) {
-	q.write("(", strings.Join(t.keys, ", "), ") > (").bind(after...).write(")")
-	if len(after) > 1 {
-		q.write(" AND (")
-		for i := range after {
-			t.writeEqual(q.or(i), after[:i])
-			q.and(i).write(t.keys[i], " > ").bind(after[i])
-		}
-		q.write(")")
+// follows states the condition twice, because PostgreSQL and SQLite use the index
+// for a comparison of rows, and MySQL only for the long form.
+func (t *table) follows(args arguments, after key) string {
+	short, long := fmt.Sprintf("(%s) > (%s)", strings.Join(t.keys, ", "), args.bind(after...)), []string{}
+	for i := range after {
+		long = append(long, t.compare(args, after[:i+1], ">"))
 	}
+	return short + " AND (" + strings.Join(long, " OR ") + ")"
 }
 
-func (t *table) writeEqual(q query, k key) {
-	for i, part := range k {
-		q.and(i).write(t.keys[i], " = ").bind(part)
+// compare uses the operator for the last part of k, and = for the others.
+func (t *table) compare(args arguments, k key, operator string) (condition string) {
+	last := len(k) - 1
+	for i, part := range k[:last] {
+		condition += t.keys[i] + " = " + args.bind(part) + " AND "
 	}
+	return condition + t.keys[last] + " " + operator + " " + args.bind(k[last])
 }
 
 func (t *table) scan(found *sql.Rows) (row, error) {
 	var id sql.NullString
-	created := creationTime{field: t.created}
+	var created any
 	targets := []any{&id, &created}
-	for _, part := range t.model.PrimaryFields {
-		targets = append(targets, reflect.New(part.IndirectFieldType).Interface())
+	for i, part := range t.model.PrimaryFields {
+		if targets = append(targets, new(any)); t.selected[i] == t.keys[i] {
+			targets[2+i] = reflect.New(part.IndirectFieldType).Interface()
+		}
 	}
 	if err := found.Scan(targets...); err != nil {
 		return row{}, err
 	}
 	switch {
-	case id.String == t.zero:
+	case id.String == fmt.Sprint(t.blanks[0]):
 		id.String = ""
 	case id.Valid && id.String == "" && len(t.blanks) == 1:
 		t.blanks = append(t.blanks, "") // what MySQL puts in a new char column that is NOT NULL
 	}
-	return row{targets[2:], id.String, created.Time}, nil
+	at, err := t.timeOf(created)
+	return row{targets[2:], id.String, at}, err
 }
 
-// creationTime reads a time, or the Unix time that GORM keeps in an integer field.
-type creationTime struct {
-	time.Time
-	field *schema.Field
-}
-
-func (c *creationTime) Scan(value any) error {
-	var isTime bool
-	if c.Time, isTime = value.(time.Time); isTime || value == nil {
-		return nil
-	}
+// timeOf reads a time, or the Unix time that GORM keeps in an integer field.
+func (t *table) timeOf(value any) (time.Time, error) {
 	var unix sql.NullInt64
-	switch err := unix.Scan(value); {
-	case err != nil:
-		return fmt.Errorf("the driver gave a %T for %s, not a time", value, c.field.Name)
+	switch at, isTime := value.(time.Time); {
+	case !isTime && unix.Scan(value) != nil:
+		return at, fmt.Errorf("the driver gave a %T for %s, not a time", value, t.created.Name)
 	case unix.Int64 == 0:
-	case c.field.AutoCreateTime == schema.UnixNanosecond:
-		c.Time = time.Unix(0, unix.Int64)
-	case c.field.AutoCreateTime == schema.UnixMillisecond:
-		c.Time = time.UnixMilli(unix.Int64)
-	default:
-		c.Time = time.Unix(unix.Int64, 0)
+		return at, nil
+	case t.created.AutoCreateTime == schema.UnixNanosecond:
+		return time.Unix(0, unix.Int64), nil
+	case t.created.AutoCreateTime == schema.UnixMillisecond:
+		return time.UnixMilli(unix.Int64), nil
 	}
-	return nil
+	return time.Unix(unix.Int64, 0), nil
 }
 
-var errRowsChanged = errors.New("the update changed fewer rows than were empty: a trigger or a policy may be stopping it")
+var errRowsChanged = errors.New("the update left rows empty: a trigger or a policy may be stopping it")
 
 // write gives the rows their IDs if all of them are still empty, and otherwise changes none.
 func (t *table) write(empty []row, ids []driver.Value) error {
-	q := t.newQuery().write("UPDATE ", t.name, " SET ", t.column, " = CASE")
+	args, cases := t.newArguments(), make([]string, len(empty))
 	for i, r := range empty {
-		t.writeEqual(q.write(" WHEN "), r.key)
-		q.write(" THEN ").bind(ids[i])
+		cases[i] = "WHEN " + t.compare(args, r.key, "=") + " THEN " + args.bind(ids[i])
 	}
-	q.write(" ELSE ", t.column, " END") // tells PostgreSQL the arguments' type
+	// ELSE tells PostgreSQL the arguments' type.
+	update := fmt.Sprintf("UPDATE %s SET %s = CASE %s ELSE %[2]s END", t.name, t.column, strings.Join(cases, " "))
 	for _, field := range t.model.Fields {
 		if name := t.db.Statement.Quote(field.DBName); field.AutoUpdateTime != 0 && t.model.FieldsByDBName[field.DBName] == field {
-			q.write(", ", name, " = ", name) // stops MySQL's ON UPDATE CURRENT_TIMESTAMP
+			update += ", " + name + " = " + name // stops MySQL's ON UPDATE CURRENT_TIMESTAMP
 		}
 	}
-	// COALESCE keeps the database from searching an index of the column in place of the key's.
-	q.write(" WHERE COALESCE(", t.column, ", ").bind(t.blanks[0]).write(") IN (").bind(t.blanks...).write(") AND (")
-	t.writeAnyOf(q, empty)
-	q.write(")")
+	update += t.whereEmpty(args, empty)
+	countArgs := t.newArguments()
+	where := t.whereEmpty(countArgs, empty)
 
 	return t.db.Transaction(func(tx *gorm.DB) error {
-		result, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, q.SQL.String(), q.Vars...)
+		result, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, update, args.Vars...)
 		if err != nil {
 			return err
 		}
-		if changed, err := result.RowsAffected(); err != nil || changed != int64(len(empty)) {
+		// A row counts as changed even if a trigger has put its old value back.
+		changed, err := result.RowsAffected()
+		left, errLeft := t.count(tx, where, countArgs.Vars...)
+		if changed != int64(len(empty)) || left > 0 {
 			return errors.Join(err, errRowsChanged)
 		}
-		return nil
+		return errLeft
 	})
 }
 
-func (t *table) writeAnyOf(q query, batch []row) {
-	if len(t.keys) > 1 {
+// whereEmpty uses COALESCE to keep the database from searching an index of the column in place of the key's.
+func (t *table) whereEmpty(args arguments, batch []row) string {
+	where, keys := fmt.Sprintf(" WHERE COALESCE(%s, %s) IN (%s) AND ", t.column, args.bind(t.blanks[0]), args.bind(t.blanks...)), make([]string, len(batch))
+	if len(t.keys) == 1 {
 		for i, r := range batch {
-			t.writeEqual(q.or(i), r.key)
+			keys[i] = args.bind(r.key[0])
 		}
-		return
+		return where + t.keys[0] + " IN (" + strings.Join(keys, ", ") + ")"
 	}
-	var keys []any
-	for _, r := range batch {
-		keys = append(keys, r.key[0])
+	for i, r := range batch {
+		keys[i] = t.compare(args, r.key, "=")
 	}
-	q.write(t.keys[0], " IN (").bind(keys...).write(")")
+	return where + "(" + strings.Join(keys, " OR ") + ")"
 }
 
-// query builds a statement. Unlike GORM's AddVar, it never expands an argument into a list.
-type query struct{ *gorm.Statement }
+// arguments collects those of one statement, in the order of its text.
+type arguments struct{ *gorm.Statement }
 
-func (t *table) newQuery() query { return query{&gorm.Statement{DB: t.db}} }
+func (t *table) newArguments() arguments { return arguments{&gorm.Statement{DB: t.db}} }
 
-func (q query) write(parts ...string) query {
-	for _, part := range parts {
-		q.SQL.WriteString(part)
+// bind returns the values' placeholders. Unlike GORM's AddVar, it never expands a value into a list.
+func (a arguments) bind(values ...any) string {
+	var list strings.Builder
+	for _, value := range values {
+		list.WriteString(", ")
+		a.Vars = append(a.Vars, value)
+		a.BindVarTo(&list, a.Statement, value)
 	}
-	return q
-}
-
-func (q query) bind(values ...any) query {
-	for i, value := range values {
-		q.Vars = append(q.Vars, value)
-		q.BindVarTo(q.separate(i, ", "), q.Statement, value)
-	}
-	return q
-}
-
-func (q query) and(i int) query { return q.separate(i, " AND ") }
-func (q query) or(i int) query  { return q.separate(i, " OR ") }
-
-// separate writes the separator before every item but the first.
-func (q query) separate(i int, separator string) query {
-	if i > 0 {
-		q.write(separator)
-	}
-	return q
+	return list.String()[2:]
 }
