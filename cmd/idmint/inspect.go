@@ -52,9 +52,9 @@ base64: before a secret that the program decodes.`,
   idmint inspect suid --stored 1091
   idmint inspect masked usr_29c897emjrhktpzqmm8tn0a9bd
   idmint inspect ron --json < ids.txt`,
-		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: completeFirst(append(kind.Names(), kind.MaskedName)...),
-		RunE:              func(cmd *cobra.Command, args []string) error { return i.run(cmd, args[0], args[1:]) },
+		Args:      cobra.MinimumNArgs(1),
+		ValidArgs: append(kind.Names(), kind.MaskedName),
+		RunE:      func(cmd *cobra.Command, args []string) error { return i.run(cmd, args[0], args[1:]) },
 	}
 	cmd.Flags().BoolVar(&i.stored, "stored", false, "read database values in place of text")
 	cmd.Flags().BoolVar(&i.text, "text", false, "read digits as text, where they could be a database value")

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
-	"github.com/idmint/idmint/cmd/idmint/internal/secrets"
 	"github.com/idmint/idmint/suidhttp"
 	"github.com/idmint/idmint/types"
 )
@@ -42,9 +42,9 @@ Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
   idmint new secret > mask.secret
   idmint new suid --db ids.db --init
   idmint new suid --server http://127.0.0.1:8080 -n 1000`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeFirst(append(kind.Names(), secretKind)...),
-		RunE:              func(cmd *cobra.Command, args []string) error { return flags.generate(cmd, args[0]) },
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: append(kind.Names(), secretKind),
+		RunE:      func(cmd *cobra.Command, args []string) error { return flags.generate(cmd, args[0]) },
 	}
 	cmd.Flags().IntVarP(&flags.count, "count", "n", 1, "print `N` IDs")
 	cmd.Flags().BoolVar(&flags.stored, "stored", false, "print the values that a database holds, in place of text")
@@ -59,7 +59,7 @@ func (f *newFlags) generate(cmd *cobra.Command, name string) error {
 		if err := refuseFlags(cmd, "is not for a secret", "count", "stored", "db", "shard", "init", "server", "token"); err != nil {
 			return err
 		}
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), secrets.New())
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), rand.Text()+rand.Text()) // 260 bits, as text, so that a program need not decode it
 		return err
 	}
 	k, err := kind.Lookup(name)

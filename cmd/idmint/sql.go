@@ -41,8 +41,8 @@ run again. --for writes it as a migration file.`,
   idmint sql mysql | mysql mydb
   idmint sql sqlite --column status
   idmint sql postgres --suid-shard 0 --default orders.id --for goose > 00002_idmint.sql`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: completeFirst(string(sqlx.Postgres), string(sqlx.MySQL), string(sqlx.SQLite)),
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: []string{string(sqlx.Postgres), string(sqlx.MySQL), string(sqlx.SQLite)},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			script, err := f.script(cmd, args[0])
 			if err != nil {

@@ -67,12 +67,14 @@ func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidSt
 
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
-	config := sqlx.SuidStoreConfig{Shard: f.shard, MinJump: f.minJump, MaxJump: f.maxJump, Logger: newLogger(cmd)}
-	openStore := config.Open
-	if f.create {
-		openStore = config.Create
+	options := []sqlx.StoreOption{sqlx.WithStoreLogger(newLogger(cmd))}
+	if cmd.Flags().Changed("min-jump") {
+		options = append(options, sqlx.WithJump(f.minJump, f.maxJump))
 	}
-	store, err := openStore(ctx, db, dialect)
+	if !f.create {
+		options = append(options, sqlx.WithExistingStore())
+	}
+	store, err := sqlx.CreateSuidStore(ctx, db, dialect, f.shard, options...)
 	if err != nil {
 		db.Close()
 		return nil, nil, explainMissingStore(err)

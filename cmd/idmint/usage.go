@@ -17,16 +17,6 @@ func withUsage(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nUsage: %s\nSee \"%s --help\"", err, cmd.UseLine(), cmd.CommandPath())
 }
 
-// completeFirst offers words for the first argument, and nothing for the others.
-func completeFirst(words ...string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(args) > 0 {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		return words, cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
 func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
 	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
 		return fmt.Errorf("--%s %s", names[i], reason)

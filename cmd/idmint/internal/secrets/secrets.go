@@ -8,7 +8,6 @@
 package secrets
 
 import (
-	"crypto/rand"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
@@ -21,10 +20,6 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/lines"
 	"github.com/idmint/idmint/internal/masking"
 )
-
-// New returns a secret of 260 random bits. It is text, so that a program can pass
-// it to types.NewMask with no decoding.
-func New() string { return rand.Text() + rand.Text() }
 
 // Read returns a mask with its fallbacks. A rotation belongs to the first secret or fallback above it.
 func Read(r io.Reader) (all *masking.Secrets, _ error) {
