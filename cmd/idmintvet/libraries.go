@@ -46,8 +46,7 @@ var libraries = []library{
 		fault:    "caarlos0/env reads" + asInteger + "set Options.FuncMap to adapt.EnvParsers",
 	},
 	{
-		module: "github.com/pelletier/go-toml/v2", functions: []string{"Unmarshal", "Decoder.Decode"}, tag: "toml",
-		misreads: tomlMisreads, fault: tomlFault,
+		module: "github.com/pelletier/go-toml/v2", functions: []string{"Unmarshal", "Decoder.Decode"}, tag: "toml", misreads: tomlMisreads, fault: tomlFault,
 	},
 	{
 		module: "github.com/gin-gonic/gin", functions: []string{"Context.BindTOML", "Context.ShouldBindTOML", "Context.ShouldBindBodyWithTOML"}, tag: "toml",

@@ -9,8 +9,19 @@
 package main
 
 import (
+	"bytes"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/multichecker"
+
+	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
 )
 
 var checks = []*analysis.Analyzer{
@@ -30,3 +41,82 @@ var checks = []*analysis.Analyzer{
 }
 
 func main() { multichecker.Main(checks...) }
+
+const ignoreComment = "//idmintvet:ignore"
+
+// pass is one check's run over one package.
+type pass struct {
+	*analysis.Pass
+	*source.Source
+	check string
+}
+
+func newCheck(name, doc string, run func(pass)) *analysis.Analyzer {
+	return &analysis.Analyzer{
+		Name:     name,
+		Doc:      doc,
+		Requires: []*analysis.Analyzer{source.Analyzer},
+		Run: func(p *analysis.Pass) (any, error) {
+			run(pass{p, p.ResultOf[source.Analyzer].(*source.Source), name})
+			return nil, nil
+		},
+	}
+}
+
+// report ends the message with the check's name, because go vet does not print it.
+func (p pass) report(at ast.Node, fix []analysis.SuggestedFix, message string, args ...any) {
+	if !p.isIgnored(at.Pos()) {
+		message = fmt.Sprintf(message, args...) + " (" + p.check + ")"
+		p.Report(analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: message, SuggestedFixes: fix})
+	}
+}
+
+// isIgnored reports whether the ignore comment is on pos's line, or alone on the line above.
+func (p pass) isIgnored(pos token.Pos) bool {
+	file := p.Fset.File(pos)
+	content, err := p.ReadFile(file.Name())
+	if err != nil {
+		return false
+	}
+	lines, n := bytes.Split(content, []byte("\n")), file.PositionFor(pos, false).Line-1
+	return bytes.Contains(lines[n], []byte(ignoreComment)) ||
+		n > 0 && bytes.HasPrefix(bytes.TrimSpace(lines[n-1]), []byte(ignoreComment))
+}
+
+func (p pass) inTest(node ast.Node) bool {
+	return strings.HasSuffix(p.Fset.File(node.Pos()).Name(), "_test.go")
+}
+
+// mentions reports whether the package has an identifier with one of these names.
+func (p pass) mentions(names ...string) bool {
+	for name := range source.Nodes[*ast.Ident](p.Root) {
+		if slices.Contains(names, name.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p pass) typeOf(e ast.Expr) types.Type { return p.TypesInfo.TypeOf(e) }
+
+// name spells a type as the package's own source would.
+func (p pass) name(t types.Type) string {
+	return types.TypeString(t, func(other *types.Package) string {
+		if other == p.Pkg {
+			return ""
+		}
+		return other.Name()
+	})
+}
+
+// replace returns a fix that writes text in place of a node.
+func replace(message string, node ast.Node, text string) []analysis.SuggestedFix {
+	return []analysis.SuggestedFix{{Message: message, TextEdits: []analysis.TextEdit{{Pos: node.Pos(), End: node.End(), NewText: []byte(text)}}}}
+}
+
+// text returns e as the source spells it.
+func (p pass) text(e ast.Expr) string {
+	var text strings.Builder
+	_ = format.Node(&text, p.Fset, e)
+	return text.String()
+}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -8,21 +9,15 @@ import (
 )
 
 // IsGORM reports whether the call is of one of these functions or methods of GORM.
-func (c Call) IsGORM(names ...string) bool {
-	return c.Package() == GORMPackage && slices.Contains(names, c.Func.Name())
-}
+func (c Call) IsGORM(names ...string) bool { return c.Is(GORMPackage, names...) }
 
 // Condition returns the arguments that GORM makes a condition of: the query, then its values.
 func (c Call) Condition() []ast.Expr {
 	before, rest := c.Variadic()
 	switch {
+	case c.Ellipsis.IsValid(), c.Name() == "Association.Delete": // which takes models
 	case c.IsGORM("Where", "Or", "Not", "Having"):
-		if c.Ellipsis.IsValid() {
-			return nil
-		}
 		return c.Args
-	case c.Name() == "Association.Delete":
-		return nil // it takes models
 	case before != nil && (c.takesRows() || c.IsGORM("Preload")):
 		return rest
 	}
@@ -35,29 +30,19 @@ func (c Call) takesRows() bool {
 		"Create", "CreateInBatches", "Save", "Updates", "UpdateColumns", "Delete")
 }
 
-// chain returns the calls of GORM in a.B().C().D(), last first, given any of them.
-func (s *Source) chain(call Call) (calls []Call) {
-	last := ast.Expr(call.CallExpr)
-	for at := call.At; ; at = at.Parent().Parent() {
-		_, selected := at.Parent().Node().(*ast.SelectorExpr)
-		if !selected {
+// Chain returns the calls in a.B().C().D(), last first, given any of them. Each has the place of the last.
+func (s *Source) Chain(call Call) (calls []Call) {
+	at := call.At
+	for {
+		next, ok := at.Parent().Parent().Node().(*ast.CallExpr)
+		if !ok || next.Fun != at.Parent().Node() {
 			break
 		}
-		next, called := at.Parent().Parent().Node().(*ast.CallExpr)
-		if !called || next.Fun != at.Parent().Node() {
-			break
-		}
-		last = next
+		at = at.Parent().Parent()
 	}
-	for last != nil {
-		link, ok := s.CallOf(s.Value(last))
-		if !ok {
-			break
-		}
-		if link.Package() == GORMPackage {
-			calls = append(calls, link)
-		}
-		last = link.Receiver()
+	for link, ok := s.CallOf(at.Node().(ast.Expr)); ok; link, ok = s.CallOf(s.Value(link.Receiver())) {
+		link.At = at
+		calls = append(calls, link)
 	}
 	return calls
 }
@@ -75,7 +60,7 @@ func (s *Source) SubjectOf(call Call) (subject Subject) {
 		return subject // its conditions are about a related model
 	}
 	var model, rows types.Type
-	for _, link := range slices.Backward(s.chain(call)) {
+	for _, link := range slices.Backward(s.Chain(call)) {
 		switch {
 		case link.IsGORM("Model"):
 			model = s.info.TypeOf(link.Args[0])
@@ -92,11 +77,8 @@ func (s *Source) SubjectOf(call Call) (subject Subject) {
 			rows = s.info.TypeOf(link.Args[0])
 		}
 	}
-	if model == nil {
-		model = rows
-	}
-	if model != nil {
-		subject.Model = s.modelOf(model)
+	if model = cmp.Or(model, rows); model != nil {
+		subject.Model = s.ModelOf(model)
 	}
 	return subject
 }

@@ -57,12 +57,7 @@ func (s *Source) Fields() iter.Seq2[Field, *ast.Field] {
 }
 
 // ID returns the ID type that the field holds directly, by pointer or in a sql.Null, or nil.
-func (f Field) ID() *ID {
-	if f.Var == nil {
-		return nil
-	}
-	return IDOf(NotNull(f.Type()))
-}
+func (f Field) ID() *ID { return IDOf(NotNull(f.Type())) }
 
 // IsStoredAsIs reports whether GORM stores the field, and with no serializer.
 func (f Field) IsStoredAsIs() bool {
@@ -77,32 +72,26 @@ func (f Field) IsTaggedAsKey() bool {
 
 // Field returns the field that has this name or column, in any case. m may be nil.
 func (m *Model) Field(name string) (_ Field, ok bool) {
-	if m == nil {
-		return Field{}, false
-	}
-	for _, field := range m.Fields {
-		if strings.EqualFold(field.Column, name) || strings.EqualFold(field.Name(), name) {
-			return field, true
-		}
-	}
-	return Field{}, false
+	return m.find(func(f Field) bool { return strings.EqualFold(f.Column, name) || strings.EqualFold(f.Name(), name) })
 }
 
 // Key returns the first field of the primary key. m may be nil.
 func (m *Model) Key() (_ Field, ok bool) {
-	if m == nil {
-		return Field{}, false
-	}
-	for _, field := range m.Fields {
-		if field.IsTaggedAsKey() {
-			return field, true
-		}
+	if key, ok := m.find(Field.IsTaggedAsKey); ok {
+		return key, true
 	}
 	return m.Field("id")
 }
 
-// modelOf returns the model of a struct, or of pointers to or lists of one, or nil.
-func (s *Source) modelOf(t types.Type) *Model {
+func (m *Model) find(matches func(Field) bool) (_ Field, ok bool) {
+	if m == nil || !slices.ContainsFunc(m.Fields, matches) {
+		return Field{}, false
+	}
+	return m.Fields[slices.IndexFunc(m.Fields, matches)], true
+}
+
+// ModelOf returns the model of a struct, or of pointers to or lists of one, or nil.
+func (s *Source) ModelOf(t types.Type) *Model {
 	if t = Indirect(t); Element(t) != nil {
 		t = Indirect(Element(t))
 	}
@@ -161,12 +150,12 @@ func (s *Source) findModels() (models []*Model) {
 			m.Use = use
 		}
 		for _, relation := range m.Fields {
-			add(s.modelOf(relation.Type()), m.Use)
+			add(s.ModelOf(relation.Type()), m.Use)
 		}
 	}
 	addIfTagged := func(declared types.Object, use ast.Node) {
 		if _, ok := declared.(*types.TypeName); ok {
-			if m := s.modelOf(declared.Type()); m != nil && m.tagged {
+			if m := s.ModelOf(declared.Type()); m != nil && m.tagged {
 				add(m, use)
 			}
 		}
@@ -174,7 +163,7 @@ func (s *Source) findModels() (models []*Model) {
 
 	for call := range s.Calls() {
 		for _, t := range s.modelTypes(call) {
-			add(s.modelOf(t), call.CallExpr)
+			add(s.ModelOf(t), call.CallExpr)
 		}
 	}
 	for spec := range Nodes[*ast.TypeSpec](s.Root) {

@@ -18,7 +18,7 @@ var Analyzer = &analysis.Analyzer{
 	Name:       "idsource",
 	Doc:        "find ID types and GORM models",
 	Requires:   []*analysis.Analyzer{inspect.Analyzer},
-	FactTypes:  []analysis.Fact{new(declaration)},
+	FactTypes:  []analysis.Fact{new(declaration), new(generatorCall)},
 	ResultType: reflect.TypeFor[*Source](),
 	Run:        run,
 }
@@ -31,10 +31,13 @@ type Source struct {
 	// the tagged ones of the packages that it imports.
 	Models func() []*Model
 
+	// UnleasedImport is a package among the imports, direct or not, that calls types.NewSnowflake44, or "".
+	UnleasedImport string
+
 	pkg          *types.Package
 	info         *types.Info
 	declarations map[types.Object]declaration
-	assignments  func() map[*types.Var]*assignments
+	uses         func() map[types.Object][]inspector.Cursor
 }
 
 // declaration is what other packages cannot learn from a declaration's type.
@@ -43,7 +46,11 @@ type declaration struct {
 	DefinedOver string // the ID type in "type T ID"
 }
 
-func (*declaration) AFact() {}
+// generatorCall names a package that calls types.NewSnowflake44: this one, or one that it depends on.
+type generatorCall struct{ Package string }
+
+func (*declaration) AFact()   {}
+func (*generatorCall) AFact() {}
 
 func run(pass *analysis.Pass) (any, error) {
 	s := &Source{
@@ -52,8 +59,31 @@ func run(pass *analysis.Pass) (any, error) {
 		info:         pass.TypesInfo,
 		declarations: map[types.Object]declaration{},
 	}
-	s.Models, s.assignments = sync.OnceValue(s.findModels), sync.OnceValue(s.findAssignments)
+	s.Models, s.uses = sync.OnceValue(s.findModels), sync.OnceValue(s.findUses)
 
+	s.findDeclarations(pass)
+	s.findGeneratorCall(pass)
+	return s, nil
+}
+
+func (s *Source) findGeneratorCall(pass *analysis.Pass) {
+	var found generatorCall
+	for _, imported := range s.pkg.Imports() {
+		if imported.Path() != TypesPackage && imported.Path() != PluginPackage && pass.ImportPackageFact(imported, &found) {
+			s.UnleasedImport = found.Package
+		}
+	}
+	for call := range s.Calls() {
+		if call.Is(TypesPackage, "NewSnowflake44") {
+			found.Package = s.pkg.Path()
+		}
+	}
+	if found.Package != "" {
+		pass.ExportPackageFact(&found)
+	}
+}
+
+func (s *Source) findDeclarations(pass *analysis.Pass) {
 	for _, imported := range pass.AllObjectFacts() {
 		s.declarations[imported.Object] = *imported.Fact.(*declaration)
 	}
@@ -62,10 +92,12 @@ func run(pass *analysis.Pass) (any, error) {
 		pass.ExportObjectFact(s.info.Defs[name], &d)
 	}
 	for method := range Nodes[*ast.FuncDecl](s.Root) {
-		if name := method.Name.Name; method.Recv != nil && (name == "IDPrefix" || name == "TableName") {
-			if text, ok := s.Constant(soleResult(method)); ok {
-				declare(method.Name, declaration{Returns: text})
-			}
+		if name := method.Name.Name; name != "IDPrefix" && name != "TableName" || method.Body == nil || len(method.Body.List) != 1 {
+			continue
+		}
+		if statement, ok := method.Body.List[0].(*ast.ReturnStmt); ok && len(statement.Results) == 1 {
+			text, _ := s.Constant(statement.Results[0])
+			declare(method.Name, declaration{Returns: text})
 		}
 	}
 	for spec := range Nodes[*ast.TypeSpec](s.Root) {
@@ -77,7 +109,6 @@ func run(pass *analysis.Pass) (any, error) {
 			declare(spec.Name, declaration{DefinedOver: s.DefinedOver(over)})
 		}
 	}
-	return s, nil
 }
 
 // DefinedOver returns the name of the ID type in t's declaration, if that has the
@@ -96,15 +127,4 @@ func (s *Source) constantResult(t types.Type, name string) string {
 		return s.declarations[method.Origin()].Returns
 	}
 	return ""
-}
-
-// soleResult returns x if the function's whole body is "return x", and otherwise nil.
-func soleResult(function *ast.FuncDecl) ast.Expr {
-	if function.Body == nil || len(function.Body.List) != 1 {
-		return nil
-	}
-	if statement, ok := function.Body.List[0].(*ast.ReturnStmt); ok && len(statement.Results) == 1 {
-		return statement.Results[0]
-	}
-	return nil
 }

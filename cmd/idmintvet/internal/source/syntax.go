@@ -70,6 +70,11 @@ func (s *Source) CallOf(e ast.Expr) (_ Call, ok bool) {
 // Package returns the import path of the package that declares the function.
 func (c Call) Package() string { return c.Func.Pkg().Path() }
 
+// Is reports whether the call is of one of these functions or methods of a package.
+func (c Call) Is(pkg string, names ...string) bool {
+	return c.Package() == pkg && slices.Contains(names, c.Func.Name())
+}
+
 // Name returns "Function" or "Type.Method".
 func (c Call) Name() string {
 	if receiver := c.Func.Signature().Recv(); receiver != nil {
@@ -111,102 +116,67 @@ func (s *Source) Constant(e ast.Expr) (_ string, ok bool) {
 	return constant.StringVal(value), true
 }
 
-// assignments is what a function stores in one of its variables.
-type assignments struct {
-	values   []ast.Expr // nil stands for a value that no expression shows
-	elements []ast.Expr // from v[i] = x
+func (s *Source) findUses() map[types.Object][]inspector.Cursor {
+	uses := map[types.Object][]inspector.Cursor{}
+	for name, at := range Nodes[*ast.Ident](s.Root) {
+		if selector, ok := at.Parent().Node().(*ast.SelectorExpr); ok && selector.Sel == name {
+			at = at.Parent()
+		}
+		uses[s.info.ObjectOf(name)] = append(uses[s.info.ObjectOf(name)], at)
+	}
+	return uses
 }
 
-func (s *Source) findAssignments() map[*types.Var]*assignments {
-	found := map[*types.Var]*assignments{}
-	assign := func(target, value ast.Expr) {
-		element, isElement := target.(*ast.IndexExpr)
-		if isElement {
-			target = element.X
-		}
-		variable := s.local(target)
-		if variable == nil {
-			return
-		}
-		if found[variable] == nil {
-			found[variable] = &assignments{}
-		}
-		if a := found[variable]; !isElement {
-			a.values = append(a.values, value)
-		} else if value != nil {
-			a.elements = append(a.elements, value)
-		}
-	}
-	for at := range s.Root.Preorder((*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.RangeStmt)(nil), (*ast.UnaryExpr)(nil)) {
-		switch node := at.Node().(type) {
-		case *ast.AssignStmt:
-			for i, target := range node.Lhs {
-				if len(node.Lhs) == len(node.Rhs) && (node.Tok == token.DEFINE || node.Tok == token.ASSIGN) {
-					assign(target, node.Rhs[i])
-				} else {
-					assign(target, nil)
-				}
-			}
-		case *ast.ValueSpec:
-			for i, name := range node.Names {
-				if len(node.Names) == len(node.Values) {
-					assign(name, node.Values[i])
-				} else {
-					assign(name, nil)
-				}
-			}
-		case *ast.RangeStmt:
-			assign(node.Key, nil)
-			assign(node.Value, nil)
-		case *ast.UnaryExpr:
-			if node.Op == token.AND {
-				assign(node.X, nil)
-			}
-		}
-	}
-	return found
-}
+// Uses returns where the package declares and names a variable or a field, in the source's order.
+func (s *Source) Uses(variable *types.Var) []inspector.Cursor { return s.uses()[variable] }
 
-// local returns the variable that e names, if a function's body declares it.
-func (s *Source) local(e ast.Expr) *types.Var {
+// Local returns the variable or parameter of a function that e names, or nil.
+func (s *Source) Local(e ast.Expr) *types.Var {
 	name, _ := ast.Unparen(e).(*ast.Ident)
-	if variable, ok := s.info.ObjectOf(name).(*types.Var); ok && variable.Kind() == types.LocalVar {
+	if variable, ok := s.info.ObjectOf(name).(*types.Var); ok && variable.Kind() != types.PackageVar {
 		return variable
 	}
 	return nil
 }
 
-// Value returns the expression that gives e its value: e itself, unless e is a
-// local variable that is assigned only once.
-func (s *Source) Value(e ast.Expr) ast.Expr {
-	if a := s.assignments()[s.local(e)]; a != nil && len(a.values) == 1 && a.values[0] != nil && a.values[0].End() <= e.Pos() {
-		return s.Value(a.values[0])
+// Assigned reports whether the expression at a place is declared, is assigned or has its
+// address taken. The value is nil if no expression shows it, and a call may have other results.
+func Assigned(at inspector.Cursor) (value ast.Expr, ok bool) {
+	e := at.Node().(ast.Expr)
+	switch parent := at.Parent().Node().(type) {
+	case *ast.AssignStmt:
+		i := slices.Index(parent.Lhs, e)
+		if 0 <= i && i < len(parent.Rhs) && (parent.Tok == token.DEFINE || parent.Tok == token.ASSIGN) {
+			value = parent.Rhs[i]
+		}
+		return value, i >= 0
+	case *ast.ValueSpec:
+		i := slices.IndexFunc(parent.Names, func(name *ast.Ident) bool { return name == e })
+		if 0 <= i && i < len(parent.Values) {
+			value = parent.Values[i]
+		}
+		return value, i >= 0
+	case *ast.RangeStmt:
+		return nil, e != parent.X
+	case *ast.UnaryExpr:
+		return nil, parent.Op == token.AND
+	case *ast.Field:
+		return nil, true
 	}
-	return ast.Unparen(e)
+	return nil, false
 }
 
-// Elements returns the expressions that are seen to be put in the slice e.
-func (s *Source) Elements(e ast.Expr) (elements []ast.Expr) {
-	if Element(s.info.TypeOf(e)) == nil {
-		return nil
-	}
-	values := []ast.Expr{e}
-	if a := s.assignments()[s.local(e)]; a != nil {
-		values, elements = a.values, slices.Clone(a.elements)
-	}
-	for _, value := range values {
-		switch value := ast.Unparen(value).(type) {
-		case *ast.CompositeLit:
-			for _, element := range value.Elts {
-				if _, keyed := element.(*ast.KeyValueExpr); !keyed {
-					elements = append(elements, element)
-				}
-			}
-		case *ast.CallExpr:
-			if typeutil.Callee(s.info, value) == types.Universe.Lookup("append") && !value.Ellipsis.IsValid() {
-				elements = append(elements, value.Args[1:]...)
-			}
+// Value returns the expression that gives e its value: e itself, unless e is a
+// local variable that is assigned only where it is declared.
+func (s *Source) Value(e ast.Expr) ast.Expr {
+	var values []ast.Expr
+	for _, use := range s.Uses(s.Local(e)) {
+		if value, ok := Assigned(use); ok {
+			values = append(values, value)
 		}
 	}
-	return elements
+	if len(values) == 1 && values[0] != nil && values[0].End() <= e.Pos() {
+		return s.Value(values[0])
+	}
+	return ast.Unparen(e)
 }

@@ -1,9 +1,11 @@
-// Package sqltext finds the column that each placeholder of a statement or a
-// condition is compared with or stored in. It is no parser: it knows the usual
-// forms, and says nothing of the others.
+// Package sqltext finds the columns that a statement or a part of one selects, sorts
+// by, or compares with a placeholder. It is no parser: it knows the usual forms,
+// and says nothing of the others.
 package sqltext
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,14 +21,14 @@ type Column struct {
 
 // Parameter is a placeholder that stands for a column's value.
 type Parameter struct {
-	Index  int    // among the arguments, or -1 if it has a name
-	Name   string // after the @
-	Column Column
+	Index   int // among the arguments
+	Column  Column
+	IsRange bool // the comparison is <, >, or the like
 }
 
 const (
 	name        = "[\\w.\"`]+"
-	placeholder = `(?:\?|\$\d+|@\w+)`
+	placeholder = `(?:\?|\$\d+)`
 	list        = placeholder + `(?:\s*,\s*` + placeholder + `)*`
 )
 
@@ -35,6 +37,12 @@ var (
 	placeholders     = regexp.MustCompile(placeholder)
 	tableKeyword     = regexp.MustCompile(`(?i)(?:\b(?:FROM|JOIN|INTO)|(?:^|[();])\s*UPDATE)\s+`)
 	tableAndAlias    = regexp.MustCompile(`(?i)^(` + name + `)(?:\s+(?:AS\s+)?(` + name + `))?`)
+	row              = regexp.MustCompile(`^[\s,]*\(`)
+	selectList       = regexp.MustCompile(`(?i)^\s*(?:SELECT\s+)?(?:DISTINCT\s+)?`)
+	selected         = regexp.MustCompile(`(?i)^(` + name + `\*?|\*)(?:\s+(?:AS\s+)?(` + name + `))??(?:\s+FROM\s|$)`)
+	orderBy          = regexp.MustCompile(`(?i)\bORDER\s+BY\s`)
+	sorted           = regexp.MustCompile(`(?i)^(` + name + `)(?:\s+(?:ASC|DESC|NULLS|LIMIT)\b|;|$)`)
+	rangeOperator    = regexp.MustCompile(`(?i)^\s*(?:<[^>]|>|(?:NOT\s+)?BETWEEN)`)
 	insert           = regexp.MustCompile(`(?i)\bINTO\s+` + name + `\s*\(([^()]*)\)\s*VALUES\s*`)
 
 	// The column comes after no operator, since "id::text" and "a || b" are no columns.
@@ -46,34 +54,25 @@ var (
 
 // Parameters returns the placeholders whose column it can tell.
 func Parameters(sql string) (found []Parameter) {
-	sql = literalOrComment.ReplaceAllStringFunc(sql, func(text string) string {
-		if text[0] == '\'' {
-			return "''"
-		}
-		return " "
-	})
+	sql = withoutLiterals(sql)
 	tables := tablesIn(sql)
 	add := func(column string, start, end int) {
 		for _, at := range placeholders.FindAllStringIndex(sql[start:end], -1) {
-			p := Parameter{Index: -1, Column: tables.column(column)}
-			switch text := sql[start+at[0] : start+at[1]]; text[0] {
-			case '?':
-				p.Index = strings.Count(sql[:start+at[0]], "?")
-			case '$':
-				number, _ := strconv.Atoi(text[1:])
-				p.Index = number - 1
-			default:
-				p.Name = text[1:]
+			index := strings.Count(sql[:start+at[0]], "?")
+			if number, err := strconv.Atoi(sql[start+at[0]+1 : start+at[1]]); err == nil {
+				index = number - 1
 			}
-			found = append(found, p)
+			found = append(found, Parameter{index, tables.column(column), rangeOperator.MatchString(sql[start:end])})
 		}
 	}
 
 	if at := insert.FindStringSubmatchIndex(sql); at != nil {
 		columns := strings.Split(sql[at[2]:at[3]], ",")
-		for _, v := range values(sql, at[1]) {
-			if text := strings.TrimSpace(sql[v.start:v.end]); v.position < len(columns) && placeholders.FindString(text) == text {
-				add(columns[v.position], v.start, v.end)
+		for end := at[1]; end < len(sql) && row.MatchString(sql[end:]); end++ {
+			for i, value := range items(sql, end+len(row.FindString(sql[end:]))) {
+				if end = value.end; i < len(columns) && placeholders.FindString(value.text) == value.text {
+					add(columns[i], value.start, value.end)
+				}
 			}
 		}
 	}
@@ -86,41 +85,73 @@ func Parameters(sql string) (found []Parameter) {
 // ColumnNamed returns the column that "name" or "table.name" stands for.
 func ColumnNamed(text string) Column { return tables(nil).column(text) }
 
-// value is where one value of a row stands in the text.
-type value struct{ position, start, end int }
+// Result is one item of a select list.
+type Result struct {
+	Column Column // named "" for an expression, and "*" for every column
+	Alias  string // its name in the rows
+}
 
-// values splits the rows "(a, b), (c, d)" that start at sql[from].
-func values(sql string, from int) (found []value) {
-	var depth, position, start int
-	for i := from; i < len(sql); i++ {
-		switch c := sql[i]; {
-		case c == '(':
-			if depth++; depth == 1 {
-				position, start = 0, i+1
-			}
-		case depth == 0 && !strings.ContainsRune(", \t\r\n", rune(c)):
-			return found
-		case depth == 1 && (c == ',' || c == ')'):
-			found = append(found, value{position, start, i})
-			position, start = position+1, i+1
+// Results returns what a SELECT statement, or a select list alone, gives.
+func Results(sql string) (found []Result) {
+	sql = withoutLiterals(sql)
+	for _, item := range items(sql, len(selectList.FindString(sql))) {
+		var result Result
+		if match := selected.FindStringSubmatch(item.text); match != nil {
+			result = Result{tablesIn(sql).column(match[1]), ColumnNamed(cmp.Or(match[2], match[1])).Name}
 		}
-		if sql[i] == ')' {
-			depth--
+		if found = append(found, result); tableKeyword.MatchString(item.text) {
+			break
 		}
 	}
 	return found
 }
 
-type table struct{ name, alias string }
+// SortColumns returns the bare columns of each ORDER BY.
+func SortColumns(sql string) (found []Column) {
+	sql = withoutLiterals(sql)
+	for _, at := range orderBy.FindAllStringIndex(sql, -1) {
+		for _, item := range items(sql, at[1]) {
+			if match := sorted.FindStringSubmatch(item.text); match != nil {
+				found = append(found, tablesIn(sql).column(match[1]))
+			}
+		}
+	}
+	return found
+}
 
-type tables []table
+func withoutLiterals(sql string) string { return literalOrComment.ReplaceAllString(sql, " ") }
 
-func tablesIn(sql string) (found tables) {
+type item struct {
+	text       string // without the spaces round it
+	start, end int
+}
+
+// items splits a list at its commas, from sql[start] to the bracket that closes it or the end.
+func items(sql string, start int) (found []item) {
+	for i, depth := start, 0; ; i++ {
+		switch {
+		case i == len(sql) || sql[i] == ')' && depth == 0:
+			return append(found, item{strings.TrimSpace(sql[start:i]), start, i})
+		case sql[i] == ',' && depth == 0:
+			found, start = append(found, item{strings.TrimSpace(sql[start:i]), start, i}), i+1
+		case sql[i] == '(':
+			depth++
+		case sql[i] == ')':
+			depth--
+		}
+	}
+}
+
+// tables maps the names and aliases in a statement to their tables.
+type tables map[string]string
+
+func tablesIn(sql string) tables {
+	found := tables{}
 	for _, at := range tableKeyword.FindAllStringIndex(sql, -1) {
 		if match := tableAndAlias.FindStringSubmatch(sql[at[1]:]); match != nil {
-			_, unqualified := splitName(match[1])
+			_, table := splitName(match[1])
 			_, alias := splitName(match[2])
-			found = append(found, table{unqualified, alias})
+			found[table], found[alias] = table, table
 		}
 	}
 	return found
@@ -129,18 +160,9 @@ func tablesIn(sql string) (found tables) {
 func (ts tables) column(text string) Column {
 	qualifier, name := splitName(text)
 	if qualifier != "" {
-		if i := slices.IndexFunc(ts, func(t table) bool { return t.alias == qualifier }); i >= 0 {
-			qualifier = ts[i].name
-		}
-		return Column{name, []string{qualifier}, true}
+		return Column{name, []string{cmp.Or(ts[qualifier], qualifier)}, true}
 	}
-	column := Column{Name: name}
-	for _, t := range ts {
-		if !slices.Contains(column.Tables, t.name) {
-			column.Tables = append(column.Tables, t.name)
-		}
-	}
-	return column
+	return Column{Name: name, Tables: slices.Compact(slices.Sorted(maps.Values(ts)))}
 }
 
 var unquote = strings.NewReplacer(`"`, "", "`", "")

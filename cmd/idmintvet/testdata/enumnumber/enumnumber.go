@@ -24,5 +24,5 @@ func correct(order *Order, stored int64) bool {
 	*order = Order{Status: testids.StatusOpen}
 	order.Status = 0
 	order.Status = testids.Status(stored)
-	return order.Status > 1 || order.Status != testids.StatusClosed || types.Token(order.Status) == 2
+	return order.Status != testids.StatusClosed || types.Token(order.Status) == 2
 }

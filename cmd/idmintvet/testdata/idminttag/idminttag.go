@@ -18,5 +18,5 @@ type Correct[T any] struct {
 	Skip    types.Token     `idmint:"-"`
 	Default *testids.Status `idmint:"default:Open"`
 	Named   types.Suid      `json:"idmint" doc:"made by idmint: see \"idmint\""`
-	Other   types.Suid      `idint:"64"`
+	Other   types.Suid      `idint:"64" json:"-"`
 }

@@ -38,6 +38,8 @@ func _(ctx context.Context, db *gorm.DB, id types.Suid, order *testids.OrderID, 
 	db.Preload("Orders", order.String()).Find(&Audit{}) // want `pass order itself`
 	gorm.G[Link](db).Where(id.String()).First(ctx)      // want `pass id itself`
 
+	db.First(&Order{}, string(*order)) // want `GORM runs the string string\(\*order\)`
+
 	text := id.String()
 	db.First(&Link{}, text) // want `GORM runs the string id.String\(\)`
 

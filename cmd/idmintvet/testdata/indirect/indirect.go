@@ -12,5 +12,6 @@ type Cart struct{ ID alias.CartID }
 var _ alias.State = 464399
 
 func _(db *gorm.DB, user alias.UserID) {
-	db.First(&Cart{}, "id = ?", user) // want `holds IDs with the prefix cart, and user has the prefix usr`
+	db.AutoMigrate(&Cart{})
+	db.Exec("DELETE FROM carts WHERE id = ?", user) // want `holds IDs with the prefix cart, and user has the prefix usr`
 }

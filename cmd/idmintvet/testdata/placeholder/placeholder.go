@@ -1,18 +1,23 @@
 package placeholder
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
+	"log"
 	"strconv"
 
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/cmd/idmintvet/testdata/shop"
 	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
+var _ shop.Invoice
+
 type Order struct {
-	ID     testids.OrderID
+	ID     testids.OrderID `gorm:"primaryKey"`
 	UserID *testids.UserID
 	Status testids.Status
 	Flake  types.Snowflake44
@@ -20,30 +25,40 @@ type Order struct {
 	Note   string
 }
 
-func _(db *gorm.DB, pool *sql.DB, param string, params []string, order testids.OrderID, teams []testids.TeamID) {
-	db.Find(&Order{}, "status = ?", "Closed")                   // want `"Closed" is text, but the column status holds the stored form of a testids.Status.*parse it`
-	db.First(&Order{}, "id = ?", param)                         // want `param is text, but the column id holds the stored form of a types.Masked`
-	db.Where("user_id IN ?", params).Find(&Order{})             // want `params is text`
-	db.Find(&Order{}, "event = ?", "lww")                       // want `"lww" is text`
-	pool.Exec("DELETE FROM orders WHERE id = $1", param)        // want `param is text`
-	db.Find(&Order{}, "user_id = ?", order)                     // want `the column user_id holds IDs with the prefix usr, and order has the prefix ord`
-	db.Find(&Order{}, "note = ? OR user_id IN ?", param, teams) // want `teams has the prefix team`
+func _(ctx context.Context, db *gorm.DB, pool *sql.DB, param string, params []string, order testids.OrderID, teams []testids.TeamID, id types.Suid, event types.RONUUID) {
+	pool.Exec("DELETE FROM orders WHERE id = $1", param)                               // want `param is text, but the column id holds the stored form of a types.Masked`
+	pool.QueryRowContext(ctx, `SELECT 1 FROM "orders" WHERE "status" = ?`, "Closed")   // want `"Closed" is text`
+	pool.Exec("INSERT INTO orders (note, event) VALUES (?, ?)", param, event.String()) // want `event.String\(\) is text`
+	pool.Exec("UPDATE orders SET event = ?", "lww")                                    // want `"lww" is text`
+	pool.Exec("UPDATE orders SET user_id = ?", order)                                  // want `the column user_id holds IDs with the prefix usr, and order has the prefix ord`
+	db.Exec("DELETE FROM bills WHERE no = ?", id.String())                             // want `column no`
+	db.Raw("SELECT 1 FROM orders WHERE note = ? OR user_id IN ?", param, teams)        // want `teams has the prefix team`
+	db.Table("orders").Where("user_id IN ?", params)                                   // want `params is text`
+	db.Table("orders").Where("status", "Closed")                                       // want `column status`
+	db.Table("orders").Update("id", string(order))                                     // want `column id`
+	db.Table("orders").Updates(map[string]any{"note": param, "status": param})         // want `column status`
+	db.Table("bills").Joins("JOIN orders o ON o.id = ?", param)                        // want `column id`
+
+	// No model has this table, but the insert shows what the column holds.
+	pool.Exec("INSERT INTO visits (at, link) VALUES (now(), ?)", id)
+	pool.Query("SELECT at FROM visits WHERE link = ?", id.String()) // want `column link`
 }
 
 type Converted string
 
 func (Converted) Value() (driver.Value, error) { return nil, nil }
 
-func _(db *gorm.DB, param string, user types.Masked[testids.User], flake types.Snowflake44, converted Converted) {
-	db.Find(&Order{}, "status = ?", testids.StatusOpen)
-	db.Find(&Order{}, "status = ?", "464399")
-	db.Find(&Order{}, "status = fn_EncodeToken(?)", "Closed")
-	db.Find(&Order{}, "status", "Closed")
-	db.Find(&Order{}, "flake = ? AND event = ? AND note = ?", param, param, param)
-	db.Find(&Order{}, "event = ?", "00000000-0000-0000-0000-000000000000")
-	db.Find(&Order{}, "id = ? OR id = ? OR id = ?", strconv.Itoa(7), converted, nil)
-	db.Find(&Order{}, "user_id = ? OR user_id = ?", user, flake)
-	db.Find(&Order{}, "id IN ?", []string{"7", strconv.Itoa(8)})
-	db.Find(&Order{}, "note IN (SELECT text FROM notes WHERE id = ?)", param)
+func _(db *gorm.DB, pool *sql.DB, param, table string, user types.Masked[testids.User], flake types.Snowflake44, converted Converted) {
+	db.Find(&Order{}, "status = ?", "Closed") // the plugin checks it
+	pool.Exec("UPDATE orders SET status = ? WHERE status = ?", testids.StatusOpen, "464399")
+	pool.Exec("UPDATE orders SET status = fn_EncodeToken(?)", "Closed")
+	pool.Exec("UPDATE orders SET flake = ?, event = ?, note = ?", param, param, user.String())
+	pool.Exec("UPDATE orders SET event = ?", "00000000-0000-0000-0000-000000000000")
+	pool.Exec("DELETE FROM orders WHERE id = ? OR id = ? OR id = ?", strconv.Itoa(7), converted, nil)
+	pool.Exec("DELETE FROM orders WHERE user_id = ? OR user_id = ?", user, flake)
+	pool.Exec("DELETE FROM orders WHERE note IN (SELECT text FROM notes WHERE id = ?)", param)
+	pool.Exec("DELETE FROM "+table+" WHERE id = ?", param)
+	db.Table("unknown").Where("id = ?", param).Find(&Order{})
 	db.Where("id = ?", param)
+	log.Print("SELECT 1 FROM orders WHERE id = ?", param)
 }

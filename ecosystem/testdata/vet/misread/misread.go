@@ -38,7 +38,7 @@ type Harmless struct {
 
 func _(values url.Values) {
 	decoder := form.NewDecoder()
-	decoder.Decode(&Filter{}, values)                      // want `form uses the stored form of the types.Snowflake44Of\[testids.User\] in Inner.Orders, not its text: call adapt.FormDecoder`
+	decoder.Decode(&Filter{}, values)                      // want `form uses the stored form of the testids.UserID in Inner.Orders, not its text: call adapt.FormDecoder`
 	form.NewEncoder().Encode(struct{ ID types.RONUUID }{}) // want `and adapt.FormEncoder`
 	schema.NewEncoder().Encode(Filter{}, values)           // want `schema writes .* as its stored integer, not its text: call adapt.SchemaEncoder`
 
@@ -73,7 +73,7 @@ func _(ids []types.Suid, id types.Suid) {
 }
 
 var _ = []any{
-	field.Int64("id").Immutable().GoType(testids.UserID(0)), // want `ent takes a types.Snowflake44Of\[testids.User\] in field.Int64 .*use field.Other`
+	field.Int64("id").Immutable().GoType(testids.UserID(0)), // want `ent takes a testids.UserID in field.Int64 .*use field.Other`
 	field.Int64("owner").GoType(testids.UserID(0)),
 	field.Other("id", testids.UserID(0)),
 }

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
+	"github.com/idmint/idmint/internal/gormfield"
+	idmint "github.com/idmint/idmint/types"
+)
+
+var gormDefault = newCheck("gormdefault", `report a gorm:"default:..." that is not the ID that it seems to be
+
+GORM reads a default as the stored form, so default:404 on an ExtendedToken is Tl.
+idmint:"default:..." takes the text.`, checkGORMDefaults)
+
+func checkGORMDefaults(p pass) {
+	for f, syntax := range p.Fields() {
+		value := strings.TrimSpace(f.Settings["DEFAULT"])
+		isSQL := value == "" || strings.EqualFold(value, "null") || strings.Contains(value, "(")
+		if f.ID() == nil || !f.IsStoredAsIs() || isSQL {
+			continue
+		}
+		if fault := p.defaultFault(f.ID(), value); fault != "" {
+			p.report(syntax.Tag, nil, `GORM stores the default %s as it is, %s: write idmint:"default:TEXT" with the text of a %s`, value, fault, p.name(f.ID().Type))
+		}
+	}
+}
+
+// defaultFault leaves out a word for an integer column, for which GORM refuses the model.
+func (p pass) defaultFault(id *source.ID, value string) string {
+	switch stored, err := strconv.ParseInt(value, 0, 64); {
+	case id.Format == "RONUUID" && uuid.Validate(strings.Trim(value, `'"`)) != nil:
+		return "and the column takes dashed hex"
+	case err != nil || stored == 0:
+	case id.IsEnum() && !id.MayHaveMember(stored):
+		return "and that number is no member"
+	case id.Format == "Suid" && p.Prefix(id) == "" && idmint.Suid(stored).String() != value:
+		return "and that number is the Suid " + idmint.Suid(stored).String()
+	case id.Format == "ExtendedToken":
+		return "and that number is the token " + idmint.ExtendedToken(stored).String()
+	}
+	return ""
+}
+
+var idmintTag = newCheck("idminttag", `report an idmint tag that the plugin cannot see
+
+The plugin refuses a misspelt value. It does not see a misspelt key, or one that no space comes before.`, checkIdmintTags)
+
+// lookalikeTag matches one of the idmint tag's values under a key that is like its own.
+var lookalikeTag = regexp.MustCompile(`(?i)\b[idmnt]{5,7}:"(?:auto|-|default:[^"]*)"`)
+
+func checkIdmintTags(p pass) {
+	for f, syntax := range p.Fields() {
+		if pair := lookalikeTag.FindString(string(f.Tag)); pair != "" && f.ID() != nil && f.Tag.Get(gormfield.TagKey) == "" {
+			p.report(syntax.Tag, nil, "the plugin does not read %s as its tag: write the key as idmint, after a space", pair)
+		}
+	}
+}
+
+var validateTag = newCheck("validatetag", `report a rule of go-playground/validator that lets through what it seems to stop
+
+The rules are read from the tags validate and binding. validator compares an ID
+that is no Snowflake44 as its text, which is empty for zero.`, checkValidateTags)
+
+func checkValidateTags(p pass) {
+	for f, syntax := range p.Fields() {
+		t := source.Indirect(f.Type())
+		for rule := range strings.SplitSeq(f.Tag.Get("validate")+","+f.Tag.Get("binding"), ",") {
+			if element := source.Element(t); rule == "dive" && element != nil {
+				t = source.Indirect(element)
+			}
+			if fault := ruleFault(source.IDOf(t), rule); fault != "" && !p.mentions("RegisterCustomTypeFunc") {
+				p.report(syntax.Tag, nil, "on a %s, the rule %s %s", p.name(t), rule, fault)
+			}
+		}
+	}
+}
+
+// ruleFault says what is wrong with a rule, or returns "". id may be nil.
+func ruleFault(id *source.ID, rule string) string {
+	if id == nil || id.Format == "ExtendedToken" && rule == "ne=0" || !id.IsText() && source.Method(id.Type, "ValidatorValue") == nil {
+		return ""
+	}
+	switch name, _, _ := strings.Cut(rule, "="); {
+	case rule == "ne=0":
+		return "compares the text, which is empty for zero: write required"
+	case name == "gtfield", name == "gtefield", name == "ltfield", name == "ltefield":
+		return "compares the lengths of the texts: call Compare in code"
+	}
+	return ""
+}
