@@ -1,6 +1,7 @@
 package suidhttp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 )
 
 const (
-	defaultTimeout = 30 * time.Second       // for a call whose context has no deadline
 	requestTimeout = 2 * sourceTimeout      // longer than a handler takes to answer 503
 	hedgeDelay     = 250 * time.Millisecond // how long a request runs before the next server is asked too
 )
@@ -30,10 +30,16 @@ type Client struct {
 
 	mu       sync.Mutex // never held during I/O
 	servers  []*server  // the next to ask comes first
-	ledger   ledger
+	shards   [types.SuidShards]shard
 	stock    []types.Suid
 	finished uint64        // counts the requests that have ended
 	changed  chan struct{} // closed and replaced when one ends
+}
+
+// shard is enough to refuse any repeat, because a store counts upwards and gets one request at a time.
+type shard struct {
+	owner   *server
+	highest types.Suid
 }
 
 // ClientOption configures [NewClient].
@@ -53,21 +59,13 @@ func WithToken(token string) ClientOption {
 // WithHTTPClient makes requests through a copy of client, for its TLS settings or
 // proxy. The copy follows no redirects.
 func WithHTTPClient(client *http.Client) ClientOption {
-	return func(c *clientConfig) {
-		if client != nil {
-			c.http = *client
-		}
-	}
+	return func(c *clientConfig) { c.http = *cmp.Or(client, &c.http) }
 }
 
 // WithLogger sets where the client warns that a server has begun to fail, which
 // callers do not notice while another is up. The default is [slog.Default].
 func WithLogger(logger *slog.Logger) ClientOption {
-	return func(c *clientConfig) {
-		if logger != nil {
-			c.logger = logger
-		}
-	}
+	return func(c *clientConfig) { c.logger = cmp.Or(logger, c.logger) }
 }
 
 // NewClient returns a client of one to four servers, each with a shard of its own.
@@ -106,9 +104,8 @@ func NewClient(urls []string, opts ...ClientOption) (*Client, error) {
 // ReserveBlocks returns from 1 to n blocks, and fetches ahead for the next call
 // in a goroutine that ends with its request.
 //
-// When it has none in stock, it tries the servers until ctx ends, or for 30
-// seconds if ctx has no deadline. It returns sooner if every server gives an
-// answer that a retry will not change, such as a 401 or a malformed reply.
+// When it has none in stock, it tries the servers until ctx ends. It returns sooner if every
+// server gives an answer that a retry will not change, such as a 401 or a malformed reply.
 func (c *Client) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
 	if c.logger == nil {
 		return nil, errors.New("suidhttp: a Client must come from NewClient")
@@ -116,32 +113,22 @@ func (c *Client) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error)
 	if n < 1 {
 		return nil, fmt.Errorf("suidhttp: cannot reserve %d blocks", n)
 	}
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, defaultTimeout)
-		defer cancel()
-	}
-
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for start := c.finished; ctx.Err() == nil; {
 		if len(c.stock) > 0 {
-			return c.take(ctx, n), nil
+			blocks := slices.Clone(c.stock[:min(n, len(c.stock))])
+			if c.stock = c.stock[len(blocks):]; len(c.stock) < n {
+				c.ask(ctx, n)
+			}
+			return blocks, nil
 		}
 		if !slices.ContainsFunc(c.servers, func(s *server) bool { return !s.refusedSince(start) }) {
-			return nil, fmt.Errorf("suidhttp: no server gives blocks%w", c.failures())
+			return nil, c.addFailures(errors.New("suidhttp: no server gives blocks"))
 		}
 		c.sleep(ctx, c.ask(ctx, n))
 	}
-	return nil, fmt.Errorf("suidhttp: waiting for blocks: %w%w", ctx.Err(), c.failures())
-}
-
-func (c *Client) take(ctx context.Context, n int) []types.Suid {
-	blocks := slices.Clone(c.stock[:min(n, len(c.stock))])
-	if c.stock = c.stock[len(blocks):]; len(c.stock) < n {
-		c.ask(ctx, n)
-	}
-	return blocks
+	return nil, c.addFailures(fmt.Errorf("suidhttp: waiting for blocks: %w", ctx.Err()))
 }
 
 // ask starts a request, unless a recent one is under way or no server is ready.
@@ -183,48 +170,49 @@ func (c *Client) sleep(ctx context.Context, atMost time.Duration) {
 }
 
 func (c *Client) fetch(ctx context.Context, s *server, n int) {
-	blocks, failed := s.request(ctx, &c.http, c.token, n)
+	blocks, err := s.request(ctx, &c.http, c.token, n)
 
 	c.mu.Lock()
-	if failed == nil {
-		if err := c.ledger.enter(s, blocks); err != nil {
-			failed = &failure{err: err, refusal: true}
-		} else {
-			c.stock = append(c.stock, blocks...)
-		}
+	if err == nil {
+		err = c.addToStock(s, blocks)
 	}
 	c.finished++
-	isNewFailure := s.finish(c.finished, failed)
+	isNewFailure := s.finish(c.finished, err)
 	close(c.changed)
 	c.changed = make(chan struct{})
 	c.mu.Unlock()
 
 	if isNewFailure {
-		c.logger.WarnContext(ctx, "a Suid block server is failing", "server", s.name, "error", failed.err)
+		c.logger.WarnContext(ctx, "a Suid block server is failing", "server", s.name, "error", err)
 	}
 }
 
-func (c *Client) failures() error {
-	var list serverErrors
+// addToStock takes all the blocks of a reply, or none.
+func (c *Client) addToStock(from *server, blocks []types.Suid) error {
+	for _, block := range blocks {
+		switch known := c.shards[block.Shard()]; {
+		case known.owner != nil && known.owner != from:
+			return refuse("it serves shard %d, as %s does: give each server a shard of its own", block.Shard(), known.owner.name)
+		case block <= known.highest:
+			return refuse("block %s is not above %s, which came earlier: a cache has replayed a reply, or the store has gone back to an old backup", block, known.highest)
+		}
+	}
+	for _, block := range blocks {
+		c.shards[block.Shard()] = shard{from, max(c.shards[block.Shard()].highest, block)}
+	}
+	c.stock = append(c.stock, blocks...)
+	return nil
+}
+
+// addFailures ends err with what each server did.
+func (c *Client) addFailures(err error) error {
 	for _, s := range c.servers {
 		switch {
 		case s.failure != nil:
-			list = append(list, fmt.Errorf("%s: %w", s.name, s.failure.err))
+			err = fmt.Errorf("%w; %s: %w", err, s.name, s.failure)
 		case s.busy:
-			list = append(list, fmt.Errorf("%s: no answer yet", s.name))
+			err = fmt.Errorf("%w; %s: no answer yet", err, s.name)
 		}
 	}
-	return list
-}
-
-// serverErrors ends a message with what each server did, on the same line.
-type serverErrors []error
-
-func (list serverErrors) Unwrap() []error { return list }
-
-func (list serverErrors) Error() (text string) {
-	for _, err := range list {
-		text += "; " + err.Error()
-	}
-	return text
+	return err
 }

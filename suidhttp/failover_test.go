@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -79,6 +80,15 @@ func TestBackoffDoublesUpToTwoSeconds(t *testing.T) {
 	})
 }
 
+func TestClientWaitsOutAnyOutage(t *testing.T) {
+	servers := hosts{"a": append(slices.Repeat([]answer{hangs}, 100), gives(`["1b"]`))}
+	onNetwork(t, servers, func(t *testing.T, client *suidhttp.Client, _ *network) {
+		if _, err := client.ReserveBlocks(t.Context(), 1); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestClientHonoursRetryAfter(t *testing.T) {
 	for _, c := range []struct {
 		name   string
@@ -106,7 +116,9 @@ func TestClientHonoursRetryAfter(t *testing.T) {
 
 func TestErrorSaysWhatEachServerDid(t *testing.T) {
 	onNetwork(t, hosts{"a": {isDown}, "b": {fails(http.StatusNotFound)}}, func(t *testing.T, client *suidhttp.Client, _ *network) {
-		_, err := client.ReserveBlocks(t.Context(), 1)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		_, err := client.ReserveBlocks(ctx, 1)
 		wantErrorWith(t, err, "http://a/suid/suid.json: connection refused")
 		wantErrorWith(t, err, "http://b/suid/suid.json: status 404 Not Found")
 		for _, cause := range []error{context.DeadlineExceeded, errRefused} {

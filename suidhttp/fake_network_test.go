@@ -1,6 +1,7 @@
 package suidhttp_test
 
 import (
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -97,7 +98,9 @@ func wantBlocks(t *testing.T, client *suidhttp.Client, n int, want ...string) {
 
 func wantFailure(t *testing.T, client *suidhttp.Client, part string) {
 	t.Helper()
-	_, err := client.ReserveBlocks(t.Context(), 1)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	_, err := client.ReserveBlocks(ctx, 1)
 	wantErrorWith(t, err, part)
 }
 

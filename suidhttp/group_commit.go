@@ -4,124 +4,85 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
-// groupCommit lets concurrent requests share one durable reservation. Its
-// goroutine runs only while a request waits, and under a context of its own, so
-// that a request that is cancelled does not fail the others.
+// groupCommit lets concurrent requests share one durable reservation. Each runs in a
+// goroutine of its own, so that a request that is cancelled does not fail the others.
 type groupCommit struct {
 	source types.SuidSource
 	logger *slog.Logger
+	turn   ctxlock.Lock
 
-	mu      sync.Mutex // never held during I/O
-	queue   []*order
-	running bool
+	mu   sync.Mutex // never held during I/O
+	open *group     // waits for its turn, and takes more requests
 }
 
-// order is one request that waits for blocks.
-type order struct {
-	missing int
-	blocks  []types.Suid
-	done    chan struct{}
+type group struct {
+	wanted int
+	blocks []types.Suid
+	done   chan struct{}
 }
 
-// reserve returns n blocks. It returns fewer, or none, if the source fails or ctx ends.
-func (g *groupCommit) reserve(ctx context.Context, n int) []types.Suid {
-	mine := &order{missing: n, done: make(chan struct{})}
-	g.mu.Lock()
-	g.queue = append(g.queue, mine)
-	if !g.running {
-		g.running = true
-		go g.drain()
+// reserve returns n blocks, or none if the source fails or ctx ends.
+func (c *groupCommit) reserve(ctx context.Context, n int) []types.Suid {
+	c.mu.Lock()
+	if c.open == nil || c.open.wanted+n > suidblock.MaxPerRequest {
+		c.open = &group{done: make(chan struct{})}
+		go c.commit(c.open)
 	}
-	g.mu.Unlock()
+	g, first := c.open, c.open.wanted
+	g.wanted += n
+	c.mu.Unlock()
 
 	select {
-	case <-mine.done:
+	case <-g.done:
+		if len(g.blocks) >= first+n {
+			return g.blocks[first : first+n]
+		}
 	case <-ctx.Done():
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.queue = slices.DeleteFunc(g.queue, func(o *order) bool { return o == mine })
 	}
-	return mine.blocks
+	return nil
 }
 
-func (g *groupCommit) drain() {
-	for {
-		orders, n := g.nextGroup()
-		if n == 0 {
-			return
-		}
-		if blocks, err := g.callSource(n); err != nil {
-			g.logger.Error("reserving Suid blocks failed", "blocks", n, "error", err)
-			g.fail(orders)
-		} else {
-			g.share(blocks)
-		}
+func (c *groupCommit) commit(g *group) {
+	defer close(g.done)
+	ctx, cancel := context.WithTimeout(context.Background(), sourceTimeout)
+	defer cancel()
+	err := c.turn.Lock(ctx)
+	if err == nil {
+		defer c.turn.Unlock()
+	}
+	c.mu.Lock()
+	if c.open == g {
+		c.open = nil
+	}
+	c.mu.Unlock()
+	for err == nil && len(g.blocks) < g.wanted { // a source may give fewer than it is asked for
+		err = c.callSource(ctx, g)
+	}
+	if err != nil {
+		c.logger.Error("reserving Suid blocks failed", "blocks", g.wanted, "error", err)
 	}
 }
 
-// nextGroup returns the oldest orders and the blocks that they miss. If there are
-// none, the goroutine must end.
-func (g *groupCommit) nextGroup() (orders []*order, n int) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, o := range g.queue {
-		if n+o.missing > suidblock.MaxPerRequest {
-			break
-		}
-		orders, n = append(orders, o), n+o.missing
-	}
-	g.running = n > 0
-	return orders, n
-}
-
-func (g *groupCommit) callSource(n int) (blocks []types.Suid, err error) {
-	// net/http recovers panics only in its own goroutines.
-	defer func() {
+func (c *groupCommit) callSource(ctx context.Context, g *group) (err error) {
+	defer func() { // net/http recovers panics only in its own goroutines
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the source panicked: %v", cause)
 		}
 	}()
-	ctx, cancel := context.WithTimeout(context.Background(), sourceTimeout)
-	defer cancel()
-	if blocks, err = g.source.ReserveBlocks(ctx, n); err != nil {
-		return nil, err
+	blocks, err := c.source.ReserveBlocks(ctx, g.wanted-len(g.blocks))
+	if err != nil {
+		return err
 	}
 	if err := suidblock.Check(blocks); err != nil {
-		return nil, fmt.Errorf("the source returned a bad list: %w", err)
+		return fmt.Errorf("the source returned a bad list: %w", err)
 	}
-	return blocks, nil
-}
-
-// share fills the oldest orders. A source may give fewer blocks than it was asked
-// for, and then the rest stay in the queue.
-func (g *groupCommit) share(blocks []types.Suid) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for len(blocks) > 0 && len(g.queue) > 0 {
-		o := g.queue[0]
-		n := min(o.missing, len(blocks))
-		o.blocks, blocks = append(o.blocks, blocks[:n]...), blocks[n:]
-		if o.missing -= n; o.missing == 0 {
-			close(o.done)
-			g.queue = g.queue[1:]
-		}
-	}
-}
-
-func (g *groupCommit) fail(orders []*order) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, o := range orders {
-		close(o.done)
-		if len(g.queue) > 0 && g.queue[0] == o { // unless it was cancelled
-			g.queue = g.queue[1:]
-		}
-	}
+	g.blocks = append(g.blocks, blocks...)
+	return nil
 }

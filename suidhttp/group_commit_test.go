@@ -85,7 +85,7 @@ func TestSharedCommitHasAtMost1024Blocks(t *testing.T) {
 	})
 }
 
-func TestCancelledRequestLeavesItsBlocksToTheNext(t *testing.T) {
+func TestCancelledRequestDoesNotFailTheOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		handler := newGatedHandler(t)
 		ctx, cancel := context.WithCancel(t.Context())
@@ -94,9 +94,10 @@ func TestCancelledRequestLeavesItsBlocksToTheNext(t *testing.T) {
 		cancel()
 		synctest.Wait()
 		handler.commit(nil)
+		handler.commit(nil)
 
 		cancelled.want(t, http.StatusServiceUnavailable, unavailable)
-		waiting.want(t, http.StatusOK, `["1b"]`)
+		waiting.want(t, http.StatusOK, `["2b"]`)
 	})
 }
 

@@ -11,18 +11,24 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"path"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
 const (
-	sourceTimeout  = 5 * time.Second
-	allowedMethods = "GET, HEAD, OPTIONS"
+	blocksFile = "suid.json"
+	healthFile = "healthz"
+
+	protocolMaxBlocks = 8
+	sourceTimeout     = 5 * time.Second
+	allowedMethods    = "GET, HEAD, OPTIONS"
 )
 
 // HandlerConfig configures [NewHandler]. The zero value serves the plain protocol.
@@ -45,12 +51,10 @@ type HandlerConfig struct {
 }
 
 type handler struct {
-	source    types.SuidSource
-	group     groupCommit
+	groupCommit
 	token     string
 	origins   origins
 	maxBlocks int
-	logger    *slog.Logger
 }
 
 // NewHandler returns a handler that serves the blocks of source. It routes by the
@@ -77,21 +81,28 @@ func NewHandler(source types.SuidSource, config HandlerConfig) (http.Handler, er
 	if err != nil {
 		return nil, err
 	}
-	logger := cmp.Or(config.Logger, slog.Default())
 	return &handler{
-		source:    source,
-		group:     groupCommit{source: source, logger: logger},
-		token:     config.Token,
-		origins:   allowed,
-		maxBlocks: cmp.Or(config.MaxBlocks, protocolMaxBlocks),
-		logger:    logger,
+		groupCommit: groupCommit{source: source, logger: cmp.Or(config.Logger, slog.Default()), turn: ctxlock.New()},
+		token:       config.Token,
+		origins:     allowed,
+		maxBlocks:   cmp.Or(config.MaxBlocks, protocolMaxBlocks),
 	}, nil
+}
+
+func checkToken(token string) error {
+	if strings.ContainsFunc(token, func(c rune) bool { return c <= ' ' || c > '~' }) {
+		return errors.New("suidhttp: a bearer token must be printable ASCII, without spaces or line ends")
+	}
+	return nil
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store") // a cached reply is a duplicated block
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	h.origins.setHeaders(w.Header(), r)
+	ctx, cancel := context.WithTimeout(r.Context(), sourceTimeout)
+	defer cancel()
+	r = r.WithContext(ctx)
 
 	switch route := path.Base(r.URL.Path); {
 	case route != blocksFile && route != healthFile:
@@ -109,7 +120,6 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the bearer token is missing or wrong", http.StatusUnauthorized)
 	case r.Method == http.MethodHead:
 		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(http.StatusOK)
 	default:
 		h.serveBlocks(w, r)
 	}
@@ -128,9 +138,7 @@ func (h *handler) authorized(r *http.Request) bool {
 func (h *handler) serveBlocks(w http.ResponseWriter, r *http.Request) {
 	// Atoi gives 0 for what it cannot read, and the nearest int for an overflow.
 	n, _ := strconv.Atoi(r.URL.Query().Get("blocks"))
-	ctx, cancel := context.WithTimeout(r.Context(), sourceTimeout)
-	defer cancel()
-	blocks := h.group.reserve(ctx, min(max(n, 1), h.maxBlocks))
+	blocks := h.reserve(r.Context(), min(max(n, 1), h.maxBlocks))
 	body, err := json.Marshal(blocks)
 	if len(blocks) == 0 || err != nil {
 		unavailable(w)
@@ -142,19 +150,62 @@ func (h *handler) serveBlocks(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) serveHealth(w http.ResponseWriter, r *http.Request) {
 	if source, ok := h.source.(interface{ Ping(context.Context) error }); ok {
-		ctx, cancel := context.WithTimeout(r.Context(), sourceTimeout)
-		defer cancel()
-		if err := source.Ping(ctx); err != nil {
-			h.logger.ErrorContext(ctx, "the Suid block store is not healthy", "error", err)
+		if err := source.Ping(r.Context()); err != nil {
+			h.logger.ErrorContext(r.Context(), "the Suid block store is not healthy", "error", err)
 			unavailable(w)
 			return
 		}
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	_, _ = io.WriteString(w, "ok\n")
 }
 
 func unavailable(w http.ResponseWriter) {
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, "the block store is unavailable", http.StatusServiceUnavailable)
+}
+
+const anyOrigin = "*"
+
+// origins is the set of sites that CORS lets read replies.
+type origins map[string]bool
+
+// parseOrigins writes each origin as a browser sends it, and refuses one that
+// could never match.
+func parseOrigins(list []string) (origins, error) {
+	allowed := make(origins)
+	for _, given := range list {
+		origin := strings.TrimSuffix(strings.ToLower(given), "/")
+		if origin != anyOrigin {
+			u, err := url.Parse(origin)
+			if err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
+				return nil, fmt.Errorf(`suidhttp: %q is not an origin: write it like "https://app.example.com", or "*" for all`, given)
+			}
+			origin = strings.TrimSuffix(origin, defaultPorts[u.Scheme])
+		}
+		allowed[origin] = true
+	}
+	return allowed, nil
+}
+
+var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
+
+func (allowed origins) setHeaders(header http.Header, r *http.Request) {
+	if len(allowed) == 0 {
+		return
+	}
+	header.Add("Vary", "Origin")
+	origin := r.Header.Get("Origin")
+	if allowed[anyOrigin] {
+		origin = anyOrigin
+	}
+	if !allowed[origin] {
+		return
+	}
+	header.Set("Access-Control-Allow-Origin", origin)
+	header.Set("Access-Control-Expose-Headers", "Retry-After")
+	if r.Method == http.MethodOptions {
+		header.Set("Access-Control-Allow-Methods", allowedMethods)
+		header.Set("Access-Control-Allow-Headers", "Authorization, Cache-Control, Content-Type, Pragma, X-Requested-With")
+		header.Set("Access-Control-Max-Age", "3600")
+	}
 }

@@ -2,8 +2,10 @@ package suidhttp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -11,10 +13,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/types"
 )
 
 const (
+	maxReplyBytes  = 64 << 10 // four times the longest reply of a handler
 	firstBackoff   = 100 * time.Millisecond
 	longestBackoff = 2 * time.Second
 	// Retry-After is capped, so that one wrong header cannot disable a server for good.
@@ -26,23 +30,27 @@ type server struct {
 	url  url.URL
 	name string // the URL without password or query, for messages
 
-	timedOut bool // the last request did; only the request under way uses it
+	// Only the request under way uses these.
+	timedOut   bool
+	retryAfter time.Duration
 
 	// The client's lock guards the rest.
 	busy     bool
 	askedAt  time.Time
 	readyAt  time.Time
 	backoff  time.Duration
-	failure  *failure // of the last request
-	finished uint64   // the client's count when that request ended
+	failure  error  // of the last request
+	finished uint64 // the client's count when that request ended
 }
 
-// failure is why a request brought no blocks.
-type failure struct {
-	err        error
-	refusal    bool // a retry would get the same answer
-	retryAfter time.Duration
-}
+// refusal is a failure that a retry would meet again.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
 
 func newServer(address string) (*server, error) {
 	u, err := url.Parse(address)
@@ -55,7 +63,7 @@ func newServer(address string) (*server, error) {
 		return nil, errors.New("its address has an @ after the host: percent-encode it, or any / ? or # in a password")
 	}
 	if u.Path == "" || u.Path == "/" {
-		u.Path = defaultDirectory
+		u.Path = "/suid/"
 	}
 	if !strings.HasSuffix(u.Path, ".json") {
 		u = u.JoinPath(blocksFile)
@@ -63,7 +71,7 @@ func newServer(address string) (*server, error) {
 	return &server{url: *u, name: u.Scheme + "://" + u.Host + u.EscapedPath()}, nil
 }
 
-func (s *server) request(ctx context.Context, client *http.Client, token string, n int) ([]types.Suid, *failure) {
+func (s *server) request(ctx context.Context, client *http.Client, token string, n int) ([]types.Suid, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 
@@ -73,7 +81,7 @@ func (s *server) request(ctx context.Context, client *http.Client, token string,
 	address.RawQuery = query.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, &failure{err: withoutURL(err), refusal: true}
+		return nil, refusal{errors.Unwrap(err)}
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("Cache-Control", "no-cache, no-store")
@@ -91,48 +99,48 @@ func (s *server) request(ctx context.Context, client *http.Client, token string,
 
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, &failure{err: withoutURL(err)}
+		return nil, errors.Unwrap(err) // the url.Error around it has the query
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, statusFailure(response)
+		s.retryAfter = retryAfter(response.Header)
+		return nil, statusError(response)
 	}
 	if age, _ := strconv.Atoi(response.Header.Get("Age")); age > 0 {
-		return nil, &failure{err: errors.New("the reply came from a cache, so others may hold its blocks"), refusal: true}
+		return nil, refuse("the reply came from a cache, so others may hold its blocks")
 	}
-	blocks, err := readReply(response.Body)
+	return readReply(response.Body)
+}
+
+func readReply(body io.Reader) (blocks []types.Suid, err error) {
+	data, err := io.ReadAll(io.LimitReader(body, maxReplyBytes+1))
 	if err != nil {
-		return nil, &failure{err: err, refusal: errors.Is(err, errBadReply)}
+		return nil, fmt.Errorf("reading the reply: %w", err)
+	}
+	if len(data) > maxReplyBytes {
+		err = fmt.Errorf("it is longer than %d bytes", maxReplyBytes)
+	} else if err = json.Unmarshal(data, &blocks); err == nil {
+		err = suidblock.Check(blocks)
+	}
+	if err != nil {
+		return nil, refuse("the reply is not a list of blocks: %w", err)
 	}
 	return blocks, nil
 }
 
-func withoutURL(err error) error {
-	var urlError *url.Error
-	if errors.As(err, &urlError) {
-		return urlError.Err
-	}
-	return err
-}
-
-func statusFailure(response *http.Response) *failure {
-	code := response.StatusCode
-	failed := &failure{
-		err:        fmt.Errorf("status %d %s", code, http.StatusText(code)),
-		retryAfter: retryAfter(response.Header),
-	}
-	switch code {
+func statusError(response *http.Response) error {
+	err := fmt.Errorf("status %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	switch response.StatusCode {
 	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable,
 		http.StatusGatewayTimeout, http.StatusRequestTimeout, http.StatusTooManyRequests:
-		return failed
+		return err
 	case http.StatusUnauthorized:
-		failed.err = fmt.Errorf("%w: the bearer token is missing or wrong", failed.err)
+		return refuse("%w: the bearer token is missing or wrong", err)
 	}
 	if response.Header.Get("Location") != "" {
-		failed.err = fmt.Errorf("%w: redirects are not followed, so give the final URL", failed.err)
+		return refuse("%w: redirects are not followed, so give the final URL", err)
 	}
-	failed.refusal = true
-	return failed
+	return refusal{err}
 }
 
 // retryAfter reads seconds or a date. A date is on the server's clock.
@@ -150,20 +158,18 @@ func retryAfter(header http.Header) time.Duration {
 }
 
 // finish records how a request ended, and reports whether it failed in a new way.
-func (s *server) finish(count uint64, failed *failure) (isNewFailure bool) {
-	isNewFailure = failed != nil && (s.failure == nil || failed.refusal != s.failure.refusal)
-	s.busy, s.failure, s.finished = false, failed, count
-	if failed == nil {
+func (s *server) finish(count uint64, err error) (isNewFailure bool) {
+	isNewFailure = err != nil && (s.failure == nil || isRefusal(err) != isRefusal(s.failure))
+	s.busy, s.failure, s.finished = false, err, count
+	if err == nil {
 		s.backoff = 0
 		return false
 	}
 	s.backoff = min(max(2*s.backoff, firstBackoff), longestBackoff)
 	jittered := s.backoff - rand.N(s.backoff/2)
-	s.readyAt = time.Now().Add(max(jittered, failed.retryAfter))
+	s.readyAt, s.retryAfter = time.Now().Add(max(jittered, s.retryAfter)), 0
 	return isNewFailure
 }
 
 // refusedSince ignores refusals before count, so that every call asks each server again.
-func (s *server) refusedSince(count uint64) bool {
-	return s.failure != nil && s.failure.refusal && s.finished > count
-}
+func (s *server) refusedSince(count uint64) bool { return isRefusal(s.failure) && s.finished > count }

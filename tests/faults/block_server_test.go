@@ -10,6 +10,8 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -18,9 +20,12 @@ import (
 )
 
 func TestBlockServerFollowsAFailover(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "idmint")
+	build := sync.OnceValues(exec.Command("go", "build", "-o", program, "../../cmd/idmint").CombinedOutput)
 	onEngines(t, func(t *testing.T, engine testdb.Engine) {
-		program, err := commandProgram()
-		succeed(t, err)
+		if output, err := build(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
 		old, promoted := startServer(t, engine), startServer(t, engine)
 		var primary atomic.Pointer[server]
 		primary.Store(old)

@@ -9,6 +9,5 @@
 //
 // They need the servers and clients of PostgreSQL and MariaDB, Galera 4, rsync,
 // MySQL's mysqld, and the DSNs that package testdb reads. A test that lacks one is
-// skipped. With the flag -release, the writers use the released library instead of
-// the working tree, which shows that the tests find its duplicates.
+// skipped.
 package faults

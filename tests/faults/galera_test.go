@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/released"
 	"github.com/idmint/idmint/tests/testdb"
 )
 
@@ -97,7 +96,6 @@ func (l *ledger) startOnEach(databases []testdb.Database) (writers []*writer) {
 func TestGalera(t *testing.T) {
 	faultTest(t)
 	c := startCluster(t)
-	t.Run("released writers beside new ones", c.testReleasedWriters)
 	for _, control := range []string{"ON", "OFF"} {
 		c.setControl(t, control)
 		t.Run("auto-increment control "+control, func(t *testing.T) {
@@ -117,17 +115,6 @@ func TestGalera(t *testing.T) {
 func (c *cluster) testWritersOnEveryNode(t *testing.T) {
 	l := newLedger(t)
 	writeAtOnce(30, 600, l.startOnEach(c.createDatabase(t))...)
-	l.wantNoJump()
-}
-
-// The release is safe only with the default settings, while no node comes or goes.
-func (c *cluster) testReleasedWriters(t *testing.T) {
-	l, databases := newLedger(t), c.createDatabase(t)
-	var writers []*writer
-	for _, database := range databases {
-		writers = append(writers, l.startVersion(released.Release, database, spareConnection))
-	}
-	writeAtOnce(10, 600, append(writers, l.startOnEach(databases)...)...)
 	l.wantNoJump()
 }
 

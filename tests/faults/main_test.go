@@ -6,40 +6,24 @@ import (
 	"database/sql"
 	"flag"
 	"fmt"
-	"log"
 	"os"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
 
-	"github.com/idmint/idmint/internal/released"
 	"github.com/idmint/idmint/tests/testdb"
 )
-
-var testRelease = flag.Bool("release", false, "test the released library, which must fail")
 
 // timeout bounds every wait. Progress, not time, drives the tests.
 const timeout = 2 * time.Minute
 
-// Each program is built when a test first needs it.
-var (
-	writerPrograms = map[released.Version]func() (string, error){}
-	commandProgram func() (string, error)
-)
-
 func TestMain(m *testing.M) {
-	scratch, err := os.MkdirTemp("", "idmint-writers-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(scratch)
-	for _, version := range []released.Version{released.Release, released.WorkingTree} {
-		writerPrograms[version] = sync.OnceValues(func() (string, error) { return released.Build(version, "writer", scratch) })
-	}
-	commandProgram = sync.OnceValues(func() (string, error) { return released.Build(released.WorkingTree, "../../cmd/idmint", scratch) })
 	_ = mysql.SetLogger(&mysql.NopLogger{}) // it logs every connection to a killed server
+	if os.Getenv(writerVariable) != "" {
+		runWriter()
+		return
+	}
 	// The tests mostly wait for servers, so more can run at once than there are cores.
 	_ = flag.Set("test.parallel", "4") // the command line, parsed later, overrides it
 	m.Run()

@@ -16,7 +16,12 @@ func TestServerRestarts(t *testing.T) {
 		s := startServer(t, engine)
 		t.Run("in good order", func(t *testing.T) { testOrdinaryRestart(t, s, s.shutDown) })
 		t.Run("after a crash", func(t *testing.T) { testOrdinaryRestart(t, s, s.crash) })
+		t.Run("with a cold copy of its files", func(t *testing.T) { testFilesPutBack(t, s, s.coldCopy) })
 		if engine == testdb.Postgres {
+			t.Run("with a snapshot of its files", func(t *testing.T) { testFilesPutBack(t, s, s.snapshot) })
+			t.Run("with a base backup", func(t *testing.T) { testFilesPutBack(t, s, s.baseBackup) })
+			t.Run("with no timeline", func(t *testing.T) { testWithoutTimeline(t, s) })
+			t.Run("with locked tables", func(t *testing.T) { testLockedAtStartUp(t, s) })
 			t.Run("with asynchronous commits", func(t *testing.T) { testAsynchronousCommits(t, s) })
 			t.Run("without fsync", func(t *testing.T) { testWithoutFsync(t, s) })
 			return

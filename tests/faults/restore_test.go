@@ -74,6 +74,32 @@ func TestDumpRestoredInPlace(t *testing.T) {
 	}, servers...)
 }
 
+// The role has the counter's privileges alone, so the store must either refuse it or notice the restore.
+func TestARoleWithoutTheGuardsGrantsRepeatsNothing(t *testing.T) {
+	onEngines(t, func(t *testing.T, engine testdb.Engine) {
+		s := startServer(t, engine)
+		name := s.createDatabase(t)
+		l, admin := newLedger(t), s.database(name)
+		write(1000, l.start(admin, spareConnection))
+		execute(t, admin, "CREATE ROLE app LOGIN", "GRANT ALL ON idmint_settings, idmint_snowflake_nodes TO app", "GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO app")
+		startAsApp := func() *writer {
+			w := l.launch(asRole(admin, "app"), spareConnection)
+			if _, err := w.do("open", 0); err != nil {
+				_, grants, _ := strings.Cut(err.Error(), "have an administrator run:")
+				execute(t, admin, grants)
+				w.must("open", 0)
+			}
+			return w
+		}
+		stop(startAsApp())
+		backup := dump(t, admin)
+		write(3000, startAsApp())
+		restore(t, admin, backup)
+		execute(t, admin, "GRANT USAGE ON SCHEMA public TO app")
+		write(3000, startAsApp())
+	}, testdb.Postgres)
+}
+
 func TestSameDumpRestoredTwice(t *testing.T) {
 	onEngines(t, func(t *testing.T, engine testdb.Engine) {
 		l, database := newLedger(t), testdb.New(t, engine)
@@ -93,12 +119,12 @@ func TestOnlyTheApplicationsTablesAreCopied(t *testing.T) {
 		l, original, copied := newLedger(t), testdb.New(t, engine), testdb.New(t, engine)
 		execute(t, original, createOrders)
 		var rows []string
-		for _, id := range l.launch(versionUnderTest(), original, spareConnection).must("insert", 200).Suids {
+		for _, id := range l.launch(original, spareConnection).must("insert", 200).Suids {
 			rows = append(rows, fmt.Sprintf("(%d)", id))
 		}
 		execute(t, copied, createOrders, "INSERT INTO orders (id) VALUES "+strings.Join(rows, ", "))
 
-		w, failed := l.launch(versionUnderTest(), copied, spareConnection), 0
+		w, failed := l.launch(copied, spareConnection), 0
 		for range 200 {
 			if _, err := w.do("insert", 1); err != nil {
 				failed++
@@ -133,7 +159,7 @@ var counterRebuilds = map[string]func(*testing.T, testdb.Database) testdb.Databa
 		return database
 	},
 	"truncation": func(t *testing.T, database testdb.Database) testdb.Database {
-		execute(t, database, "TRUNCATE idmint_suid_counter", "TRUNCATE idmint_snowflake_counter")
+		execute(t, database, "TRUNCATE idmint_suid_counter")
 		return database
 	},
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -15,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/idmint/idmint/internal/released"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
@@ -82,7 +82,7 @@ const (
 	spareConnection pool = 2
 )
 
-// writer is a process of the program in the directory writer.
+// writer is a process that runs runWriter.
 type writer struct {
 	ledger  *ledger
 	pool    pool
@@ -91,39 +91,21 @@ type writer struct {
 	replies *json.Decoder
 }
 
-// reply is the program's answer to a command.
-type reply struct {
-	Suids      []types.Suid
-	Snowflakes []types.Snowflake44
-	Log, Error string
-}
-
-// start runs a writer of the version under test, and opens its store and lease.
+// start runs a writer, and opens its store and lease.
 func (l *ledger) start(database testdb.Database, size pool) *writer {
 	l.t.Helper()
-	return l.startVersion(versionUnderTest(), database, size)
-}
-
-func (l *ledger) startVersion(version released.Version, database testdb.Database, size pool) *writer {
-	l.t.Helper()
-	w := l.launch(version, database, size)
+	w := l.launch(database, size)
 	w.must("open", 0)
 	return w
 }
 
-func versionUnderTest() released.Version {
-	if *testRelease {
-		return released.Release
-	}
-	return released.WorkingTree
-}
-
 // launch runs a writer that has not touched the database yet.
-func (l *ledger) launch(version released.Version, database testdb.Database, size pool) *writer {
+func (l *ledger) launch(database testdb.Database, size pool) *writer {
 	l.t.Helper()
-	program, err := writerPrograms[version]()
+	self, err := os.Executable()
 	succeed(l.t, err)
-	cmd := exec.Command(program, database.Driver, database.DSN, strconv.Itoa(int(size)))
+	cmd := exec.Command(self, database.Driver, database.DSN, strconv.Itoa(int(size)))
+	cmd.Env = append(os.Environ(), writerVariable+"=1")
 	input, err := cmd.StdinPipe()
 	succeed(l.t, err)
 	output, err := cmd.StdoutPipe()

@@ -3,7 +3,6 @@ package suidhttp
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -50,8 +49,8 @@ func TestReadReplyReadsAListOfBlocks(t *testing.T) {
 
 func TestReadReplyRefusesAnythingElse(t *testing.T) {
 	for name, reply := range badReplies {
-		if _, err := readReply(strings.NewReader(reply)); !errors.Is(err, errBadReply) {
-			t.Errorf("%s: error = %v, want %v", name, err, errBadReply)
+		if _, err := readReply(strings.NewReader(reply)); !isRefusal(err) {
+			t.Errorf("%s: error = %v, want a refusal", name, err)
 		}
 	}
 }
@@ -64,8 +63,8 @@ func TestReadReplyStopsAt64KiB(t *testing.T) {
 	}
 
 	tooLong := strings.NewReader(longest + "  ")
-	if _, err := readReply(tooLong); !errors.Is(err, errBadReply) {
-		t.Errorf("over the limit: error = %v, want %v", err, errBadReply)
+	if _, err := readReply(tooLong); !isRefusal(err) {
+		t.Errorf("over the limit: error = %v, want a refusal", err)
 	}
 	if tooLong.Len() == 0 {
 		t.Error("the whole reply was read")
@@ -82,8 +81,8 @@ func FuzzReadReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		blocks, err := readReply(bytes.NewReader(data))
 		if err != nil {
-			if !errors.Is(err, errBadReply) {
-				t.Errorf("error = %v, want %v", err, errBadReply)
+			if !isRefusal(err) {
+				t.Errorf("error = %v, want a refusal", err)
 			}
 			if blocks != nil {
 				t.Errorf("returned %v with an error", blocks)

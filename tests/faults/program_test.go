@@ -1,10 +1,6 @@
-// Writer makes IDs when it is told to. It uses only the released API, so that it
-// builds against either version of the library.
-//
-//	writer DRIVER DSN CONNECTIONS
-//
-// Each line of its input is a verb and a count, and gets one line of JSON in reply.
-package main
+//go:build linux
+
+package faults
 
 import (
 	"bufio"
@@ -30,6 +26,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+// reply is a writer's answer to a command.
 type reply struct {
 	Suids      []types.Suid
 	Snowflakes []types.Snowflake44
@@ -42,7 +39,8 @@ type order struct {
 	Note string
 }
 
-type writer struct {
+// program is the state of a writer process.
+type program struct {
 	pool      *sql.DB
 	dialector gorm.Dialector
 
@@ -54,8 +52,12 @@ type writer struct {
 	pending reply // the IDs of tx, which are given out when it commits
 }
 
-func main() {
-	w, err := newWriter(os.Args[1], os.Args[2], os.Args[3])
+// writerVariable makes the test binary a writer, whose arguments are a driver, a DSN and a number of connections.
+const writerVariable = "IDMINT_FAULT_WRITER"
+
+// runWriter reads lines of a verb and a count, and answers each with a line of JSON.
+func runWriter() {
+	p, err := newProgram(os.Args[1], os.Args[2], os.Args[3])
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -63,7 +65,7 @@ func main() {
 	slog.SetDefault(slog.New(slog.NewTextHandler(&logged, nil)))
 	for input := bufio.NewScanner(os.Stdin); input.Scan(); logged.Reset() {
 		var r reply
-		if err := w.obey(context.Background(), input.Text(), &r); err != nil {
+		if err := p.obey(context.Background(), input.Text(), &r); err != nil {
 			r.Error = err.Error()
 		}
 		r.Log = logged.String()
@@ -73,7 +75,7 @@ func main() {
 	}
 }
 
-func newWriter(driver, dsn, connections string) (*writer, error) {
+func newProgram(driver, dsn, connections string) (*program, error) {
 	limit, err := strconv.Atoi(connections)
 	if err != nil {
 		return nil, err
@@ -88,10 +90,10 @@ func newWriter(driver, dsn, connections string) (*writer, error) {
 		"mysql":   mysql.New(mysql.Config{Conn: pool}),
 		"sqlite3": sqlite.New(sqlite.Config{Conn: pool}),
 	}
-	return &writer{pool: pool, dialector: dialectors[driver]}, nil
+	return &program{pool: pool, dialector: dialectors[driver]}, nil
 }
 
-func (w *writer) obey(ctx context.Context, command string, r *reply) (err error) {
+func (p *program) obey(ctx context.Context, command string, r *reply) (err error) {
 	var verb string
 	var n int
 	if _, err := fmt.Sscan(command, &verb, &n); err != nil {
@@ -99,36 +101,36 @@ func (w *writer) obey(ctx context.Context, command string, r *reply) (err error)
 	}
 	switch verb {
 	case "open":
-		return w.open(ctx)
+		return p.open(ctx)
 	case "suids":
-		r.Suids, err = repeat(ctx, n, w.store.Next)
+		r.Suids, err = repeat(ctx, n, p.store.Next)
 	case "snowflakes":
-		r.Snowflakes, err = repeat(ctx, n, w.lease.Next)
+		r.Snowflakes, err = repeat(ctx, n, p.lease.Next)
 	case "begin":
-		return w.begin(ctx, n)
+		return p.begin(ctx, n)
 	case "commit":
-		if err = w.tx.Commit(); err == nil {
-			*r = w.pending
+		if err = p.tx.Commit(); err == nil {
+			*r = p.pending
 		}
 	case "rollback":
-		return w.tx.Rollback()
+		return p.tx.Rollback()
 	case "insert":
-		r.Suids, err = w.insert(n)
+		r.Suids, err = p.insert(n)
 	default:
 		err = fmt.Errorf("unknown verb %q", verb)
 	}
 	return err
 }
 
-func (w *writer) open(ctx context.Context) error {
-	dialect, err := sqlx.ParseDialect(w.dialector.Name())
+func (p *program) open(ctx context.Context) error {
+	dialect, err := sqlx.ParseDialect(p.dialector.Name())
 	if err != nil {
 		return err
 	}
-	if w.store, err = sqlx.CreateSuidStore(ctx, w.pool, dialect, 0); err != nil {
+	if p.store, err = sqlx.CreateSuidStore(ctx, p.pool, dialect, 0); err != nil {
 		return err
 	}
-	w.lease, err = sqlx.CreateSnowflakeLease(ctx, w.pool, dialect)
+	p.lease, err = sqlx.CreateSnowflakeLease(ctx, p.pool, dialect)
 	return err
 }
 
@@ -145,35 +147,35 @@ func repeat[ID any](ctx context.Context, n int, next func(context.Context) (ID, 
 }
 
 // begin opens a transaction and draws n IDs of each type in it.
-func (w *writer) begin(ctx context.Context, n int) (err error) {
-	if w.tx, err = w.pool.BeginTx(ctx, nil); err != nil {
+func (p *program) begin(ctx context.Context, n int) (err error) {
+	if p.tx, err = p.pool.BeginTx(ctx, nil); err != nil {
 		return err
 	}
-	w.pending = reply{Suids: make([]types.Suid, n), Snowflakes: make([]types.Snowflake44, n)}
-	if err = w.store.FillTx(ctx, w.tx, w.pending.Suids); err == nil {
-		err = w.lease.FillTx(ctx, w.tx, w.pending.Snowflakes)
+	p.pending = reply{Suids: make([]types.Suid, n), Snowflakes: make([]types.Snowflake44, n)}
+	if err = p.store.FillTx(ctx, p.tx, p.pending.Suids); err == nil {
+		err = p.lease.FillTx(ctx, p.tx, p.pending.Snowflakes)
 	}
 	if err != nil {
-		return errors.Join(err, w.tx.Rollback())
+		return errors.Join(err, p.tx.Rollback())
 	}
 	return nil
 }
 
 // insert creates n orders through the plugin.
-func (w *writer) insert(n int) ([]types.Suid, error) {
-	if w.gorm == nil {
-		db, err := gorm.Open(w.dialector, &gorm.Config{Logger: logger.Discard})
+func (p *program) insert(n int) ([]types.Suid, error) {
+	if p.gorm == nil {
+		db, err := gorm.Open(p.dialector, &gorm.Config{Logger: logger.Discard})
 		if err != nil {
 			return nil, err
 		}
 		if err := db.Use(gormplugin.New(gormplugin.WithSuidShard(0))); err != nil {
 			return nil, err
 		}
-		w.gorm = db
+		p.gorm = db
 	}
 	return repeat(context.Background(), n, func(ctx context.Context) (types.Suid, error) {
 		var row order
-		err := w.gorm.WithContext(ctx).Create(&row).Error
+		err := p.gorm.WithContext(ctx).Create(&row).Error
 		return row.ID, err
 	})
 }
