@@ -17,6 +17,19 @@ import (
 
 // The module ecosystem tests each adapter with its library.
 
+const maskedText = "ord_0cp06jtd172c94wvn9jmvzvd8s"
+
+func TestPathIDRefusesAnUnsetID(t *testing.T) {
+	for value, want := range map[string]error{"usr_0": types.ErrRange, "usr_%30": types.ErrRange, "": types.ErrSyntax} {
+		if id, err := adapt.PathID[testids.UserID](value, "/users/"+value); !errors.Is(err, want) {
+			t.Errorf("%q gave %v, %v", value, id, err)
+		}
+	}
+	if id, err := adapt.PathID[testids.OrderID]("", "/orders/"); !errors.Is(err, types.ErrSyntax) {
+		t.Errorf("an empty masked ID gave %v, %v", id, err)
+	}
+}
+
 func TestPathID(t *testing.T) {
 	for _, test := range []struct{ value, requestURI, want string }{
 		{"lww", "/events/lww", "lww"},
@@ -59,7 +72,7 @@ func TestAdaptersFindEveryIDTypeInAStruct(t *testing.T) {
 		Count    int64
 	}
 	parsers := adapt.EnvParsers[node, func(string) (any, error)]()
-	want := []any{types.Suid(1091), testids.UserID(7), testids.OrderID(8), testids.StatusOpen}
+	want := []any{types.Suid(1091), testids.UserID(7), testids.OrderID(maskedText), testids.StatusOpen}
 	if len(parsers) != len(want) {
 		t.Fatalf("found %v", slices.Collect(maps.Keys(parsers)))
 	}

@@ -15,11 +15,8 @@ import (
 func FormDecoder[S any, Func ~func([]string) (any, error)](decoder interface{ RegisterCustomTypeFunc(Func, ...any) }) {
 	for _, id := range idTypesIn[S]() {
 		decoder.RegisterCustomTypeFunc(func(values []string) (any, error) {
-			if len(values) == 0 {
-				return id.zero(), nil
-			}
-			return id.parseOrZero(values[0])
-		}, id.zero())
+			return parse(id, values[0])
+		}, zeroOf(id))
 	}
 }
 
@@ -28,26 +25,27 @@ func FormEncoder[S any, Func ~func(any) ([]string, error)](encoder interface{ Re
 	for _, id := range idTypesIn[S]() {
 		encoder.RegisterCustomTypeFunc(func(value any) ([]string, error) {
 			text, err := textOf(value)
-			return []string{text}, err
-		}, id.zero())
+			return []string{string(text)}, err
+		}, zeroOf(id))
 	}
 }
 
 // SchemaEncoder makes an encoder of gorilla/schema write each ID type in S as text.
 // It has no way to fail, so an invalid ID is written as String prints it, which no
-// parser reads. A nil pointer is written as the empty string. The decoder needs nothing.
+// parser reads. A nil pointer or unset ID is written as the empty string.
+// The decoder needs nothing.
 func SchemaEncoder[S any](encoder interface {
 	RegisterEncoder(any, func(reflect.Value) string)
 }) {
 	encode := func(value reflect.Value) string {
-		if value = reflect.Indirect(value); !value.IsValid() {
+		if value = reflect.Indirect(value); !value.IsValid() || value.IsZero() {
 			return "" // the library would write "null", which is a Suid
 		}
 		return fmt.Sprint(value.Interface())
 	}
 	for _, id := range idTypesIn[S]() {
-		encoder.RegisterEncoder(id.zero(), encode)
-		encoder.RegisterEncoder(reflect.New(id.Type).Interface(), encode)
+		encoder.RegisterEncoder(zeroOf(id), encode)
+		encoder.RegisterEncoder(reflect.New(id).Interface(), encode)
 	}
 }
 
@@ -58,60 +56,46 @@ func SchemaEncoder[S any](encoder interface {
 func EnvParsers[S any, Func ~func(string) (any, error)]() map[reflect.Type]Func {
 	parsers := map[reflect.Type]Func{}
 	for _, id := range idTypesIn[S]() {
-		parsers[id.Type] = id.parse
+		parsers[id] = func(text string) (any, error) { return parse(id, text) }
 	}
 	return parsers
 }
 
-// idType is an ID type that is known only by reflection.
-type idType struct{ reflect.Type }
-
 // idTypesIn returns the ID types in S, through fields, pointers, slices and maps.
-func idTypesIn[S any]() []idType {
-	var found []idType
+func idTypesIn[S any]() (found []reflect.Type) {
 	seen := map[reflect.Type]bool{}
-	var visit func(reflect.Type)
-	visit = func(t reflect.Type) {
-		if seen[t] {
-			return
-		}
-		seen[t] = true
-		if idtype.Of(t) != nil {
-			found = append(found, idType{t})
-			return
-		}
-		switch t.Kind() {
-		case reflect.Struct:
+	for queue := []reflect.Type{reflect.TypeFor[S]()}; len(queue) > 0; queue = queue[1:] {
+		switch t, kind := queue[0], queue[0].Kind(); {
+		case seen[t]:
+		case idtype.Of(t) != nil:
+			found = append(found, t)
+		case kind == reflect.Struct:
 			for i := range t.NumField() {
-				visit(t.Field(i).Type)
+				queue = append(queue, t.Field(i).Type)
 			}
-		case reflect.Map:
-			visit(t.Key())
-			visit(t.Elem())
-		case reflect.Pointer, reflect.Slice, reflect.Array:
-			visit(t.Elem())
+		case kind == reflect.Map:
+			queue = append(queue, t.Key(), t.Elem())
+		case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array:
+			queue = append(queue, t.Elem())
 		}
+		seen[queue[0]] = true
 	}
-	visit(reflect.TypeFor[S]())
 	return found
 }
 
-func (t idType) zero() any { return reflect.Zero(t.Type).Interface() }
+func zeroOf(t reflect.Type) any { return reflect.Zero(t).Interface() }
 
-func (t idType) parse(text string) (any, error) {
-	id := reflect.New(t.Type)
-	err := id.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
-	return id.Elem().Interface(), err
-}
-
-func (t idType) parseOrZero(text string) (any, error) {
+// parse reads the empty text as unset, and refuses zero's own text, as a parameter must.
+func parse(id reflect.Type, text string) (any, error) {
 	if text == "" {
-		return t.zero(), nil
+		return zeroOf(id), nil
 	}
-	return t.parse(text)
+	return idtype.Of(id).Parse(text)
 }
 
-func textOf(id any) (string, error) {
-	text, err := id.(encoding.TextMarshaler).MarshalText()
-	return string(text), err
+func textOf(id any) ([]byte, error) {
+	if reflect.ValueOf(id).IsZero() {
+		return nil, nil
+	}
+	return id.(encoding.TextMarshaler).MarshalText()
 }

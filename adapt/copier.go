@@ -1,74 +1,54 @@
 package adapt
 
-import "reflect"
+import (
+	"encoding"
+	"reflect"
+)
 
 // CopierConverters returns the converters with which jinzhu/copier copies each ID type
 // in S to and from a string as its text, through pointers and in slices too. S is the
-// struct that has the IDs, or an ID type. The empty string is the zero ID.
+// struct that has the IDs, or an ID type. An unset ID is the empty string.
 //
 //	copier.Option{Converters: adapt.CopierConverters[Order, copier.TypeConverter]()}
 func CopierConverters[S any, Converter ~struct {
 	SrcType, DstType any
 	Fn               func(any) (any, error)
 }]() []Converter {
-	text := reflect.TypeFor[string]()
+	text, pointer, slice := reflect.TypeFor[string](), reflect.PointerTo, reflect.SliceOf
 	var converters []Converter
 	for _, id := range idTypesIn[S]() {
-		for _, c := range []conversion{
-			{id.Type, text, func(from any) (any, error) { return textOf(from) }},
-			{text, id.Type, func(from any) (any, error) { return id.parseOrZero(from.(string)) }},
-		} {
-			for _, shape := range []conversion{c, c.fromPointer(), c.toPointer(), c.toPointer().fromPointer(), c.ofSlices()} {
-				converters = append(converters, Converter{reflect.Zero(shape.from).Interface(), reflect.Zero(shape.to).Interface(), shape.convert})
+		for a, b := range map[reflect.Type]reflect.Type{id: text, text: id} {
+			// copier looks up only the exact pair of types.
+			for _, pair := range [][2]reflect.Type{{a, b}, {pointer(a), b}, {a, pointer(b)}, {pointer(a), pointer(b)}, {slice(a), slice(b)}} {
+				converters = append(converters, Converter{zeroOf(pair[0]), zeroOf(pair[1]), func(from any) (any, error) {
+					into := reflect.New(pair[1]).Elem()
+					err := convert(reflect.ValueOf(from), into)
+					return into.Interface(), err
+				}})
 			}
 		}
 	}
 	return converters
 }
 
-// conversion is one pair of types. copier looks up only the exact pair, and takes a
-// nil result for the zero value.
-type conversion struct {
-	from, to reflect.Type
-	convert  func(any) (any, error)
-}
-
-func (c conversion) fromPointer() conversion {
-	return conversion{reflect.PointerTo(c.from), c.to, func(from any) (any, error) {
-		pointer := reflect.ValueOf(from)
-		if pointer.IsNil() {
-			return nil, nil
+// convert sets a string from an ID or an ID from a string, through pointers and slices.
+func convert(from, into reflect.Value) (err error) {
+	switch from = reflect.Indirect(from); {
+	case !from.IsValid() || from.Kind() == reflect.Slice && from.IsNil():
+	case into.Kind() == reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		return convert(from, into.Elem())
+	case into.Kind() == reflect.Slice:
+		into.Set(reflect.MakeSlice(into.Type(), from.Len(), from.Len()))
+		for i := 0; i < from.Len() && err == nil; i++ {
+			err = convert(from.Index(i), into.Index(i))
 		}
-		return c.convert(pointer.Elem().Interface())
-	}}
-}
-
-func (c conversion) toPointer() conversion {
-	return conversion{c.from, reflect.PointerTo(c.to), func(from any) (any, error) {
-		converted, err := c.convert(from)
-		if err != nil {
-			return nil, err
-		}
-		pointer := reflect.New(c.to)
-		pointer.Elem().Set(reflect.ValueOf(converted))
-		return pointer.Interface(), nil
-	}}
-}
-
-func (c conversion) ofSlices() conversion {
-	return conversion{reflect.SliceOf(c.from), reflect.SliceOf(c.to), func(from any) (any, error) {
-		items := reflect.ValueOf(from)
-		if items.IsNil() {
-			return nil, nil
-		}
-		out := reflect.MakeSlice(reflect.SliceOf(c.to), items.Len(), items.Len())
-		for i := range items.Len() {
-			converted, err := c.convert(items.Index(i).Interface())
-			if err != nil {
-				return nil, err
-			}
-			out.Index(i).Set(reflect.ValueOf(converted))
-		}
-		return out.Interface(), nil
-	}}
+	case into.Type() == reflect.TypeFor[string]():
+		text, err := textOf(from.Interface())
+		into.SetString(string(text))
+		return err
+	case from.String() != "":
+		return into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(from.String()))
+	}
+	return err
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -29,23 +29,7 @@ func (schemaProvider[T, Registry, Schema]) Schema(Registry) *Schema {
 	// A type parameter has no fields to set, so they are set by way of JSON. Neither
 	// call can fail on strings and integers.
 	schema := new(Schema)
-	data, _ := json.Marshal(keywords(idtype.For[T]()))
+	data, _ := json.Marshal(jsonx.SchemaOf[T]())
 	_ = json.Unmarshal(data, schema)
 	return schema
-}
-
-// keywords returns what jsonx.SchemaOf does, without linking a JSON library.
-func keywords(id *idtype.Description) map[string]any {
-	if id == nil {
-		return map[string]any{"type": "string"}
-	}
-	var members []string
-	for _, member := range id.Members {
-		members = append(members, member.Name)
-	}
-	return map[string]any{
-		"title": id.Name, "description": id.Schema.Description, "type": "string",
-		"pattern": "^(" + id.Schema.Pattern + ")$", "enum": members, "examples": []string{id.Schema.Example},
-		"minLength": id.Schema.MinLength, "maxLength": id.Schema.MaxLength,
-	}
 }

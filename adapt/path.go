@@ -17,7 +17,8 @@ var errPathEscapes = errors.New("adapt: the path does not show whether the ID is
 //	adapt.PathID[types.RONUUID](c.Param("id"), c.Request().RequestURI) // echo
 //	adapt.PathID[types.RONUUID](c.Params("id"), c.OriginalURL())       // fiber
 //
-// A value that holds an escape must be a whole segment of the path.
+// A value that holds an escape must be a whole segment of the path. The empty text and
+// the text of an unset ID are errors.
 func PathID[T types.AnyID](value, requestURI string) (T, error) {
 	unescaped, err := url.PathUnescape(value)
 	if err != nil || unescaped == value {
