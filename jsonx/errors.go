@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -62,21 +63,16 @@ func explain(err error, data []byte, stream *jsontext.Decoder) error {
 	case *jsonv2.SemanticError:
 		pointer, rest := err.JSONPointer, string(data[min(int(err.ByteOffset), len(data)):])
 		isName := memberName.MatchString(rest)
-		if isMasked(err.GoType) && (isName || strings.HasPrefix(rest, strconv.Quote(pointer.LastToken()))) {
+		mayBeMasked := idtype.Of(err.GoType) != nil && err.GoType.Kind() == reflect.String
+		if mayBeMasked && (isName || strings.HasPrefix(rest, strconv.Quote(pointer.LastToken()))) {
 			pointer = pointer.Parent() // a masked key that is refused may be the stored integer
 		}
 		if stream != nil {
 			pointer = stream.StackPointer() + pointer
 		}
-		return &PathError{pathOf(pointer), causeOf(err, isName)}
+		return &PathError{pathOf(pointer.Tokens()), causeOf(err, isName)}
 	}
 	return err
-}
-
-// isMasked also reports true for a OneOf, which may hold a masked ID.
-func isMasked(t reflect.Type) bool {
-	id := idtype.Of(t)
-	return id != nil && (id.Masked || t.Kind() == reflect.String)
 }
 
 var (
@@ -85,9 +81,9 @@ var (
 	index      = regexp.MustCompile(`^\d+$`)
 )
 
-func pathOf(pointer jsontext.Pointer) string {
+func pathOf(steps iter.Seq[string]) string {
 	var path strings.Builder
-	for step := range pointer.Tokens() {
+	for step := range steps {
 		switch step = excerpt.Of(step); {
 		case index.MatchString(step):
 			path.WriteString("[" + step + "]")
@@ -127,9 +123,7 @@ func causeOf(e *jsonv2.SemanticError, isName bool) error {
 var kindNames = map[jsontext.Kind]string{'n': "null", 't': "bool", 'f': "bool", '"': "string", '0': "number", '{': "object", '[': "array"}
 
 func readsOnlyText(t reflect.Type) bool {
-	p := reflect.PointerTo(t)
-	return t == reflect.TypeFor[time.Time]() ||
-		unmarshalsItself(t) && !found(p.MethodByName("UnmarshalJSON")) && !found(p.MethodByName("UnmarshalJSONFrom"))
+	return t == reflect.TypeFor[time.Time]() || unmarshalsItself(t) && !has[json.Unmarshaler](t) && !has[jsonv2.UnmarshalerFrom](t)
 }
 
 // expected names the JSON that t reads. It is empty if there is none.

@@ -6,9 +6,22 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	jsonv2 "github.com/goccy/go-json/v2"
 )
+
+// perType returns a function that remembers what compute gives for each type.
+func perType[V any](compute func(reflect.Type) V) func(reflect.Type) V {
+	var results sync.Map
+	return func(t reflect.Type) V {
+		result, ok := results.Load(t)
+		if !ok {
+			result, _ = results.LoadOrStore(t, compute(t))
+		}
+		return result.(V)
+	}
+}
 
 func hasOption(field reflect.StructField, option string) bool {
 	return slices.Contains(strings.Split(field.Tag.Get("json"), ",")[1:], option)
@@ -36,8 +49,14 @@ func indirect(t reflect.Type) reflect.Type {
 	return t
 }
 
+// has reports whether t or a pointer to it has the methods of the interface I.
+func has[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) }
+
+func marshalsItself(t reflect.Type) bool {
+	return has[json.Marshaler](t) || has[jsonv2.MarshalerTo](t) || has[encoding.TextMarshaler](t) ||
+		has[encoding.TextAppender](t) || has[interface{ IsZero() bool }](t)
+}
+
 func unmarshalsItself(t reflect.Type) bool {
-	p := reflect.PointerTo(t)
-	return p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[jsonv2.UnmarshalerFrom]()) ||
-		p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	return has[json.Unmarshaler](t) || has[jsonv2.UnmarshalerFrom](t) || has[encoding.TextUnmarshaler](t)
 }

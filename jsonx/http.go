@@ -2,13 +2,11 @@ package jsonx
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"reflect"
 	"strings"
 	"unicode/utf8"
 
@@ -38,6 +36,10 @@ func DisallowUnknownFields() RequestOption {
 // must be one JSON value in UTF-8, with or without a byte order mark, nested at
 // most 10,000 deep. Its Content-Type is not checked.
 //
+// Every ID must be set, except in a field that is a pointer, is tagged omitzero or
+// omitempty, or is filled by the GORM plugin. A Token or enum field may be unset. No
+// pointer, list or map may hold an unset ID or enum.
+//
 // A fault of the client is a [*RequestError], and any other error is the
 // server's. Nothing is written to w: it is needed only to close the connection
 // after a body that is too large.
@@ -51,9 +53,6 @@ func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestO
 	if config.maxBytes <= 0 {
 		return fmt.Errorf("jsonx: the size limit must be positive, not %d", config.maxBytes)
 	}
-	if target := reflect.ValueOf(v); target.Kind() != reflect.Pointer || target.IsNil() {
-		return &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
-	}
 	body, err := readBody(w, r, config.maxBytes)
 	if err != nil {
 		return err
@@ -63,6 +62,9 @@ func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestO
 		return &RequestError{http.StatusBadRequest, err}
 	}
 	err = unmarshal(body, v, config.disallowUnknownFields, nil)
+	if err == nil {
+		err = checkSet(v)
+	}
 	if err == nil || errors.Is(err, errBadTarget) {
 		return err
 	}

@@ -81,7 +81,7 @@ func TestReadRequestTellsWhoseFaultItIs(t *testing.T) {
 	compressed := text("{}")
 	compressed.Header.Set("Content-Encoding", "gzip")
 	for name, c := range map[string]struct{ got, want int }{
-		"no pointer":        {statusOf(text("{"), Base{}), 500},
+		"no pointer":        {statusOf(text("{}"), Base{}), 500},
 		"nil":               {statusOf(text("{}"), nil), 500},
 		"nil pointer":       {statusOf(text("{}"), (*Base)(nil)), 500},
 		"channel field":     {statusOf(text(`{"c":1}`), new(struct{ C chan int })), 500},

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
-	"sync"
 	"time"
 
 	gojson "github.com/goccy/go-json"
@@ -31,7 +29,7 @@ func Marshal(v any) ([]byte, error) {
 
 // The twin of a type has the same memory layout, and in place of each ID a type
 // that has AppendText and no MarshalJSON, which the engine writes without allocating.
-var twins sync.Map // from reflect.Type to reflect.Type
+var twinOf = perType(func(t reflect.Type) reflect.Type { return twinBuilder{}.build(t) })
 
 // withTwins converts v to its twin, or the values of a map[string]any, which is the
 // usual envelope of a response.
@@ -48,20 +46,13 @@ func withTwins(v any) any {
 }
 
 func asTwin(v any) any {
-	if v == nil {
-		return nil
-	}
 	original := reflect.TypeOf(v)
-	twin, ok := twins.Load(original)
-	if !ok {
-		twin, _ = twins.LoadOrStore(original, twinBuilder{}.build(original))
-	}
-	if twin == original {
+	if v == nil || twinOf(original) == original {
 		return v
 	}
 	copied := reflect.New(original)
 	copied.Elem().Set(reflect.ValueOf(v))
-	return reflect.NewAt(twin.(reflect.Type), copied.UnsafePointer()).Elem().Interface()
+	return reflect.NewAt(twinOf(original), copied.UnsafePointer()).Elem().Interface()
 }
 
 // twinBuilder maps the types that it has met to their twins.
@@ -97,7 +88,7 @@ func (b twinBuilder) buildStruct(t reflect.Type) reflect.Type {
 	fields, changed := make([]reflect.StructField, t.NumField()), false
 	for i := range fields {
 		field := t.Field(i)
-		if strings.Contains(field.Tag.Get("json"), ",embed") || field.Anonymous && !isPromoted(field) {
+		if hasOption(field, "embed") || field.Anonymous && !isPromoted(field) {
 			return t
 		}
 		if field.Anonymous { // reflect.StructOf panics on most embedded fields, and this tag has the same effect
@@ -113,16 +104,6 @@ func (b twinBuilder) buildStruct(t reflect.Type) reflect.Type {
 	}
 	return reflect.StructOf(fields)
 }
-
-// marshalsItself finds methods by name, as their signatures vary between JSON packages.
-// The names are constants so that the linker can still drop unused methods.
-func marshalsItself(t reflect.Type) bool {
-	p := reflect.PointerTo(t)
-	return found(p.MethodByName("MarshalJSON")) || found(p.MethodByName("MarshalJSONTo")) ||
-		found(p.MethodByName("MarshalText")) || found(p.MethodByName("AppendText")) || found(p.MethodByName("IsZero"))
-}
-
-func found(_ reflect.Method, ok bool) bool { return ok }
 
 // timestamp is the twin of time.Time. The engine has a quicker path for a time that is embedded.
 type timestamp struct{ time.Time }

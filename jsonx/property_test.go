@@ -50,7 +50,7 @@ func typesOf(values ...any) (all []reflect.Type) {
 
 var (
 	idTypes = typesOf(types.Snowflake44(0), types.Suid(0), types.Token(0), types.ExtendedToken(0), types.RONUUID{},
-		testids.UserID(0), testids.LinkID(0), testids.EventID{}, testids.OrderID(0), testids.BareID(0), testids.Status(0))
+		testids.UserID(0), testids.LinkID(0), testids.EventID{}, testids.OrderID(""), testids.SubjectID(""), testids.BareID(0), testids.Status(0))
 
 	basicTypes = typesOf("", false, 0, int8(0), uint16(0), uint64(0), 0.0, float32(0), level(0), label(""), []byte{}, blob{}, [2]byte{},
 		time.Time{}, time.Second, gorm.DeletedAt{})
@@ -116,6 +116,9 @@ func (g generator) structType(depth int) reflect.Type {
 		if target.PkgPath() != "" || target.Kind() > reflect.Float64 && target.Kind() != reflect.String {
 			tag = strings.ReplaceAll(tag, ",string", "")
 		}
+		if target.Kind() == reflect.Array && target.Len() == 0 {
+			tag, _, _ = strings.Cut(tag, ",") // goccy cannot compile an embedded struct that always omits all its fields
+		}
 		name, _, _ := strings.Cut(tag, ",")
 		if name = cmp.Or(name, field.Name); names[name] || name == "-" && tag != "-" {
 			continue
@@ -153,11 +156,13 @@ func (g generator) fill(v reflect.Value, depth int) {
 	}
 	switch t := v.Type(); {
 	case idtype.Of(t) != nil:
-		plain := reflect.New(idtype.Of(t).Plain.Type)
-		_ = json.Unmarshal([]byte(quote(idtype.Of(plain.Type().Elem()).Schema.Example)), plain.Interface())
-		if v.Set(plain.Elem().Convert(t)); len(idtype.Of(t).Members) > 0 {
-			v.SetInt(pick(g, idtype.Of(t).Members...).Stored)
+		text := idtype.Of(t).Schema.Example
+		if members := idtype.Of(t).Members; len(members) > 0 {
+			text = pick(g, members...).Name
+		} else if t.Kind() == reflect.String {
+			text = maskedText
 		}
+		_ = json.Unmarshal([]byte(quote(text)), v.Addr().Interface())
 	case v.CanInt():
 		v.SetInt(g.Int64N(100))
 	case v.CanUint():

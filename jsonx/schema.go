@@ -24,7 +24,8 @@ type Schema struct {
 // it. It does not replace the parser, which also reads other spellings, and
 // refuses text of the right shape that is out of range.
 //
-// An enum's schema lists its members. It leaves out the zero value, which means unset.
+// An enum's schema lists its members' texts, and a OneOf's pattern is the union of its
+// members'. The empty text of an unset ID or enum matches no schema.
 func SchemaOf[T types.AnyID]() Schema {
 	d := idtype.For[T]()
 	if d == nil { // a type of the user's that has an ID's methods

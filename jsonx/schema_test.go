@@ -2,15 +2,17 @@ package jsonx_test
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding"
 	"encoding/binary"
+	"errors"
 	"math/rand/v2"
 	"os/exec"
-	"reflect"
 	"regexp"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/tests/testids"
@@ -27,6 +29,7 @@ func TestSchemas(t *testing.T) {
 	t.Run("typed Snowflake44", testTypedSchema[testids.UserID, types.Snowflake44])
 	t.Run("typed Suid", testTypedSchema[testids.LinkID, types.Suid])
 	t.Run("typed RONUUID", testTypedSchema[testids.EventID, types.RONUUID])
+	t.Run("prefix of two words", testTypedSchema[types.SuidOf[schedule], types.Suid])
 	t.Run("masked", testTypedSchema[testids.OrderID, types.Snowflake44])
 	t.Run("enum", func(t *testing.T) {
 		testFits[testids.Status](t, map[string]bool{"Open": true, "InReview": true, "Closed": true, "Opened": false, "": false})
@@ -34,12 +37,37 @@ func TestSchemas(t *testing.T) {
 }
 
 func testTypedSchema[T, Plain types.AnyID](t *testing.T) {
-	fits := map[string]bool{}
+	fits := map[string]bool{"": false, idtype.For[T]().Prefix + "_0": false}
 	for _, id := range randomIDs[Plain]() {
 		fits[id.String()] = false
-		fits[reflect.ValueOf(id).Convert(reflect.TypeFor[T]()).Interface().(T).String()] = true
+		fits[typed[T](t, id).String()] = !id.IsZero()
 	}
 	testFits[T](t, fits)
+}
+
+// typed returns the ID of type T that is stored as plain is.
+func typed[T, Plain types.AnyID](t *testing.T, plain Plain) (id T) {
+	t.Helper()
+	stored, err := plain.Value()
+	check(t, errors.Join(err, any(&id).(sql.Scanner).Scan(stored)))
+	return id
+}
+
+type schedule struct{}
+
+func (schedule) IDPrefix() string { return "sub_sched" }
+
+func TestSchemaOfOneOfIsTheUnionOfItsMembers(t *testing.T) {
+	fits := map[string]bool{"": false, "usr_0": false, "team_7": false, "ord_7": false, "usr_1z4": false, "usr_7lnk_7": false, "xlnk_7": false}
+	for _, id := range randomIDs[types.Suid]()[:500] {
+		fits[typed[testids.LinkID](t, id).String()] = !id.IsZero()
+		fits[typed[testids.UserID](t, id).String()] = !id.IsZero()
+		fits[typed[testids.OrderID](t, id).String()] = !id.IsZero()
+	}
+	for _, id := range randomIDs[types.RONUUID]()[:500] {
+		fits[typed[testids.EventID](t, id).String()] = !id.IsZero()
+	}
+	testFits[testids.SubjectID](t, fits)
 }
 
 // randomIDs returns valid IDs with texts of every length.

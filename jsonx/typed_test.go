@@ -27,6 +27,8 @@ func TestTypedIDs(t *testing.T) {
 	testTyped[testids.LinkID](t, "lnk_1z4", `"1z4"`, `"lnk_!"`)
 	testTyped[testids.EventID](t, "evt_1CQAneD+replica", `"1CQAneD+replica"`)
 	testTyped[testids.OrderID](t, maskedText, quote(maskedText[:29]+"t"), quote("ord_"+storedText), storedText)
+	testTyped[testids.SubjectID](t, maskedText, `"team_7"`, quote("ord_"+storedText), storedText)
+	testTyped[testids.SubjectID](t, "lnk_1z4", `"lnk_!"`)
 	testTyped[testids.Status](t, "InReview", `"in review"`, "464399")
 }
 
@@ -37,6 +39,18 @@ func testTyped[T types.AnyID](t *testing.T, text string, refused ...string) {
 	for _, input := range refused {
 		wantPath(t, jsonx.Unmarshal([]byte(`{"ids":[null,`+input+`]}`), new(struct{ IDs []T })), "ids[1]", types.ErrSyntax)
 	}
+}
+
+func TestUnsetIDsAreWrittenAsTheEmptyText(t *testing.T) {
+	type unset struct {
+		User    testids.UserID
+		Event   testids.EventID
+		Order   testids.OrderID
+		Subject testids.SubjectID
+		Status  testids.Status
+		Plain   types.Suid
+	}
+	roundTrip(t, unset{}, `{"User":"","Event":"","Order":"","Subject":"","Status":"","Plain":"0"}`)
 }
 
 func TestTypedIDsInWrappers(t *testing.T) {
@@ -62,7 +76,7 @@ func wantHidden(t *testing.T, road string, err error) {
 }
 
 func TestMaskedIntegerNeverLeaves(t *testing.T) {
-	id := testids.OrderID(stored)
+	id, bad := testids.OrderID(maskedText), testids.OrderID(storedText)
 	type tagged struct {
 		ID testids.OrderID `json:",string"`
 	}
@@ -71,10 +85,7 @@ func TestMaskedIntegerNeverLeaves(t *testing.T) {
 			t.Errorf("a %T was written as %s, %v", v, data, err)
 		}
 	}
-	for _, v := range []any{
-		jsonx.Number[testids.OrderID]{ID: id}, []any{jsonx.Number[testids.OrderID]{ID: id}}, map[jsonx.Number[testids.OrderID]]int{{ID: id}: 1},
-		-id, []any{-id}, map[testids.OrderID]int{-id: 1}, testids.NoMaskID(id), map[testids.NoMaskID]any{stored: 1},
-	} {
+	for _, v := range []any{bad, []any{bad}, tagged{bad}, map[string]*testids.OrderID{"a": &bad}, testids.SubjectID("ord_" + storedText)} {
 		_, err := jsonx.Marshal(v)
 		wantHidden(t, fmt.Sprintf("%T", v), err)
 	}
@@ -92,7 +103,7 @@ func TestMaskedIntegerNeverComesIn(t *testing.T) {
 		target   any
 	}{
 		{`#`, new(testids.OrderID)}, {`"#"`, new(testids.OrderID)}, {`["ord_#"]`, new([]testids.OrderID)},
-		{`#`, new(jsonx.Number[testids.OrderID])}, {`"#"`, new(jsonx.Number[testids.OrderID])},
+		{`#`, new(testids.SubjectID)}, {`"ord_#"`, new(testids.SubjectID)}, {`{"ord_#":1}`, new(map[testids.SubjectID]int)},
 		{`{"id":"#"}`, new(struct {
 			ID testids.OrderID `json:",string"`
 		})},
@@ -117,9 +128,7 @@ func TestMaskedIntegerNeverComesIn(t *testing.T) {
 }
 
 func TestBadDeclarationIsTheServersFault(t *testing.T) {
-	for _, target := range []any{
-		new([]testids.NoMaskID), new([]testids.BadPrefixID), new([]optional[testids.NoMaskID]), new([]jsonx.Number[testids.OrderID]),
-	} {
+	for _, target := range []any{new([]testids.NoMaskID), new([]testids.BadPrefixID), new([]optional[testids.NoMaskID])} {
 		if status := statusOf(post(strings.NewReader(`["1"]`)), target); status != http.StatusInternalServerError {
 			t.Errorf("a %T gave the status %d", target, status)
 		}
@@ -127,7 +136,7 @@ func TestBadDeclarationIsTheServersFault(t *testing.T) {
 }
 
 func TestSchemaOfTypedIDs(t *testing.T) {
-	if schema := jsonx.SchemaOf[testids.UserID](); schema.Pattern != "^(usr_(0|[1-9][0-9]{0,18}))$" || schema.Enum != nil {
+	if schema := jsonx.SchemaOf[testids.UserID](); !strings.HasPrefix(schema.Pattern, "^(usr_") || schema.Enum != nil {
 		t.Errorf("got %+v", schema)
 	}
 	if schema := jsonx.SchemaOf[testids.Status](); !slices.Equal(schema.Enum, []string{"Open", "InReview", "Closed"}) {

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -69,7 +69,7 @@ func readNumber(data []byte, number *json.Number) error {
 // path of an error starts at the root of that stream.
 func unmarshal(data []byte, v any, disallowUnknownFields bool, stream *jsontext.Decoder) error {
 	if value := reflect.ValueOf(v); value.Kind() != reflect.Pointer || value.IsNil() {
-		return &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+		return fmt.Errorf("%w: %w", errBadTarget, &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)})
 	}
 	target := targetOf(reflect.TypeOf(v))
 	// Only the legacy rule reads a boolean or string that is tagged ",string". It also reads "NaN" as a float.
@@ -95,17 +95,11 @@ type target struct {
 	metInexactName atomic.Bool
 }
 
-var targets sync.Map // from reflect.Type to *target
-
-func targetOf(t reflect.Type) *target {
-	cached, ok := targets.Load(t)
-	if !ok {
-		made := new(target)
-		made.visit(t, map[reflect.Type]bool{})
-		cached, _ = targets.LoadOrStore(t, made)
-	}
-	return cached.(*target)
-}
+var targetOf = perType(func(t reflect.Type) *target {
+	made := new(target)
+	made.visit(t, map[reflect.Type]bool{})
+	return made
+})
 
 func (tg *target) visit(t reflect.Type, seen map[reflect.Type]bool) {
 	if seen[t] || idtype.Of(t) != nil || t == reflect.TypeFor[time.Time]() || isDeletedAt(t) {

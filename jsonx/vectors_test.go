@@ -156,12 +156,14 @@ func TestGUID(t *testing.T) {
 		`"{00000000-0000-0000-0000-000000000001}"`:    types.ErrSyntax,
 		`"000000000000000000000000000000000001"`:      types.ErrSyntax,
 		`"1"`:                                         types.ErrSyntax,
-		`1`:                                           types.ErrSyntax,
 	} {
 		guid := jsonx.GUID[types.Snowflake44]{ID: 0xab}
 		if err := jsonx.Unmarshal([]byte(input), &guid); !errors.Is(err, want) || guid.ID != 0xab {
 			t.Errorf("%s gave %d, %v; want 171 and %v", input, guid.ID, err, want)
 		}
+	}
+	if err := jsonx.Unmarshal([]byte(`1`), new(jsonx.GUID[types.Snowflake44])); !errors.As(err, new(*json.UnmarshalTypeError)) {
+		t.Errorf("a number gave %v", err)
 	}
 	if data, err := jsonx.Marshal(jsonx.GUID[types.RONUUID]{ID: types.RONUUID{8: 0x80}}); !errors.Is(err, types.ErrRange) {
 		t.Errorf("an invalid ID was written as %s, %v", data, err)

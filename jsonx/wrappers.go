@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/goccy/go-json/jsontext"
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/internal/excerpt"
@@ -17,7 +16,7 @@ import (
 
 // Number is an ID that is written as its stored integer, with no quotes, for
 // .NET and Java peers. JavaScript rounds such numbers above 2^53. A typed ID has no
-// prefix in this form. A masked ID has no such form, and gives an error.
+// prefix in this form. A masked ID is no integer, so its Number does not compile.
 //
 // It is for payloads only: GORM takes a struct for a model, not for a key.
 type Number[T types.AnyIntegerID] struct {
@@ -26,11 +25,7 @@ type Number[T types.AnyIntegerID] struct {
 
 // MarshalJSON returns the stored integer.
 func (n Number[T]) MarshalJSON() ([]byte, error) {
-	if err := checkNumber[T](); err != nil {
-		return nil, err
-	}
-	if !n.ID.IsValid() {
-		_, err := n.ID.Value()
+	if _, err := n.ID.Value(); err != nil {
 		return nil, err
 	}
 	return strconv.AppendInt(nil, int64(n.ID), 10), nil
@@ -39,9 +34,9 @@ func (n Number[T]) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads the stored integer exactly, and leaves n alone for null.
 // It refuses a string, in which digits could also be the ID's text.
 func (n *Number[T]) UnmarshalJSON(data []byte) error {
-	switch err := checkNumber[T](); {
+	switch err := checkType[T](); {
 	case err != nil:
-		return fmt.Errorf("%w: %w", errBadTarget, err)
+		return err
 	case string(data) == "null":
 		return nil
 	case len(data) > 0 && data[0] == '"':
@@ -60,18 +55,10 @@ func (n *Number[T]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func checkNumber[T types.AnyIntegerID]() error {
-	if d := idtype.For[T](); d != nil && d.Masked {
-		return fmt.Errorf("jsonx: a Number would show the integer that %s hides: use the ID itself", d.Name)
-	}
-	return checkType[T]()
-}
-
-// checkType refuses a type that has an ID's methods but not its description, since
-// it might wrap a masked ID.
+// checkType refuses a type that has an ID's methods but not its description.
 func checkType[T types.AnyID]() error {
 	if idtype.For[T]() == nil {
-		return fmt.Errorf("jsonx: %v is not one of idmint's ID types", reflect.TypeFor[T]())
+		return fmt.Errorf("%w: %v is not one of idmint's ID types", errBadTarget, reflect.TypeFor[T]())
 	}
 	return nil
 }
@@ -90,8 +77,7 @@ type GUID[T interface {
 
 // MarshalText returns dashed hex in lower case.
 func (g GUID[T]) MarshalText() ([]byte, error) {
-	if !g.ID.IsValid() {
-		_, err := g.ID.Value()
+	if _, err := g.ID.Value(); err != nil {
 		return nil, err
 	}
 	return g.ID.UUID().MarshalText()
@@ -100,7 +86,7 @@ func (g GUID[T]) MarshalText() ([]byte, error) {
 // UnmarshalText reads dashed hex, in either case, and no other form.
 func (g *GUID[T]) UnmarshalText(text []byte) error {
 	if err := checkType[T](); err != nil {
-		return fmt.Errorf("%w: %w", errBadTarget, err)
+		return err
 	}
 	const dashedLen = 36
 	if len(text) != dashedLen || uuid.Validate(string(text)) != nil {
@@ -110,23 +96,7 @@ func (g *GUID[T]) UnmarshalText(text []byte) error {
 	return plain.Interface().(encoding.TextUnmarshaler).UnmarshalText(text)
 }
 
-// UnmarshalJSON reads dashed hex from a JSON string, and leaves g alone for null.
-func (g *GUID[T]) UnmarshalJSON(data []byte) error {
-	if string(data) == "null" {
-		return nil
-	}
-	text, err := jsontext.AppendUnquote(nil, data)
-	if err != nil {
-		return syntaxError[T](data, "it must be a JSON string")
-	}
-	return g.UnmarshalText(text)
-}
-
 // syntaxError refuses an input that is not in a wrapper's form.
 func syntaxError[T types.AnyID](input []byte, reason string) error {
-	name := reflect.TypeFor[T]().Name()
-	if d := idtype.For[T](); d != nil {
-		name = d.Name
-	}
-	return &types.Error{Type: name, Input: excerpt.Of(input), Reason: reason, Err: types.ErrSyntax}
+	return &types.Error{Type: idtype.For[T]().Name, Input: excerpt.Of(input), Reason: reason, Err: types.ErrSyntax}
 }
