@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -23,11 +24,25 @@ const (
 	// mode has another syntax.
 	mysqlPinMode     = "SET @idmint_sql_mode = @@SESSION.sql_mode, SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"
 	mysqlRestoreMode = "SET SESSION sql_mode = @idmint_sql_mode, @idmint_sql_mode = NULL"
+
+	mysqlShortWait   = "SET @idmint_wait = @@SESSION.lock_wait_timeout, SESSION lock_wait_timeout = 1"
+	mysqlRestoreWait = "SET SESSION lock_wait_timeout = @idmint_wait"
 )
 
 // change runs the statements that plan returns, while it holds the lock of all installers.
 func (mysql) change(ctx context.Context, db *sql.DB, plan func(dialect.Querier) ([]string, error)) error {
-	return onConnection(ctx, db, func(conn *sql.Conn) error {
+	const lockWaitTimeout = "Error 1205"
+	return retryWhileLocked(ctx, lockWaitTimeout, func() (err error) {
+		conn, err := db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer func() {
+			if err != nil { // the session may still hold a lock or a setting, so it must not return to the pool
+				_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+			}
+			conn.Close()
+		}()
 		var locked sql.NullBool
 		if err := conn.QueryRowContext(ctx, "SELECT "+mysqlLock).Scan(&locked); err != nil || !locked.Bool {
 			return cmp.Or(err, errors.New("another session still holds the lock idmint_functions"))
@@ -36,8 +51,18 @@ func (mysql) change(ctx context.Context, db *sql.DB, plan func(dialect.Querier) 
 		if err != nil {
 			return err
 		}
-		return dialect.ExecAll(ctx, conn, slices.Concat([]string{mysqlPinMode}, statements, []string{mysqlRestoreMode, mysqlUnlock})...)
+		return dialect.ExecAll(ctx, conn, slices.Concat([]string{mysqlPinMode, mysqlShortWait}, statements,
+			[]string{mysqlRestoreWait, mysqlRestoreMode, mysqlUnlock})...)
 	})
+}
+
+// changePrograms is change for triggers and stored functions.
+func (m mysql) changePrograms(ctx context.Context, db *sql.DB, plan func(dialect.Querier) ([]string, error)) error {
+	var version string
+	if err := db.QueryRowContext(ctx, "SELECT @@version").Scan(&version); err != nil || strings.Contains(version, "Vitess") {
+		return cmp.Or(err, errors.New("triggers and stored functions do not work on Vitess: make and read IDs in the application"))
+	}
+	return m.change(ctx, db, plan)
 }
 
 func (mysql) Functions() (statements []string, script string, err error) {
@@ -49,7 +74,7 @@ func (mysql) Functions() (statements []string, script string, err error) {
 // InstallFunctions leaves current functions alone. Dropping one would fail the
 // queries of running processes, and forget who was granted it.
 func (m mysql) InstallFunctions(ctx context.Context, db *sql.DB) error {
-	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
+	return m.changePrograms(ctx, db, func(q dialect.Querier) ([]string, error) {
 		var stale []Function
 		for _, f := range Functions {
 			var current bool
@@ -86,113 +111,6 @@ func mysqlReplace(functions []Function) []string {
 // mysqlStamp is a function's COMMENT: a checksum of its file, to detect another release's code.
 func mysqlStamp(f Function) string {
 	return fmt.Sprintf("idmint %08x", crc32.ChecksumIEEE([]byte(source(dialect.MySQL, f.Name)+"\n")))
-}
-
-func (m mysql) Default(c Column) (install, remove []string, err error) {
-	if c.schema != "" {
-		return nil, nil, errors.New("a trigger finds the lease's tables in its own database: name the table without its database")
-	}
-	// SIGNAL cannot be prepared, so the refusal is the name of a column that does not exist.
-	refusal := m.runIf("NOT "+m.columnIs(c, mysqlSuitable), "DO `"+mysqlUnsuitable+"`")
-	return slices.Concat(refusal, []string{"CREATE TRIGGER IF NOT EXISTS " + m.trigger(c, "")}, m.addPlaceholder(c)),
-		append(m.dropPlaceholder(c), "DROP TRIGGER IF EXISTS "+m.triggerName(c)), nil
-}
-
-// A trigger keeps its name when its table is renamed, so the name starts with the column's part.
-func (mysql) triggerPrefix(c Column) string {
-	return objectName(defaultPrefix, strings.ToLower(c.name))
-}
-func (m mysql) triggerName(c Column) string { return objectName(m.triggerPrefix(c)+"_", c.table) }
-
-func (m mysql) trigger(c Column, leasePrefix string) string {
-	return source(dialect.MySQL, "default", "{trigger}", c.prefix+m.triggerName(c),
-		"{table}", c.quotedTable, "{column}", c.quotedName, "{lease}", leasePrefix, "{counter key}", objectName("/", leasePrefix))
-}
-
-const (
-	// A NOT NULL column needs a default besides the trigger, or MariaDB refuses an INSERT ... SELECT
-	// and both servers refuse the value DEFAULT. The sum tells it from a user's own default of 0.
-	mysqlPlaceholder    = "SET DEFAULT (0 + 0)"
-	mysqlHasPlaceholder = "column_default IN ('0 + 0', '(0 + 0)')"
-
-	// With AUTO_INCREMENT, clients would go on reading LAST_INSERT_ID, which a trigger cannot set.
-	mysqlSuitable = "data_type = 'bigint' AND extra IN ('', 'DEFAULT_GENERATED')\n" +
-		"  AND (COALESCE(column_default, '0') IN ('0', 'NULL') OR " + mysqlHasPlaceholder + ")"
-	mysqlUnsuitable = "idmint needs a plain bigint, with no AUTO_INCREMENT or default"
-)
-
-func (m mysql) addPlaceholder(c Column) []string {
-	return m.alterIf(c, "is_nullable = 'NO' AND column_default IS NULL", mysqlPlaceholder)
-}
-
-func (m mysql) dropPlaceholder(c Column) []string {
-	return m.alterIf(c, mysqlHasPlaceholder, "DROP DEFAULT")
-}
-
-func (m mysql) alterIf(c Column, condition, action string) []string {
-	return m.runIf(m.columnIs(c, condition), "ALTER TABLE "+c.quotedTable+" ALTER COLUMN "+c.quotedName+" "+action)
-}
-
-// runIf prepares its statement, since MySQL has no IF outside stored programs.
-func (m mysql) runIf(condition, statement string) []string {
-	return []string{
-		"SET @idmint_step = IF(" + condition + ",\n  " + m.literal(statement) + ", 'DO 0')",
-		"PREPARE idmint_step FROM @idmint_step", "EXECUTE idmint_step", "DEALLOCATE PREPARE idmint_step",
-	}
-}
-
-func (m mysql) columnIs(c Column, condition string) string {
-	return "EXISTS (SELECT 1 FROM information_schema.columns WHERE table_schema = " + m.schema(c) +
-		"\n  AND table_name = " + m.literal(c.table) + " AND column_name = " + m.literal(c.name) + " AND " + condition + ")"
-}
-
-func (m mysql) schema(c Column) string {
-	if c.schema == "" {
-		return "DATABASE()"
-	}
-	return m.literal(c.schema)
-}
-
-// literal uses hex for text with a backslash, whose meaning depends on sql_mode.
-func (mysql) literal(text string) string {
-	if strings.Contains(text, `\`) {
-		return fmt.Sprintf("_utf8mb4 x'%x'", text)
-	}
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-}
-
-func (m mysql) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error {
-	if c.schema == "" {
-		leasePrefix = "" // a dump that is restored under another name must use its own counter
-	}
-	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
-		var suitable bool
-		if err := q.QueryRowContext(ctx, "SELECT "+m.columnIs(c, mysqlSuitable)).Scan(&suitable); err != nil || !suitable {
-			return nil, cmp.Or(err, errors.New(mysqlUnsuitable))
-		}
-		if name, err := m.findTrigger(ctx, q, c); err != nil || name != "" {
-			return m.addPlaceholder(c), err
-		}
-		return append([]string{"CREATE TRIGGER " + m.trigger(c, leasePrefix)}, m.addPlaceholder(c)...), nil
-	})
-}
-
-func (m mysql) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
-	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
-		name, err := m.findTrigger(ctx, q, c)
-		if err != nil || name == "" {
-			return nil, err
-		}
-		quoted, err := dialect.MySQL.Quote(name)
-		return append(m.dropPlaceholder(c), "DROP TRIGGER "+c.prefix+quoted), err
-	})
-}
-
-func (m mysql) findTrigger(ctx context.Context, q dialect.Querier, c Column) (string, error) {
-	var name sql.NullString
-	err := q.QueryRowContext(ctx, "SELECT MIN(trigger_name) FROM information_schema.triggers WHERE event_object_schema = "+m.schema(c)+
-		" AND event_object_table = ? AND trigger_name LIKE ?", c.table, m.triggerPrefix(c)+"%").Scan(&name)
-	return name.String, err
 }
 
 func (mysql) constraints(ctx context.Context, q dialect.Querier, c Column) (string, error) {

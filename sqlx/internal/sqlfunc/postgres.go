@@ -34,11 +34,34 @@ func (p postgres) Default(c Column) (install, remove []string, err error) {
 }
 
 func (p postgres) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error {
-	return dialect.ExecAll(ctx, db, p.defaultSQL("install_default", c, leasePrefix))
+	return p.change(ctx, db, func(tx dialect.Querier) error {
+		return dialect.ExecAll(ctx, tx, p.defaultSQL("install_default", c, leasePrefix))
+	})
 }
 
 func (p postgres) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
-	return dialect.ExecAll(ctx, db, p.defaultSQL("remove_default", c, ""))
+	return p.change(ctx, db, func(tx dialect.Querier) error {
+		return dialect.ExecAll(ctx, tx, p.defaultSQL("remove_default", c, ""))
+	})
+}
+
+// change runs work, which locks a user's table, in a transaction.
+func (postgres) change(ctx context.Context, db *sql.DB, work func(dialect.Querier) error) error {
+	const lockNotAvailable = "55P03"
+	return retryWhileLocked(ctx, lockNotAvailable, func() error {
+		tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback() //nolint:errcheck // it fails after a commit
+		if err := dialect.ExecAll(ctx, tx, "SELECT "+postgresLock, "SET LOCAL lock_timeout = '100ms'"); err != nil {
+			return err
+		}
+		if err := work(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
 }
 
 func (postgres) defaultSQL(file string, c Column, leasePrefix string) string {
@@ -47,7 +70,7 @@ func (postgres) defaultSQL(file string, c Column, leasePrefix string) string {
 		"{table}", dialect.PostgresText(c.quotedTable),
 		"{column}", dialect.PostgresText(c.name),
 		"{trigger}", dialect.PostgresText(objectName(defaultPrefix, c.name)),
-		"{counter}", dialect.PostgresText(leasePrefix+"idmint_snowflake_counter"),
+		"{nodes}", dialect.PostgresText(leasePrefix+"idmint_snowflake_nodes"),
 		"{function}", source(dialect.Postgres, "idmint_snowflake44"))
 }
 
@@ -58,21 +81,12 @@ func (postgres) constraints(ctx context.Context, q dialect.Querier, c Column) (s
 	return constraints.String, err
 }
 
-func (postgres) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
-	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // it fails after a commit
-	if err := dialect.ExecAll(ctx, tx, "LOCK TABLE "+c.quotedTable); err != nil {
-		return err
-	}
-	change, err := plan(tx)
-	if err != nil || change.isEmpty() {
-		return err
-	}
-	if err := dialect.ExecAll(ctx, tx, change.alterTable(c)); err != nil {
-		return err
-	}
-	return tx.Commit()
+func (p postgres) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
+	return p.change(ctx, db, func(tx dialect.Querier) error {
+		change, err := plan(tx)
+		if err != nil || change.isEmpty() {
+			return err
+		}
+		return dialect.ExecAll(ctx, tx, change.alterTable(c))
+	})
 }

@@ -6,12 +6,14 @@ package sqlfunc
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"embed"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"strings"
+	"time"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/dialect"
 )
 
@@ -88,16 +90,17 @@ func objectName(prefix string, parts ...string) string {
 
 const defaultPrefix = "idmint_default_"
 
-// onConnection runs work that changes its session. After an error the session may
-// still hold a lock, a transaction or a setting, so it does not return to the pool.
-func onConnection(ctx context.Context, db *sql.DB, work func(*sql.Conn) error) error {
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
+// retryWhileLocked repeats work that gives up quickly on a table's lock, with an error that has
+// the code. A change that simply waited for the lock would make every new query of the table wait too.
+func retryWhileLocked(ctx context.Context, code string, work func() error) error {
+	for {
+		err := work()
+		var failure interface{ SQLState() string }
+		if err == nil || !strings.Contains(err.Error(), code) && (!errors.As(err, &failure) || failure.SQLState() != code) {
+			return err
+		}
+		if ended := ctxlock.Sleep(ctx, time.Second); ended != nil {
+			return fmt.Errorf("%w: %w", ended, err)
+		}
 	}
-	defer conn.Close()
-	if err = work(conn); err != nil {
-		_ = conn.Raw(func(any) error { return driver.ErrBadConn })
-	}
-	return err
 }
