@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
 )
 
@@ -13,11 +14,19 @@ import (
 // bigint, and the table may be "schema.table". Both names are quoted.
 //
 // A key on PostgreSQL gets a column default. Any other column, and every column on
-// MySQL and MariaDB, gets a trigger, which also replaces NULL and 0. On SQLite it is
-// an error. It is safe to call at every start, and from several processes at once.
+// MySQL and MariaDB, gets a trigger, which also replaces NULL and 0. It is an error on SQLite
+// and Vitess, and on PostgreSQL if a trigger would miss rows: those of inheriting tables, or
+// of a table that is partitioned by the column.
+//
+// It is safe to call at every start, and from several processes at once. While other
+// transactions use the table it keeps trying, and holds up their queries only briefly.
 func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column string) error {
 	return l.changeDefault("installing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return backend.InstallDefault(ctx, l.db.Pool, c, l.db.Name(""))
+		nodes := l.nodes.Load()
+		if nodes == nil {
+			return reserve.ErrReadOnly
+		}
+		return backend.InstallDefault(ctx, l.pool, c, nodes.Name(""))
 	})
 }
 
@@ -25,15 +34,15 @@ func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column strin
 // or trigger alone, and does nothing if the column has none of idmint's.
 func (l *SnowflakeLease) RemoveDefault(ctx context.Context, table, column string) error {
 	return l.changeDefault("removing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return backend.RemoveDefault(ctx, l.db.Pool, c)
+		return backend.RemoveDefault(ctx, l.pool, c)
 	})
 }
 
 func (l *SnowflakeLease) changeDefault(verb, table, column string, change func(sqlfunc.Backend, sqlfunc.Column) error) error {
-	if err := l.checkOpened(); err != nil {
-		return err
+	if !l.isOpen() {
+		return errNoLease
 	}
-	return withColumn(Dialect(l.db.Dialect.Name), verb+" the default", table, column, change)
+	return withColumn(Dialect(l.dialect.Name), verb+" the default", table, column, change)
 }
 
 // DefaultStatements returns statements that do the work of

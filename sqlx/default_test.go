@@ -76,9 +76,8 @@ func TestDefaultGivesKeysToPlainInserts(t *testing.T) {
 			"INSERT INTO orders (n) SELECT n FROM orders WHERE id <> 42")
 		wantMadeSince(t, start, 2008, selectSnowflakes(t, db, "SELECT id FROM orders WHERE n >= 0"))
 		checkResult(t, db, "SELECT id FROM orders WHERE n = -1", int64(42))
-		if database.Engine != testdb.Postgres {
-			checkResult(t, db, "SELECT count(*) FROM idmint_snowflake_counter", int64(0))
-			checkResult(t, db, "SELECT count(DISTINCT id >> 4) < 130 FROM orders WHERE n >= 10", int64(1)) // tickets of 16 are used up
+		for _, id := range selectSnowflakes(t, db, "SELECT max(id) FROM orders WHERE n >= 0 GROUP BY (id % 524288) >> 9") {
+			checkLeased(t, db, id)
 		}
 	})
 }
@@ -101,7 +100,7 @@ func TestDefaultGivesKeysToBulkLoads(t *testing.T) {
 
 // Each writer has a table of its own, so that no key's index can hide a repeat.
 func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
-	for _, nodeBits := range []int{1, 10, 12} {
+	for _, nodeBits := range []int{2, 10, 12} {
 		t.Run(fmt.Sprint(nodeBits, " node bits"), func(t *testing.T) {
 			onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
 				db, given := poolOf(t, database, 4), newLedger[types.Snowflake44](t)
@@ -110,12 +109,14 @@ func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
 				for i := range 3 {
 					createWithDefault(t, lease, db, fmt.Sprint("orders", i))
 				}
-				single := poolOf(t, database, 1) // its transactions must draw on the shared node
+				single := poolOf(t, database, 1) // its transactions must reserve for themselves
 				shared := openLease(t, database, single, sqlx.WithNodeBits(nodeBits))
 
 				concurrently(t, 4, func(i int) (err error) {
 					for round := 0; round < 20 && err == nil; round++ {
 						if i == 3 {
+							shared.WaitForRenewal()
+							shared.EndSpan()
 							given.add(fillAndEnd(t, shared, single, 50, (*sql.Tx).Commit)...)
 							given.add(nextID(t, lease))
 							continue
@@ -126,11 +127,6 @@ func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
 				})
 				ids := selectSnowflakes(t, db, "SELECT id FROM orders0 UNION ALL SELECT id FROM orders1 UNION ALL SELECT id FROM orders2")
 				given.add(ids...)
-				for _, id := range ids {
-					if node := id.Random() >> (19 - nodeBits); node != 1<<nodeBits-1 {
-						t.Fatalf("%v is of node %d, which a lease may hold", id, node)
-					}
-				}
 				if len(ids) != 3000 {
 					t.Errorf("got %d rows, want 3000", len(ids))
 				}
@@ -139,53 +135,104 @@ func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
 	}
 }
 
-func TestDefaultHoldsNoLockUntilCommitAndRepeatsNothingAfterARollback(t *testing.T) {
+func TestDefaultsDoNotWaitForEachOtherAndRepeatNothingAfterARollback(t *testing.T) {
 	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
 		db, given := poolOf(t, database, 2), newLedger[types.Snowflake44](t)
-		createWithDefault(t, openLease(t, database, db), db, "orders")
-		tx := beginTx(t, db)
-		runSQL(t, tx, "INSERT INTO orders (n) VALUES (1)")
-		given.add(types.Snowflake44(selectInt(t, tx, "SELECT id FROM orders")))
-		runSQL(t, db, "INSERT INTO orders (n) VALUES (2)")
-		succeed(t, tx.Rollback())
-		runSQL(t, db, "INSERT INTO orders (n) VALUES (3), (4)")
-		given.add(selectSnowflakes(t, db, "SELECT id FROM orders")...)
-	})
-}
-
-// A counter that is an hour ahead is what a clock that steps back leaves.
-func TestDefaultNeverGoesBackWithTheClock(t *testing.T) {
-	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
-		db, ahead := poolOf(t, database, 2), time.Now().Add(time.Hour).Truncate(time.Millisecond)
-		createWithDefault(t, openLease(t, database, db), db, "orders")
-		createNumbers(t, db)
-		runSQL(t, db, map[string]string{
-			"postgres": fmt.Sprintf("SELECT setval('idmint_snowflake_counter', %d)", ahead.UnixMilli()*512),
-			"mysql":    fmt.Sprint("ALTER TABLE idmint_snowflake_counter AUTO_INCREMENT = ", ahead.UnixMilli()*512/16),
-		}[database.Dialect], "INSERT INTO orders (n) SELECT n FROM numbers")
-		if first := types.Snowflake44(selectInt(t, db, "SELECT min(id) FROM orders")); !first.Time().Equal(ahead) {
-			t.Errorf("the first ID has the time %v, want the counter's %v", first.Time(), ahead)
+		createWithDefault(t, openLease(t, database, db, sqlx.WithNodeBits(2), hourSpan), db, "orders")
+		holder := beginTx(t, db)
+		runSQL(t, holder, "INSERT INTO orders (n) VALUES (0)")
+		given.add(types.Snowflake44(selectInt(t, holder, "SELECT id FROM orders")))
+		for i := range 100 {
+			tx := beginTx(t, db)
+			runSQL(t, tx, "INSERT INTO orders (n) VALUES (1)")
+			given.add(types.Snowflake44(selectInt(t, tx, "SELECT max(id) FROM orders")))
+			succeed(t, []func() error{tx.Commit, tx.Rollback, tx.Rollback}[i%3]())
 		}
 	})
 }
 
-// With the clock stopped, both counters give the same tickets. A session that used the
-// rest of one database's ticket in the other would repeat a key there.
+func TestDefaultWorksOnAnOldSnapshot(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, changed := poolOf(t, database, 2), "node % 4 = 0"
+		createWithDefault(t, openLease(t, database, db), db, "orders")
+		if database.Engine == testdb.MariaDB {
+			database, changed = withParameter(database, "innodb_snapshot_isolation=ON"), "TRUE"
+		}
+		for range 12 {
+			tx := beginAt(t, poolOf(t, database, 1), sql.LevelRepeatableRead)
+			selectInt(t, tx, "SELECT count(*) FROM orders")
+			runSQL(t, db, "UPDATE idmint_snowflake_nodes SET reserved_until = reserved_until + 1 WHERE "+changed)
+			runSQL(t, tx, "INSERT INTO orders (n) VALUES (1)")
+			succeed(t, tx.Commit())
+		}
+	})
+}
+
+// setDefaultsClock stops the clock that a session's defaults read.
+func setDefaultsClock(t *testing.T, database testdb.Database, session *sql.DB, at time.Time) {
+	t.Helper()
+	if database.Engine != testdb.Postgres {
+		setClock(t, session, at)
+		return
+	}
+	runSQL(t, session,
+		fmt.Sprintf("CREATE OR REPLACE FUNCTION clock_timestamp() RETURNS timestamptz LANGUAGE sql AS 'SELECT to_timestamp(%d)'", at.Unix()),
+		"ALTER FUNCTION idmint_snowflake44() SET search_path = "+currentSchema(t, database, session)+", pg_catalog")
+}
+
+func TestDefaultReturnsToThePresentWhenTheClockIsCorrected(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, given := poolOf(t, database, 1), newLedger[types.Snowflake44](t)
+		createWithDefault(t, openLease(t, database, db), db, "orders")
+		now := time.Now().Truncate(time.Second)
+		for n, at := range []time.Time{now.Add(year), now, now.Add(-10 * time.Second), now, now.Add(year)} {
+			setDefaultsClock(t, database, db, at)
+			runSQL(t, db, fmt.Sprintf("INSERT INTO orders (n) VALUES (%d), (%[1]d)", n))
+			for _, id := range selectSnowflakes(t, db, fmt.Sprint("SELECT id FROM orders WHERE n = ", n)) {
+				given.add(id)
+				checkLeased(t, db, id)
+				if !id.Time().Equal(at) {
+					t.Errorf("at %v, an ID has the time %v", at, id.Time())
+				}
+			}
+		}
+	})
+}
+
+// A promoted replica that lagged has forgotten the reservations, and its clock may pass their time again.
+func TestDefaultsOfNewSessionsChooseNodesAtRandom(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, at := poolOf(t, database, 1), time.Now()
+		runSQL(t, db, "CREATE TABLE orders (id bigint, n integer)")
+		succeed(t, openLease(t, database, db).InstallDefault(t.Context(), "orders", "id"))
+		for range 20 {
+			session := poolOf(t, database, 1)
+			setDefaultsClock(t, database, session, at)
+			runSQL(t, session, "INSERT INTO orders (n) VALUES (1)", "UPDATE idmint_snowflake_nodes SET reserved_until = 0 WHERE reserved_until > 0")
+			session.Close()
+		}
+		if n := selectInt(t, db, "SELECT count(DISTINCT id) FROM orders"); n < 12 {
+			t.Errorf("20 sessions made only %d different IDs", n)
+		}
+	})
+}
+
+// With the clock stopped, every statement looks like the last. A session must still not
+// use the rest of one database's reservation in the other.
 func TestDefaultKeepsTheIDsOfTwoMySQLDatabasesApart(t *testing.T) {
 	onEngines(t, mysqlEngines, func(t *testing.T, first testdb.Database) {
-		var names []string
+		var pools []*sql.DB
 		for _, database := range []testdb.Database{first, testdb.New(t, first.Engine)} {
 			db := poolOf(t, database, 2)
 			createWithDefault(t, openLease(t, database, db), db, "orders")
-			names = append(names, currentSchema(t, database, db))
+			pools = append(pools, db)
 		}
-		insert := func(i int) string { return "INSERT INTO " + names[i] + ".orders (n) VALUES (1), (2), (3)" }
-		session, other := openFunctionSession(t, first, "SET timestamp = 1800000000"), openFunctionSession(t, first, "SET timestamp = 1800000000")
-		for range 10 {
-			runSQL(t, session, insert(0), insert(1))
-			runSQL(t, other, insert(1), insert(1))
+		session := poolOf(t, first, 1)
+		setClock(t, session, time.Now().Add(year))
+		for _, db := range pools {
+			runSQL(t, session, "INSERT INTO "+currentSchema(t, first, db)+".orders (n) VALUES (1)")
+			checkLeased(t, db, selectSnowflakes(t, db, "SELECT id FROM orders")[0])
 		}
-		checkResult(t, session, "SELECT count(DISTINCT id) FROM "+names[1]+".orders", int64(90))
 	})
 }
 
@@ -193,6 +240,99 @@ func currentSchema(t *testing.T, database testdb.Database, db *sql.DB) (name str
 	t.Helper()
 	succeed(t, db.QueryRow(map[string]string{"postgres": "SELECT current_schema()", "mysql": "SELECT DATABASE()"}[database.Dialect]).Scan(&name))
 	return name
+}
+
+func TestDefaultNeedsNoPrivilegeButToInsert(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, start := poolOf(t, database, 2), time.Now()
+		createWithDefault(t, openLease(t, database, db), db, "orders")
+		runSQL(t, newRole(t, database, append(schemaGrant(t, database), "INSERT ON orders")...).Open(t), "INSERT INTO orders (n) VALUES (1)")
+		wantMadeSince(t, start, 1, selectSnowflakes(t, db, "SELECT id FROM orders"))
+	})
+}
+
+func TestAPostgresDefaultOutlivesEmptiedTables(t *testing.T) {
+	database, start := testdb.New(t, testdb.Postgres), time.Now()
+	db := database.Open(t)
+	createWithDefault(t, openLease(t, database, db), db, "orders")
+	runSQL(t, db, "TRUNCATE orders, idmint_settings, idmint_snowflake_nodes", "INSERT INTO orders (n) VALUES (1)")
+	ids := selectSnowflakes(t, db, "SELECT id FROM orders")
+	wantMadeSince(t, start, 1, ids)
+	checkLeased(t, db, ids[0])
+}
+
+func TestDefaultOnPartitionedAndInheritedTables(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, ctx, start := poolOf(t, database, 2), t.Context(), time.Now()
+		lease := openLease(t, database, db)
+		if database.Engine != testdb.Postgres {
+			runSQL(t, db, "CREATE TABLE parts (id bigint NOT NULL PRIMARY KEY, n integer) PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (9), PARTITION high VALUES LESS THAN (9000000000000000000))")
+			succeed(t, lease.InstallDefault(ctx, "parts", "id"))
+			runSQL(t, db, "INSERT INTO parts (n) VALUES (1)", "INSERT INTO parts VALUES (0, 2)", "INSERT INTO parts (n) SELECT n FROM parts")
+			wantMadeSince(t, start, 4, selectSnowflakes(t, db, "SELECT id FROM parts PARTITION (high)"))
+			return
+		}
+		runSQL(t, db, "CREATE TABLE parts (id bigint PRIMARY KEY, other bigint, n integer) PARTITION BY RANGE (id)",
+			"CREATE TABLE high PARTITION OF parts FOR VALUES FROM (9) TO (MAXVALUE)",
+			"CREATE TABLE keyless (id bigint, other bigint) PARTITION BY HASH (id)",
+			"CREATE TABLE inner_part PARTITION OF keyless FOR VALUES WITH (MODULUS 1, REMAINDER 0) PARTITION BY RANGE ((other / 2))",
+			"CREATE TABLE parent (id bigint PRIMARY KEY, other bigint, n integer)", "CREATE TABLE child () INHERITS (parent)")
+		succeed(t, errors.Join(lease.InstallDefault(ctx, "parts", "id"), lease.InstallDefault(ctx, "parts", "other"), lease.InstallDefault(ctx, "parent", "id")))
+		runSQL(t, db, "INSERT INTO parts (n) VALUES (1)", "INSERT INTO high (n) VALUES (2)", "INSERT INTO child (n) VALUES (3)")
+		wantMadeSince(t, start, 5, selectSnowflakes(t, db, "SELECT id FROM parts UNION ALL SELECT other FROM parts UNION ALL SELECT id FROM parent"))
+
+		failWith(t, lease.InstallDefault(ctx, "keyless", "id"), "add id to the primary key")
+		failWith(t, lease.InstallDefault(ctx, "keyless", "other"), "add other to the primary key")
+		failWith(t, lease.InstallDefault(ctx, "parent", "other"), "tables that inherit")
+	})
+}
+
+func TestACopyOfAMySQLTableRefusesRowsWithNoKey(t *testing.T) {
+	onEngines(t, mysqlEngines, func(t *testing.T, database testdb.Database) {
+		db, ctx, start := poolOf(t, database, 2), t.Context(), time.Now()
+		lease := openLease(t, database, db)
+		runSQL(t, db, "CREATE TABLE orders (id bigint unsigned NOT NULL PRIMARY KEY COMMENT 'it''s \\ kept', n integer)",
+			"CREATE TABLE items (order_id bigint unsigned, FOREIGN KEY (order_id) REFERENCES orders (id))")
+		before := selectText(t, db, "SHOW CREATE TABLE orders")[0][1]
+		succeed(t, lease.InstallDefault(ctx, "orders", "id"))
+		runSQL(t, db, "CREATE TABLE copied LIKE orders")
+		if _, err := db.Exec("INSERT INTO copied (n) VALUES (1)"); err == nil {
+			t.Error("a row with no key was stored")
+		}
+		succeed(t, lease.InstallDefault(ctx, "copied", "id"))
+		runSQL(t, db, "INSERT INTO copied (n) VALUES (1)")
+		wantMadeSince(t, start, 1, selectSnowflakes(t, db, "SELECT id FROM copied"))
+
+		succeed(t, lease.RemoveDefault(ctx, "orders", "id"))
+		if after := selectText(t, db, "SHOW CREATE TABLE orders")[0][1]; after != before {
+			t.Errorf("the table is now\n%s\nwant\n%s", after, before)
+		}
+	})
+}
+
+// If the installer stayed in the queue for the table's lock, the second reader would wait for the first, for ever.
+func TestInstallingADefaultLetsReadersPass(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db := poolOf(t, database, 3)
+		lease := openLease(t, database, db)
+		runSQL(t, db, "CREATE TABLE orders (id bigint NOT NULL PRIMARY KEY, n integer)")
+		reader := beginTx(t, db)
+		selectInt(t, reader, "SELECT count(*) FROM orders")
+		installed := make(chan error)
+		go func() { installed <- lease.InstallDefault(t.Context(), "orders", "id") }()
+
+		waiting := map[string]string{
+			"postgres": "SELECT count(*) FROM pg_locks WHERE relation = 'orders'::regclass AND NOT granted",
+			"mysql":    "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE '%metadata lock'",
+		}[database.Dialect]
+		for selectInt(t, db, waiting) == 0 {
+			time.Sleep(5 * time.Millisecond)
+		}
+		selectInt(t, db, "SELECT count(*) FROM orders")
+		succeed(t, reader.Commit())
+		succeed(t, <-installed)
+		runSQL(t, db, "INSERT INTO orders (n) VALUES (1)")
+	})
 }
 
 func TestDefaultSurvivesAutoMigrate(t *testing.T) {

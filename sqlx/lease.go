@@ -1,62 +1,75 @@
 package sqlx
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/idmint/idmint/internal/layout"
+	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
 )
 
-// ErrNoFreeNode means that other writers hold every node of a lease.
+// ErrNoFreeNode means that a context ended while other writers held every node of a lease.
 var ErrNoFreeNode = reserve.ErrNoFreeNode
 
+var errNoLease = errors.New("sqlx: make a SnowflakeLease with CreateSnowflakeLease")
+
 // SnowflakeLease makes Snowflake44s that no other lease on the same database
-// makes, in strictly increasing order. It is safe for concurrent use.
+// makes. It is safe for concurrent use.
 //
-// When asked for an ID it reserves a node together with a span of time, and it
-// issues nothing outside that span. Spans of one node never overlap, so there is
-// no heartbeat and nothing to close: a dead process's node is free again when
-// its span ends. IDs carry the database's time, and the writers' clocks do not
-// matter. A burst beyond a node's rate runs up to a second ahead, and then waits.
+// It reserves a node together with a span of time, and issues nothing outside
+// that span. Spans of one node never overlap, so there is no heartbeat and nothing
+// to close: a dead process's node is free again when its span ends. If the database
+// is down, IDs go on until the span ends, and start again when it is back. If the
+// lease's tables are dropped or emptied, it makes them again.
+//
+// IDs carry the database's time, and the writers' clocks do not matter. They strictly
+// increase, unless the database's clock is put back by over a minute. A burst beyond a
+// node's rate runs up to a second ahead, and then waits.
 //
 // Make one with [CreateSnowflakeLease].
 type SnowflakeLease struct {
-	db       *reserve.Database
-	config   leaseConfig
-	layout   nodeLayout
-	opened   time.Time
-	refiller *reserve.Refiller
+	pool    *sql.DB
+	dialect *dialect.Dialect
+	config  leaseConfig
+	opened  time.Time
 
-	mu   sync.Mutex // never held during I/O
-	span span
-	last types.Snowflake44
+	nodes     atomic.Pointer[reserve.Nodes] // nil while a read-only database has no tables
+	committed atomic.Pointer[span]          // the last committed span, or nil
+
+	mu      sync.Mutex // never held during I/O
+	cursor  *cursor    // of new spans
+	spare   *span      // what the committed span has set aside
+	renewal *renewal   // the one in progress, or nil
+	pending map[Querier]*span
 }
 
-// CreateSnowflakeLease returns a lease, and creates its tables if they are missing.
-// Several processes may call it at once. It is an error if the database records
-// other node bits, or tables from a newer release, or if IDs would repeat on this
-// server. No node is taken until an ID is needed.
+// CreateSnowflakeLease returns a lease that has its first span, and creates its tables
+// if they are missing. Several processes may call it at once. It succeeds on a read-only
+// database, and makes IDs once that accepts writes.
+//
+// It is an error if the database records other node bits or a newer schema version, or if IDs
+// would repeat on this server. If the role lacks a privilege, the error has the SQL to run.
 func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...LeaseOption) (*SnowflakeLease, error) {
 	config, configErr := newLeaseConfig(opts)
 	facts, err := d.facts()
 	if err := errors.Join(configErr, err); err != nil {
 		return nil, err
 	}
-	home, err := reserve.Open(ctx, db, facts, reserve.Snowflakes(config.nodeBits), reserve.Options{Create: true, Logger: config.logger})
-	if err != nil {
+	l := &SnowflakeLease{pool: db, dialect: facts, config: config, opened: time.Now(), cursor: newCursor(config.nodeBits), pending: map[Querier]*span{}}
+	switch err := l.renew(ctx); {
+	case err == nil, errors.Is(err, ErrNoFreeNode), errors.Is(err, reserve.ErrReadOnly), errors.Is(err, reserve.ErrLocked):
+		return l, nil
+	default:
 		return nil, fmt.Errorf("sqlx: opening the Snowflake44 lease: %w", err)
 	}
-	return &SnowflakeLease{
-		db: home, config: config, layout: nodeLayout{layout.SnowflakeLowBits - config.nodeBits},
-		opened: time.Now(), refiller: home.NewRefiller(),
-	}, nil
 }
 
 // SnowflakeLeaseStatements returns the statements that [CreateSnowflakeLease] runs, for a
@@ -71,19 +84,18 @@ func SnowflakeLeaseStatements(d Dialect, opts ...LeaseOption) ([]string, error) 
 	return reserve.Script(facts, reserve.Snowflakes(config.nodeBits)), nil
 }
 
-// Next returns a new ID. Most calls make no query. When the span has ended it
-// takes a connection from the pool, so inside a transaction use
-// [SnowflakeLease.FillTx]. If all nodes are taken it returns [ErrNoFreeNode],
-// unless the lease has [WithSharedNodeFallback].
+// Next returns a new ID. For a typed ID, convert the result.
 //
-// For a typed or masked ID, convert the result.
+// Most calls make no query. When the span has ended, Next waits for a connection from
+// the pool as any query does, so inside a transaction use [SnowflakeLease.FillTx].
 func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
-	if err := l.checkOpened(); err != nil {
-		return 0, err
+	if !l.isOpen() {
+		return 0, errNoLease
 	}
-	id, ok, err := l.nextInSpan(ctx)
-	if !ok && err == nil {
-		id, err = l.renew(ctx)
+	s := l.committed.Load()
+	id, err := s.next(ctx)
+	if id == 0 && err == nil {
+		id, err = l.nextAfterRenewal(ctx, s)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("sqlx: leasing a Snowflake44 node: %w", err)
@@ -91,32 +103,53 @@ func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
 	return id, nil
 }
 
-func (l *SnowflakeLease) renew(ctx context.Context) (types.Snowflake44, error) {
-	var id [1]types.Snowflake44
-	err := l.refiller.Wait(ctx, func(ctx context.Context) error {
-		err := l.renewInto(&id[0])(ctx)
-		if l.config.sharedFallback && errors.Is(err, ErrNoFreeNode) {
-			return l.drawShared(ctx, nil, id[:])
-		}
-		return err
-	})
-	return id[0], err
+// NextWithoutWaiting is [SnowflakeLease.Next] for a caller that may have a transaction open and
+// cannot pass it. Waiting for that transaction's connection, or its lock on a SQLite file, would
+// never end. So if the span cannot be renewed in half a second, it acts as [SnowflakeLease.NextOffline].
+func (l *SnowflakeLease) NextWithoutWaiting(ctx context.Context) (types.Snowflake44, error) {
+	if !l.isOpen() {
+		return 0, errNoLease
+	}
+	s := l.committed.Load()
+	if id, err := s.next(ctx); id != 0 || err != nil {
+		return id, err
+	}
+	if !l.transactionsBlockRenewal() || l.awaitIdlePool(ctx) {
+		l.startRenewal(ctx, s).awaitBriefly(ctx)
+	}
+	if id, ok := l.NextOffline(); ok {
+		return id, nil
+	}
+	return l.Next(ctx)
 }
 
-// FillTx sets every element of ids to a new ID, for rows that tx will insert. It
-// is safe with any pool and any isolation level. After an error, ids is all zero.
+// NextOffline returns a new ID without using the database. When the span has ended, the ID is one
+// that the span set aside: it is as unique as any other, but has the time of that span's end.
+// NextOffline reports false if those are used up, or if the lease has never had a span.
+func (l *SnowflakeLease) NextOffline() (types.Snowflake44, bool) {
+	if !l.isOpen() {
+		return 0, false
+	}
+	id, _ := l.committed.Load().next(context.Background()) // only a context can fail it
+	if id == 0 {
+		id = l.nextSpare()
+	}
+	return id, id != 0
+}
+
+// FillTx sets every element of ids to a new ID, for rows that tx will insert. The
+// transaction must be on the lease's database. It is safe with any pool and any
+// isolation level. After an error, ids is all zero.
 //
 // It draws on a committed span if it has one, or if a server's pool has a spare
-// connection. Otherwise it reserves just these IDs in tx, from a node that all
-// writers share, so it works even when no node is free. Such IDs belong to tx.
-// If it rolls back, this lease will not repeat them, but on SQLite or a cluster
-// another one may: clear them before a retry.
+// connection. Otherwise it reserves a short span of a free node in tx, which no other
+// writer waits for.
 func (l *SnowflakeLease) FillTx(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
 	clear(ids)
-	if err := l.checkOpened(); err != nil {
-		return err
-	}
-	if tx == nil {
+	switch {
+	case !l.isOpen():
+		return errNoLease
+	case tx == nil:
 		return errNilTransaction
 	}
 	if err := l.fill(ctx, tx, ids); err != nil {
@@ -126,27 +159,7 @@ func (l *SnowflakeLease) FillTx(ctx context.Context, tx Querier, ids []types.Sno
 	return nil
 }
 
-func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
-	for i := range ids {
-		id, ok, err := l.nextInSpan(ctx)
-		switch {
-		case err != nil:
-			return err
-		case ok:
-			ids[i] = id
-		case !l.refiller.TrySpare(ctx, l.renewInto(&ids[i])):
-			return l.drawShared(ctx, tx, ids[i:])
-		}
-	}
-	return nil
-}
-
-func (l *SnowflakeLease) checkOpened() error {
-	if l == nil || l.db == nil {
-		return errors.New("sqlx: make a SnowflakeLease with CreateSnowflakeLease")
-	}
-	return nil
-}
+func (l *SnowflakeLease) isOpen() bool { return l != nil && l.pool != nil }
 
 const (
 	defaultNodeBits = 10
@@ -167,14 +180,13 @@ type LeaseOption func(*leaseConfig)
 type leaseConfig struct {
 	nodeBits          int
 	shortest, longest time.Duration // the limits of a span's length
-	wallClock         func() time.Time
-	sharedFallback    bool
 	logger            *slog.Logger
 }
 
 // WithNodeBits sets how many of an ID's 19 random bits hold the node, from 1 to
-// 12. With n bits, 2^n-1 writers can each make 2^(19-n) IDs a millisecond. The
-// default of 10 gives 1,023 writers and 512 IDs.
+// 12. With n bits there are 2^n nodes, and each makes 2^(19-n) IDs a millisecond.
+// The default of 10 gives 1,024 nodes and 512 IDs. The highest sixteenth of the nodes
+// only have short spans, so that any further writers can take turns on them.
 //
 // The first writer records the number, and one that disagrees is refused.
 func WithNodeBits(n int) LeaseOption {
@@ -189,26 +201,13 @@ func WithSpan(d time.Duration) LeaseOption {
 	return func(c *leaseConfig) { c.shortest, c.longest = d, d }
 }
 
-// WithSharedNodeFallback makes [SnowflakeLease.Next] draw from the node that all writers
-// share while every other node is taken. Each such ID costs a commit.
-func WithSharedNodeFallback() LeaseOption {
-	return func(c *leaseConfig) { c.sharedFallback = true }
-}
-
-// WithLogger sets where warnings about the set-up go. Nil stands for [slog.Default].
+// WithLogger sets where the lease's warnings go. Nil stands for [slog.Default].
 func WithLogger(logger *slog.Logger) LeaseOption {
 	return func(c *leaseConfig) { c.logger = logger }
 }
 
-// WithWallClock replaces the writer's wall clock, for tests. That clock never goes
-// into an ID: it only ends a span early after a jump forwards, as when a machine
-// wakes from sleep. It is called under a lock.
-func WithWallClock(now func() time.Time) LeaseOption {
-	return func(c *leaseConfig) { c.wallClock = now }
-}
-
 func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
-	c := leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan, wallClock: time.Now}
+	c := leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan}
 	for _, option := range options {
 		if option != nil {
 			option(&c)
@@ -219,12 +218,14 @@ func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
 		return c, fmt.Errorf("sqlx: WithNodeBits takes 1 to %d, not %d: %w", maxNodeBits, c.nodeBits, types.ErrRange)
 	case c.shortest < time.Millisecond || c.longest > maxSpan:
 		return c, fmt.Errorf("sqlx: WithSpan takes 1ms to %v, not %v: %w", maxSpan, c.shortest, types.ErrRange)
-	case c.wallClock == nil:
-		return c, errors.New("sqlx: WithWallClock needs a function, not nil")
 	}
 	return c, nil
 }
 
 func (c leaseConfig) spanLength(age time.Duration) time.Duration {
 	return min(max(age, c.shortest), c.longest)
+}
+
+func (c leaseConfig) warn(ctx context.Context, message string, attributes ...any) {
+	cmp.Or(c.logger, slog.Default()).WarnContext(ctx, message, attributes...)
 }

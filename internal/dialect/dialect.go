@@ -17,6 +17,7 @@ type Dialect struct {
 	Columns      map[Storage]string // the column type for each way to store an ID
 	NullableKeys bool               // a primary key accepts NULL unless it is declared NOT NULL
 	LooseTypes   bool               // a column of any declared type holds any value
+	OneWriter    bool               // a transaction that writes blocks all other connections' writes
 	Upserts      Upserts
 
 	quoteMark            string

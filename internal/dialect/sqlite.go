@@ -11,6 +11,7 @@ var SQLite = &Dialect{
 	},
 	NullableKeys: true,
 	LooseTypes:   true,
+	OneWriter:    true,
 	Upserts: Upserts{
 		SentValue: "excluded.?",
 		// Only its CREATE statement has an index's expressions, collations and condition.

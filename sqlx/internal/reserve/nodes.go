@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math/rand/v2"
 	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
@@ -13,86 +15,211 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// The table has a row for each node. All of a node's time before reserved_until
-// has been given out, and that value only rises, so spans cannot overlap whatever
-// any clock says. Only committed statements touch it.
+// The table has a row for each node. All of a node's time before reserved_until has been
+// given out, and that value only rises, so spans cannot overlap whatever any clock says.
+// Everyone skips the rows that others have locked, so a transaction may hold one for long.
 const nodesTable = "idmint_snowflake_nodes"
 
-// EndMilli is the first Unix millisecond that a Snowflake44 cannot hold.
-const EndMilli = layout.SnowflakeEpochMilli + layout.SnowflakeMaxMillis + 1
+var (
+	// ErrNoFreeNode is sqlx.ErrNoFreeNode.
+	ErrNoFreeNode = errors.New("no Snowflake44 node is free")
 
-// ErrNoFreeNode is sqlx.ErrNoFreeNode.
-var ErrNoFreeNode = errors.New("no Snowflake44 node is free")
+	// ErrNodesLost means that the table has been dropped or emptied.
+	ErrNodesLost = errors.New("the table " + nodesTable + " is missing or has lost its rows")
 
-// Node is a row of the table.
-type Node struct{ Number, Until int64 }
+	// ErrLocked means that a transaction holds the write lock of a SQLite file.
+	ErrLocked = errors.New("a transaction is writing (inside one, use FillTx)")
+)
 
-func (db *Database) nodesScript() []string {
-	rows := make([]string, int64(1)<<db.feature.Value-1)
-	for node := range rows {
-		rows[node] = fmt.Sprintf("(%d, 0)", node)
-	}
-	return []string{
-		db.CreateTable(nodesTable, "node integer NOT NULL PRIMARY KEY, reserved_until bigint NOT NULL"),
-		db.InsertMissing(nodesTable, "node, reserved_until", rows...),
-	}
+// nodeSQL is what differs between databases.
+type nodeSQL struct {
+	tableOptions string
+	isolation    sql.IsolationLevel // of the lease's own transactions
+	prefix       string             // of a statement that locks a row
+	lock         string             // locks the first row of the table %[1]s that matches %[2]s, and returns it
 }
 
-// Now reads the database's clock, as a Unix millisecond. If q is nil it uses the pool.
-func (db *Database) Now(ctx context.Context, q dialect.Querier) (milli int64, err error) {
-	if err := db.Read(ctx, q, Column{db.Traits().Now, &milli}); err != nil {
-		return 0, err
-	}
-	return milli, CheckMilli(milli)
-}
+const selectForUpdate = "SELECT node, reserved_until FROM %s WHERE %s ORDER BY node LIMIT 1 FOR UPDATE SKIP LOCKED"
 
-// CheckMilli refuses a Unix millisecond that a lease cannot use.
-func CheckMilli(milli int64) error {
-	if milli < 0 || milli >= EndMilli {
-		return fmt.Errorf("the time %v is not between the years 1970 and 2457: %w", time.UnixMilli(milli).UTC(), types.ErrRange)
-	}
-	return nil
-}
-
-// FreeNode returns a free node, and the database's time, which is not before the node's last span ends.
-// It picks at random, because a database that has been restored or promoted lists some nodes as
-// free that are in use, and any rule would lead new writers to the same ones as the old.
-func (db *Database) FreeNode(ctx context.Context, q dialect.Querier) (node Node, now int64, err error) {
-	t, nodes := db.Traits(), int64(1)<<db.feature.Value-1
-	err = QueryRow(ctx, q, "SELECT ", []Column{{"node", &node.Number}, {"reserved_until", &node.Until}, {t.Now, &now}},
-		fmt.Sprintf(" FROM %s WHERE node >= 0 AND node < %d AND reserved_until <= %s ORDER BY %s LIMIT 1", db.Name(nodesTable), nodes, t.Now, t.Random))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fmt.Errorf("%w: all %d are leased, and each comes free when its span ends", ErrNoFreeNode, nodes)
-	}
-	now = max(now, node.Until)
-	return node, now, cmp.Or(err, CheckMilli(now))
-}
-
-// Extend takes a node's time up to until, unless someone else has changed the row.
-func (db *Database) Extend(ctx context.Context, q dialect.Querier, row Node, until int64) (bool, error) {
-	return ChangedRow(q.ExecContext(ctx, fmt.Sprintf("UPDATE %s SET reserved_until = %d WHERE node = %d AND reserved_until = %d%s",
-		db.Name(nodesTable), until, row.Number, row.Until, db.Traits().DurableWhere)))
-}
-
-func (db *Database) sharedCounter() counter {
-	return db.backend.counter(db, "idmint_snowflake_counter", 16)
+var nodeSQLs = map[*dialect.Dialect]nodeSQL{
+	// With room on its page, an update leaves the index alone. Serializable transactions would conflict there.
+	dialect.Postgres: {tableOptions: " WITH (fillfactor = 25)", isolation: sql.LevelReadCommitted, lock: selectForUpdate},
+	// A row that has changed since the snapshot of a user's transaction must not fail that transaction.
+	dialect.MySQL: {prefix: "/*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */ ", lock: selectForUpdate},
+	// After a read, a transaction that meets another writer would fail at once, whatever its busy timeout.
+	dialect.SQLite: {lock: "UPDATE %[1]s SET node = node WHERE node = (SELECT min(node) FROM %[1]s WHERE %[2]s) RETURNING node, reserved_until"},
 }
 
 // Snowflakes is the lease.
 func Snowflakes(nodeBits int) Feature {
 	return Feature{
-		Title: "the Snowflake44 lease", Prefix: "snowflake", Setting: "node_bits", Value: int64(nodeBits), Version: 1,
+		Title: "the Snowflake44 lease", Prefix: "snowflake", Setting: "node_bits", Value: int64(nodeBits), Version: 2,
 		Conflict: "the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)",
 		Tables:   []string{nodesTable},
-		Script:   func(db *Database) []string { return append(db.sharedCounter().creationScript(), db.nodesScript()...) },
+		Script:   nodesScript,
 		Grants:   func(db *Database) []string { return []string{db.Grant("SELECT, UPDATE", nodesTable)} },
 	}
 }
 
-// DrawShared draws from the counter of the shared node.
-func (db *Database) DrawShared(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
-	if tx == nil {
-		tx = db.Pool
+func nodesScript(db *Database) []string {
+	rows := make([]string, 1<<db.feature.Value)
+	for node := range rows {
+		rows[node] = fmt.Sprintf("(%d, 0)", node)
 	}
-	return db.sharedCounter().take(ctx, tx, d)
+	return []string{
+		db.CreateTable(nodesTable, "node integer NOT NULL PRIMARY KEY, reserved_until bigint NOT NULL") + nodeSQLs[db.Dialect].tableOptions,
+		db.InsertMissing(nodesTable, "node, reserved_until", rows...),
+	}
+}
+
+// Node is a row of the table.
+type Node struct{ Number, Until int64 }
+
+// Nodes is the table in one database.
+type Nodes struct {
+	*Database
+	sql                nodeSQL
+	count, firstShared int64
+}
+
+// OpenNodes finds or creates the lease's tables.
+func OpenNodes(ctx context.Context, pool *sql.DB, d *dialect.Dialect, nodeBits int, logger *slog.Logger) (*Nodes, error) {
+	db, err := Open(ctx, pool, d, Snowflakes(nodeBits), Options{Create: true, Logger: logger})
+	if err != nil {
+		return nil, err
+	}
+	count := int64(1) << nodeBits
+	n := &Nodes{Database: db, sql: nodeSQLs[d], count: count, firstShared: count - max(count/16, 1)}
+	if db.Version() == 1 {
+		n.count-- // such tables have a counter for the highest node, on which installed defaults may still draw
+	}
+	return n, nil
+}
+
+// IsShared reports whether a node is one of those that only have short spans.
+func (n *Nodes) IsShared(node Node) bool { return node.Number >= n.firstShared }
+
+// Now reads the database's clock, as a Unix millisecond.
+func (n *Nodes) Now(ctx context.Context, tx dialect.Querier) (milli int64, err error) {
+	if err := n.Read(ctx, tx, Column{n.Traits().Now, &milli}); err != nil {
+		return 0, err
+	}
+	return milli, checkMilli(milli)
+}
+
+func checkMilli(milli int64) error {
+	if milli < 0 || milli > layout.SnowflakeEpochMilli+layout.SnowflakeMaxMillis {
+		return fmt.Errorf("the time %v is not between the years 1970 and 2457: %w", time.UnixMilli(milli).UTC(), types.ErrRange)
+	}
+	return nil
+}
+
+// Lock locks the row of own, unless own is zero or someone else has the node, or else that of a free node.
+//
+// It picks at random, because a database that has been restored or promoted lists some nodes as
+// free that are in use, and any rule would lead new writers to the same ones as the old. It first
+// tries single rows, since serializable transactions that read each other's rows fail.
+func (n *Nodes) Lock(ctx context.Context, tx dialect.Querier, own Node) (row Node, err error) {
+	const singleRows = 4
+	for attempt := range singleRows {
+		number := rand.Int64N(n.firstShared)
+		if attempt == 0 && own != (Node{}) {
+			number = own.Number
+		}
+		if row, err = n.lockBetween(ctx, tx, number, number, own); !errors.Is(err, ErrNoFreeNode) {
+			return row, err
+		}
+	}
+	if row, err = n.lockBetween(ctx, tx, 0, n.count-1, own); !errors.Is(err, ErrNoFreeNode) {
+		return row, err
+	}
+	var rows int64
+	if err := n.Read(ctx, tx, Column{"(SELECT count(*) FROM " + n.Name(nodesTable) + ")", &rows}); err != nil || rows < n.count {
+		return row, cmp.Or(err, ErrNodesLost)
+	}
+	return row, ErrNoFreeNode
+}
+
+// Holds reports whether the table still has own, and locks that row.
+func (n *Nodes) Holds(ctx context.Context, tx dialect.Querier, own Node) (bool, error) {
+	row, err := n.lockBetween(ctx, tx, own.Number, own.Number, own)
+	if errors.Is(err, ErrNoFreeNode) || errors.Is(err, ErrNodesLost) {
+		return false, nil
+	}
+	return row == own, err
+}
+
+// lockBetween takes arguments, since GORM may keep a prepared statement for each text.
+func (n *Nodes) lockBetween(ctx context.Context, tx dialect.Querier, first, last int64, own Node) (row Node, err error) {
+	condition := n.Dialect.Bind("node BETWEEN ? AND ? AND (node = ? AND reserved_until = ? OR reserved_until <= " + n.Traits().Now + ")")
+	found := ErrNoFreeNode
+	err = eachRow(ctx, tx, n.sql.prefix+fmt.Sprintf(n.sql.lock, n.Name(nodesTable), condition), []any{first, last, own.Number, own.Until}, func(rows *sql.Rows) error {
+		found = nil
+		return rows.Scan(&row.Number, &row.Until)
+	})
+	if n.IsMissing(err) {
+		return row, fmt.Errorf("%w: %w", ErrNodesLost, err)
+	}
+	return row, cmp.Or(err, found)
+}
+
+// Extend takes the time of a locked row up to until.
+func (n *Nodes) Extend(ctx context.Context, tx dialect.Querier, row Node, until int64) error {
+	if err := checkMilli(until); err != nil || until == row.Until {
+		return err
+	}
+	change := n.Dialect.Bind(" SET reserved_until = ? WHERE node = ? AND reserved_until = ?") + n.Traits().DurableWhere
+	changed, err := ChangedRow(tx.ExecContext(ctx, n.sql.prefix+"UPDATE "+n.Name(nodesTable)+change, until, row.Number, row.Until))
+	if err == nil && !changed {
+		return ErrNoFreeNode // tx is a connection with no transaction, so its lock did not last
+	}
+	return err
+}
+
+// Commit runs work in a transaction of its own, which is on disk afterwards.
+func (n *Nodes) Commit(ctx context.Context, work func(tx dialect.Querier) error) (err error) {
+	attempt := func() error { return n.InTransaction(ctx, n.sql.isolation, work) }
+	if !n.Dialect.OneWriter {
+		err = n.Retry(ctx, attempt)
+	} else if err = attempt(); n.failedAs(err, lockTimeout) { // an insert would have waited no longer
+		return fmt.Errorf("%w: %w", ErrLocked, err)
+	}
+	if err == nil || errors.Is(err, ErrNoFreeNode) {
+		return err
+	}
+	if readOnly, _ := n.IsReadOnly(ctx); readOnly {
+		return fmt.Errorf("%w: %w", ErrReadOnly, err)
+	}
+	return n.Explain(err)
+}
+
+// InUsersTx runs work, which reserves in a user's transaction, so that a passing failure does not fail that transaction.
+func (n *Nodes) InUsersTx(ctx context.Context, tx dialect.Querier, holdsRow bool, work func() error) error {
+	if n.Traits().ErrorsAbort && !holdsRow {
+		return n.Explain(n.withSavepoint(ctx, tx, work))
+	}
+	err := work()
+	if n.Dialect.OneWriter && errors.Is(err, ErrNodesLost) { // no other connection could make the tables meanwhile
+		if err = dialect.ExecAll(ctx, tx, n.creationScript()...); err == nil {
+			err = work()
+		}
+	}
+	return n.Explain(err)
+}
+
+// withSavepoint repeats work that chose a row which has changed since the transaction's snapshot.
+func (n *Nodes) withSavepoint(ctx context.Context, tx dialect.Querier, work func() error) (err error) {
+	const attempts = 20
+	if dialect.ExecAll(ctx, tx, "SAVEPOINT idmint_lease") != nil {
+		return work() // tx is a connection with no transaction, or work fails too
+	}
+	for range attempts {
+		if err = work(); err == nil {
+			break
+		}
+		if dialect.ExecAll(ctx, tx, "ROLLBACK TO SAVEPOINT idmint_lease") != nil || !n.failedAs(err, conflict) {
+			break
+		}
+	}
+	return cmp.Or(err, dialect.ExecAll(ctx, tx, "RELEASE SAVEPOINT idmint_lease"))
 }

@@ -1,0 +1,227 @@
+package sqlx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/idmint/idmint/internal/ctxlock"
+	"github.com/idmint/idmint/sqlx/internal/reserve"
+	"github.com/idmint/idmint/types"
+)
+
+const (
+	// shortSpan is the milliseconds that a transaction reserves, or a writer that finds the
+	// other nodes taken. No lease reserves less, so a node's later spans have later ends.
+	shortSpan = 100
+
+	// maxStepBack is how many milliseconds the database's clock can go back while IDs go on rising.
+	maxStepBack = 60_000
+
+	// briefly is how long a caller waits for a renewal that its own transaction may be blocking.
+	// A pool's statistics cannot tell: a proxy such as PgBouncer may have fewer connections.
+	briefly = 500 * time.Millisecond
+
+	// renewalTimeout abandons a connection that hangs. Callers that still wait start another renewal.
+	renewalTimeout = 30 * time.Second
+)
+
+// renewal is one attempt to commit a span. It has a goroutine of its own, so that a caller
+// which holds the pool's last connection can leave it queued for that connection.
+type renewal struct {
+	started time.Time
+	done    chan struct{}
+	err     error // set before done is closed
+}
+
+// startRenewal returns the renewal in progress, or starts one to replace a span that has ended.
+func (l *SnowflakeLease) startRenewal(ctx context.Context, ended *span) *renewal {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.renewal == nil {
+		l.renewal = &renewal{started: time.Now(), done: make(chan struct{})}
+		go l.runRenewal(context.WithoutCancel(ctx), l.renewal, ended)
+	}
+	return l.renewal
+}
+
+func (l *SnowflakeLease) runRenewal(ctx context.Context, r *renewal, ended *span) {
+	if !l.dialect.OneWriter { // a file has no connection to hang
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, renewalTimeout)
+		defer cancel()
+	}
+	if l.committed.Load() == ended {
+		if err := l.renew(ctx); ctx.Err() == nil {
+			r.err = err
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.renewal = nil
+	close(r.done)
+}
+
+func (r *renewal) awaitBriefly(ctx context.Context) {
+	select {
+	case <-r.done:
+	case <-ctx.Done():
+	case <-time.After(briefly - time.Since(r.started)):
+	}
+}
+
+func (l *SnowflakeLease) nextAfterRenewal(ctx context.Context, ended *span) (id types.Snowflake44, err error) {
+	for err = ctx.Err(); id == 0 && err == nil; {
+		r := l.startRenewal(ctx, ended)
+		select {
+		case <-r.done:
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
+		switch s := l.committed.Load(); {
+		case s != ended:
+			// However long reserving took, so that a slow database and a short span still make progress.
+			if id, _ = s.issue(min(s.now(), s.end-1)); id == 0 {
+				id, err = s.next(ctx)
+			}
+			ended = s
+		case errors.Is(r.err, ErrNoFreeNode):
+			err = awaitFreeNode(ctx)
+		default:
+			err = r.err
+		}
+	}
+	return id, err
+}
+
+func awaitFreeNode(ctx context.Context) error {
+	if err := ctxlock.Sleep(ctx, rand.N(shortSpan*time.Millisecond)); err != nil {
+		return fmt.Errorf("%w: %w", ErrNoFreeNode, err)
+	}
+	return nil
+}
+
+// renew commits a span, and first makes the tables if they are missing or empty.
+func (l *SnowflakeLease) renew(ctx context.Context) (err error) {
+	nodes := l.nodes.Load()
+	if nodes != nil {
+		if err := l.commitSpan(ctx, nodes); !errors.Is(err, reserve.ErrNodesLost) {
+			return err
+		}
+	}
+	if nodes, err = reserve.OpenNodes(ctx, l.pool, l.dialect, l.config.nodeBits, l.config.logger); err != nil {
+		return err
+	}
+	l.nodes.Store(nodes)
+	if err := l.commitSpan(ctx, nodes); !errors.Is(err, reserve.ErrNodesLost) {
+		return err
+	}
+	if err := nodes.Create(ctx); err != nil {
+		return err
+	}
+	return l.commitSpan(ctx, nodes)
+}
+
+func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) error {
+	var s *span
+	err := nodes.Commit(ctx, func(tx Querier) (err error) {
+		length := l.config.spanLength(time.Since(l.opened)).Milliseconds()
+		s, err = l.reserveSpan(ctx, nodes, tx, l.committed.Load(), length, min(max(length/5, shortSpan), maxLead))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.await(ctx, s.start); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if old := l.committed.Load(); old != nil && old.cursor == s.cursor {
+		s.cursor.raise(l.spare.cursor.last.Load()) // the new span may include the old one's spare time
+	}
+	l.spare = &span{row: s.row, start: s.end, end: s.row.Until, cursor: newCursor(l.config.nodeBits)}
+	l.committed.Store(s)
+	clear(l.pending)
+	return nil
+}
+
+// reserveSpan reserves length milliseconds in tx, and spare more after them. It keeps the node of
+// own if it can, and otherwise takes a free one.
+func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, tx Querier, own *span, length, spare int64) (*span, error) {
+	l.mu.Lock()
+	cursor := l.cursor
+	l.mu.Unlock()
+	var ownRow reserve.Node
+	if own != nil && own.cursor == cursor && !nodes.IsShared(own.row) {
+		ownRow = own.row
+	}
+	row, err := nodes.Lock(ctx, tx, ownRow)
+	if err != nil {
+		return nil, err
+	}
+	// The time is read under the lock, and the span starts after it. A transaction
+	// that had the node before, and rolled back, then made no ID of this span.
+	now, err := nodes.Now(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	readAt := time.Now()
+	earliest, lastMilli := row.Until, cursor.lastMilli()
+	if row.Until != 0 && row == ownRow {
+		earliest = own.start - 1
+		lastMilli = max(lastMilli, earliest)
+	}
+	if lastMilli > now+maxStepBack {
+		l.restartAt(ctx, now, cursor)
+		return l.reserveSpan(ctx, nodes, tx, nil, length, spare)
+	}
+	if nodes.IsShared(row) {
+		length, spare = min(length, shortSpan), min(spare, shortSpan)
+	}
+	s := &span{start: max(now, earliest, lastMilli+1-maxLead) + 1, cursor: cursor, monotonic: readAt, wall: readAt.Round(0)}
+	s.end = max(s.start, lastMilli+1) + length
+	s.row = reserve.Node{Number: row.Number, Until: max(s.end+spare, row.Until)}
+	return s, nodes.Extend(ctx, tx, row, s.row.Until)
+}
+
+// restartAt lets IDs have present times again. The nodes that made the later ones stay reserved, so none can repeat.
+func (l *SnowflakeLease) restartAt(ctx context.Context, now int64, old *cursor) {
+	l.config.warn(ctx, "idmint: the database's clock has been put back, so new Snowflake44s are smaller than earlier ones", "now", time.UnixMilli(now).UTC())
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.cursor == old {
+		l.cursor = newCursor(l.config.nodeBits)
+	}
+}
+
+// nextSpare returns an ID that the committed span has set aside, or zero.
+func (l *SnowflakeLease) nextSpare() (id types.Snowflake44) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spare != nil {
+		id, _ = l.spare.issue(l.spare.start)
+	}
+	return id
+}
+
+// transactionsBlockRenewal reports whether a renewal beside an open transaction would wait for
+// its lock, or make it fail, as on SQLite. With one connection, the renewal just queues in the pool.
+func (l *SnowflakeLease) transactionsBlockRenewal() bool {
+	return l.dialect.OneWriter && l.pool.Stats().MaxOpenConnections != 1
+}
+
+// awaitIdlePool reports whether no connection is in use. It waits for that once in each span.
+func (l *SnowflakeLease) awaitIdlePool(ctx context.Context) bool {
+	l.mu.Lock()
+	hasWaited := l.spare != nil && l.spare.cursor.last.Load() != 0
+	l.mu.Unlock()
+	for started := time.Now(); l.pool.Stats().InUse > 0; {
+		if hasWaited || time.Since(started) > briefly || ctxlock.Sleep(ctx, time.Millisecond) != nil {
+			return false
+		}
+	}
+	return true
+}
