@@ -10,8 +10,8 @@ import (
 )
 
 // ColumnType returns the type of a column that holds T, for use in CREATE TABLE.
-// It is bigint for the integer types. For a RONUUID, typed or not, it is uuid on
-// PostgreSQL, char(36) on MySQL and MariaDB, and text on SQLite.
+// For a RONUUID, typed or not, it is uuid on PostgreSQL, char(36) on MySQL and MariaDB,
+// and text on SQLite. It is varchar(53) for a [types.OneOf], and bigint for the rest.
 //
 // Declare a key NOT NULL as well: SQLite accepts NULL in such a primary key.
 func ColumnType[T types.AnyID](d Dialect) (string, error) {
@@ -34,7 +34,7 @@ func checkIDType[T types.AnyID]() error {
 // a plain slice, it works under both the extended and the simple protocol.
 //
 // A nil slice is an empty array, never NULL. An invalid ID fails the query with
-// [types.ErrRange].
+// a [*types.Error].
 func Array[T types.AnyID](ids []T) driver.Valuer {
 	return idArray[T]{ids}
 }
@@ -42,7 +42,7 @@ func Array[T types.AnyID](ids []T) driver.Valuer {
 // idArray is a struct because drivers and ORMs take a slice apart.
 type idArray[T types.AnyID] struct{ ids []T }
 
-// Value returns an array literal. Integers and dashed hex need no quotes in one.
+// Value returns an array literal. No stored form needs escapes, but an empty one needs quotes.
 func (a idArray[T]) Value() (driver.Value, error) {
 	if err := checkIDType[T](); err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (a idArray[T]) Value() (driver.Value, error) {
 		if i > 0 {
 			literal = append(literal, ',')
 		}
-		literal = fmt.Append(literal, stored)
+		literal = fmt.Appendf(literal, `"%v"`, stored)
 	}
 	return string(append(literal, '}')), nil
 }

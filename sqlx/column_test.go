@@ -26,7 +26,8 @@ func TestColumnTypeHoldsEveryIDInOrder(t *testing.T) {
 		checkColumnType(t, database, "bigint", []types.Suid{0, 1091, types.MaxSuid})
 		checkColumnType(t, database, ronColumn, awkwardRONUUIDs())
 		checkColumnType(t, database, "bigint", []testids.UserID{0, 1<<53 + 1, math.MaxInt64})
-		checkColumnType(t, database, "bigint", []testids.OrderID{0, 1<<53 + 1, math.MaxInt64})
+		checkColumnType(t, database, "bigint", sortedOrderIDs(t))
+		checkColumnType(t, database, "varchar(53)", sortedSubjectIDs(t))
 		checkColumnType(t, database, "bigint", []testids.LinkID{0, 1091})
 		checkColumnType(t, database, "bigint", sortedStatuses())
 		checkColumnType(t, database, ronColumn, []testids.EventID{{}, testids.EventID(types.MustParseRONUUID("1e5"))})
@@ -35,24 +36,45 @@ func TestColumnTypeHoldsEveryIDInOrder(t *testing.T) {
 
 func sortedStatuses() []testids.Status { return slices.Sorted(slices.Values(testids.StatusValues())) }
 
-// imitation has the methods of an ID, and stores text that would end an array literal.
-type imitation int64
+func sortedOrderIDs(t *testing.T) (ids []testids.OrderID) {
+	t.Helper()
+	for _, stored := range []int64{0, 1<<53 + 1, math.MaxInt64} {
+		id, err := types.FromInt64[testids.OrderID](stored)
+		succeed(t, err)
+		ids = append(ids, id)
+	}
+	return ids
+}
 
-func (imitation) IsZero() bool                        { return false }
-func (imitation) IsValid() bool                       { return true }
-func (imitation) String() string                      { return "" }
-func (imitation) Value() (driver.Value, error)        { return "1,2}", nil }
-func (imitation) MarshalJSON() ([]byte, error)        { return nil, errors.ErrUnsupported }
-func (imitation) MarshalText() ([]byte, error)        { return nil, errors.ErrUnsupported }
-func (imitation) MarshalBinary() ([]byte, error)      { return nil, errors.ErrUnsupported }
-func (imitation) AppendText([]byte) ([]byte, error)   { return nil, errors.ErrUnsupported }
-func (imitation) AppendBinary([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+func sortedSubjectIDs(t *testing.T) []testids.SubjectID {
+	t.Helper()
+	ids := []testids.SubjectID{""}
+	for _, member := range []any{types.MustParse[testids.EventID]("evt_C/USD"), sortedOrderIDs(t)[2]} {
+		id, err := types.NewOneOf[testids.Subjects](member)
+		succeed(t, err)
+		ids = append(ids, id)
+	}
+	return ids
+}
 
-func TestATypeThatImitatesAnIDIsRefused(t *testing.T) {
-	_, err := sqlx.ColumnType[imitation](sqlx.Postgres)
-	failWith(t, err, "imitation is not one of idmint's ID types")
-	_, err = sqlx.Array([]imitation{1}).Value()
-	failWith(t, err, "imitation is not one of idmint's ID types")
+// lookalike has the methods of an ID, and stores text that would end an array literal.
+type lookalike int64
+
+func (lookalike) IsZero() bool                        { return false }
+func (lookalike) IsValid() bool                       { return true }
+func (lookalike) String() string                      { return "" }
+func (lookalike) Value() (driver.Value, error)        { return "1,2}", nil }
+func (lookalike) MarshalJSON() ([]byte, error)        { return nil, errors.ErrUnsupported }
+func (lookalike) MarshalText() ([]byte, error)        { return nil, errors.ErrUnsupported }
+func (lookalike) MarshalBinary() ([]byte, error)      { return nil, errors.ErrUnsupported }
+func (lookalike) AppendText([]byte) ([]byte, error)   { return nil, errors.ErrUnsupported }
+func (lookalike) AppendBinary([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func TestATypeThatOnlyLooksLikeAnIDIsRefused(t *testing.T) {
+	_, err := sqlx.ColumnType[lookalike](sqlx.Postgres)
+	failWith(t, err, "lookalike is not one of idmint's ID types")
+	_, err = sqlx.Array([]lookalike{1}).Value()
+	failWith(t, err, "lookalike is not one of idmint's ID types")
 }
 
 func TestColumnTypeRefusesAnUnknownDialect(t *testing.T) {

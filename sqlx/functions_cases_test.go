@@ -35,13 +35,13 @@ func functionCases(t *testing.T, n int) map[string][]functionCase {
 		cases[function] = append(cases[function], functionCase{input, want})
 	}
 	addIntegers := func(token, suid, snowflake int64) {
-		plain, err := types.TokenFromInt64(token)
+		plain, err := types.FromInt64[types.Token](token)
 		add("fn_DecodeToken", token, plain.String(), err)
-		extended, err := types.ExtendedTokenFromInt64(token)
+		extended, err := types.FromInt64[types.ExtendedToken](token)
 		add("fn_DecodeExtendedToken", token, extended.String(), err)
-		counted, err := types.SuidFromInt64(suid)
+		counted, err := types.FromInt64[types.Suid](suid)
 		add("fn_SuidText", suid, counted.String(), err)
-		timed, err := types.Snowflake44FromInt64(snowflake)
+		timed, err := types.FromInt64[types.Snowflake44](snowflake)
 		add("fn_Snowflake44Time", snowflake, timed.Time().Format(functionTimeLayout), err)
 	}
 	addText := func(text string) {
