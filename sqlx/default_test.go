@@ -100,7 +100,7 @@ func TestDefaultGivesKeysToBulkLoads(t *testing.T) {
 
 // Each writer has a table of its own, so that no key's index can hide a repeat.
 func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
-	for _, nodeBits := range []int{2, 10, 12} {
+	for _, nodeBits := range []int{5, 10, 12} {
 		t.Run(fmt.Sprint(nodeBits, " node bits"), func(t *testing.T) {
 			onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
 				db, given := poolOf(t, database, 4), newLedger[types.Snowflake44](t)
@@ -137,6 +137,9 @@ func TestDefaultsCollideWithNoLeaseAndNoOtherDefault(t *testing.T) {
 
 func TestDefaultsDoNotWaitForEachOtherAndRepeatNothingAfterARollback(t *testing.T) {
 	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		if database.Engine != testdb.Postgres {
+			database = withParameter(database, "@idmint_node=1") // both sessions try the same node first
+		}
 		db, given := poolOf(t, database, 2), newLedger[types.Snowflake44](t)
 		createWithDefault(t, openLease(t, database, db, sqlx.WithNodeBits(2), hourSpan), db, "orders")
 		holder := beginTx(t, db)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -97,7 +98,7 @@ func TestALeaseMendsItsTables(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		for _, connections := range []int{1, 3} {
 			pool, ids := poolOf(t, database, connections), newLedger[types.Snowflake44](t)
-			lease := openLease(t, database, pool, hourSpan)
+			lease := openLease(t, database, pool, hourSpan, sqlx.WithLogger(slog.New(slog.DiscardHandler)))
 			for _, damage := range [][]string{
 				{"DELETE FROM idmint_snowflake_nodes"},
 				{"DELETE FROM idmint_snowflake_nodes", "DELETE FROM idmint_settings"},

@@ -86,7 +86,7 @@ func (m mysql) findTriggers(ctx context.Context, q dialect.Querier, c Column) (d
 // the trigger, so it must not be storable: on MySQL it is NULL, and on MariaDB a CHECK refuses it.
 const (
 	mariaDBPlaceholder    = "9223372036854775807"
-	mysqlHasPlaceholder   = "(column_default = '" + mariaDBPlaceholder + "' OR column_default = 'NULL' AND extra = 'DEFAULT_GENERATED')"
+	mysqlHasPlaceholder   = "column_default IN ('" + mariaDBPlaceholder + "', '(0 + NULL)')"
 	mysqlHasOutdatedOne   = "column_default IN ('0 + 0', '(0 + 0)')"
 	mysqlNeedsPlaceholder = "is_nullable = 'NO' AND (column_default IS NULL OR " + mysqlHasOutdatedOne + ")"
 
@@ -103,7 +103,7 @@ func (m mysql) isSuitable(c Column) string {
 func (m mysql) addPlaceholder(c Column) []string {
 	noCheck := " AND NOT EXISTS (SELECT 1 FROM information_schema.table_constraints WHERE table_schema = " + m.schema(c) +
 		" AND table_name = " + m.literal(c.table) + " AND constraint_type = 'CHECK' AND constraint_name = " + m.literal(c.name) + ")"
-	return m.alterIf(c, mysqlNeedsPlaceholder+noCheck, "SET DEFAULT (NULL)",
+	return m.alterIf(c, mysqlNeedsPlaceholder+noCheck, "SET DEFAULT (0 + NULL)",
 		" DEFAULT "+mariaDBPlaceholder+" CHECK ("+c.quotedName+" <> "+mariaDBPlaceholder+")")
 }
 

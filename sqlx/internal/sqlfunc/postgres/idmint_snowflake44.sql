@@ -40,7 +40,8 @@ BEGIN
         span_end := greatest(span_end, micros / 1000 + 100);
       END IF;
       -- The first attempts read one row each, since serializable transactions that read each other's rows fail.
-      first_node := coalesce(CASE WHEN attempt = 1 THEN own_node END, floor(random() * node_count));
+      -- They avoid the shared nodes, so that some are left if a wrong clock has reserved the others for long.
+      first_node := coalesce(CASE WHEN attempt = 1 THEN own_node END, floor(random() * (node_count - node_count / 16)));
       BEGIN
         UPDATE {home}.idmint_snowflake_nodes SET reserved_until = span_end WHERE node = (
           SELECT node FROM {home}.idmint_snowflake_nodes
