@@ -229,3 +229,6 @@ func (c leaseConfig) spanLength(age time.Duration) time.Duration {
 func (c leaseConfig) warn(ctx context.Context, message string, attributes ...any) {
 	cmp.Or(c.logger, slog.Default()).WarnContext(ctx, message, attributes...)
 }
+
+// WithSharedNodeFallback does nothing.
+func WithSharedNodeFallback() LeaseOption { return nil }

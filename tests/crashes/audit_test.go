@@ -69,11 +69,10 @@ func repeats[E any, K comparable](all []E, key func(E) K) int {
 }
 
 func (f *fleet) overlaps(rows []row) (n int) {
-	sharedNode := types.Snowflake44(1)<<f.nodeBits - 1
 	owners := map[types.Snowflake44]int{}
 	for _, r := range rows {
 		milliAndNode := r.ID >> (19 - f.nodeBits)
-		if owner, ok := owners[milliAndNode]; ok && owner != r.Writer && milliAndNode&sharedNode != sharedNode {
+		if owner, ok := owners[milliAndNode]; ok && owner != r.Writer {
 			n++
 		}
 		owners[milliAndNode] = r.Writer

@@ -45,10 +45,6 @@ type writerConfig struct {
 	NodeBits int
 	Span     time.Duration
 
-	// The writer's clock is off by ClockOffset, and by ClockStep more after
-	// every few readings.
-	ClockOffset, ClockStep time.Duration
-
 	// Unleased makes the writer use Node, with a clock that stands still.
 	Unleased bool
 	Node     int
@@ -69,10 +65,7 @@ func runWriter(encoded string) error {
 	}
 	for round := 0; ; round++ {
 		rows, err := config.insert(db, round)
-		if errors.Is(err, sqlx.ErrNoFreeNode) { // the tests keep nodes scarce, so that they change hands
-			time.Sleep(5 * time.Millisecond)
-			continue
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		var acknowledgements []byte
@@ -96,7 +89,7 @@ func (c writerConfig) open() (*gorm.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	snowflakes := gormplugin.WithSnowflakeLease(sqlx.WithNodeBits(c.NodeBits), sqlx.WithSpan(c.Span), sqlx.WithWallClock(c.clock()))
+	snowflakes := gormplugin.WithSnowflakeLease(sqlx.WithNodeBits(c.NodeBits), sqlx.WithSpan(c.Span))
 	if c.Unleased {
 		fixed := func() time.Time { return time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC) }
 		generator, err := types.NewSnowflake44Generator(types.Snowflake44Config{Node: c.Node, NodeBits: c.NodeBits, Now: fixed})
@@ -106,14 +99,6 @@ func (c writerConfig) open() (*gorm.DB, error) {
 		snowflakes = gormplugin.WithSnowflake44Generator(generator.Next)
 	}
 	return db, db.Use(gormplugin.New(snowflakes, gormplugin.WithSuidShard(0)))
-}
-
-func (c writerConfig) clock() func() time.Time {
-	readings := 0
-	return func() time.Time {
-		readings++
-		return time.Now().Round(0).Add(c.ClockOffset + time.Duration(readings/100)*c.ClockStep)
-	}
 }
 
 // insert returns the rows that it committed. One transaction in four rolls back.

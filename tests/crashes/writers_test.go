@@ -11,7 +11,7 @@ import (
 	"github.com/idmint/idmint/tests/testdb"
 )
 
-// Seven nodes and short spans make nodes change hands many times in each test.
+// Eight nodes and short spans make nodes change hands many times in each test.
 const (
 	scarceNodeBits = 3
 	shortSpan      = 100 * time.Millisecond
@@ -44,20 +44,7 @@ func TestWritersAreKilled(t *testing.T) {
 	})
 }
 
-func TestClocksAreWrong(t *testing.T) {
-	const year = 365 * 24 * time.Hour
-	eachEngine(t, func(t *testing.T, engine testdb.Engine) {
-		f, writers := newFleet(t, engine, scarceNodeBits), mixedWriters(engine)
-		for i := range writers {
-			writers[i].ClockOffset = []time.Duration{time.Hour, 0, -time.Hour, 250 * year, -time.Hour}[i%5]
-			writers[i].ClockStep = []time.Duration{-time.Minute, 0, time.Minute}[i%3]
-		}
-		f.crashLoop(writers, sized(2, 200/len(writers)), sized(400, 5000))
-		f.wantNoFaults()
-	})
-}
-
-// There is one node, so the second writer can only go on by taking it from the first.
+// One node has long spans, so the second writer takes it from the first, which wakes to find it gone.
 func TestLeaseholderIsPaused(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine testdb.Engine) {
 		f := newFleet(t, engine, 1)

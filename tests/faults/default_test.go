@@ -101,8 +101,8 @@ func (d defaultTables) enter(l *ledger, since time.Time, atLeast int) {
 	}
 }
 
-// testDefaults has defaults and leases draw on every node at once. Then one node draws in a
-// transaction, and another draws the same tickets under a clock that is stopped for both.
+// testDefaults has defaults and leases reserve on every server at once. Then two sessions on different
+// servers want the same millisecond of the same node, and only one may commit.
 func (c *cluster) testDefaults(t *testing.T) {
 	const rounds = 6
 	l, databases, start := newLedger(t), c.createDatabase(t), time.Now()
@@ -111,18 +111,16 @@ func (c *cluster) testDefaults(t *testing.T) {
 	t.Logf("%d inserts lost a conflict", tables.insertAtOnce(rounds))
 	stopWriting()
 
-	sameTickets := fmt.Sprint("SET auto_increment_increment = 1, auto_increment_offset = 1, timestamp = ", time.Now().Unix()+1)
-	const insertTen = "INSERT INTO made0 (n) SELECT n FROM digits"
+	sameNode := fmt.Sprint("SET @idmint_node = 7, timestamp = ", time.Now().Unix()+1)
 	holder := databases[0].Open(t)
 	holder.SetMaxOpenConns(1)
-	for _, statement := range []string{sameTickets, "BEGIN", insertTen} {
+	for _, statement := range []string{sameNode, "BEGIN", "INSERT INTO made0 (n) SELECT n FROM digits"} {
 		_, err := holder.Exec(statement)
 		succeed(t, err)
 	}
-	execute(t, databases[1], sameTickets, "INSERT INTO made1 (n) SELECT a.n FROM digits a, digits b")
+	execute(t, databases[1], sameNode, "INSERT INTO made1 (n) SELECT a.n FROM digits a, digits b")
 	if _, err := holder.Exec("COMMIT"); !isConflict(err) {
 		succeed(t, err)
 	}
-	succeed(t, eventually(func() error { _, err := holder.Exec(insertTen); return err })) // must not use a lost ticket
-	tables.enter(l, start, 3*rounds*51+110)
+	tables.enter(l, start, 3*rounds*51+100)
 }

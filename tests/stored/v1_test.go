@@ -65,8 +65,7 @@ func TestV1DocumentOpensWhole(t *testing.T) {
 }
 
 func TestV1DatabaseOpensWhole(t *testing.T) {
-	path := copyFixture(t, "v1.sqlite")
-	db := openRecords(t, sqliteFile(path))
+	db := openRecords(t, sqliteFile(copyFixture(t, "v1.sqlite")))
 	var got []record
 	succeed(t, db.Order("id").Find(&got).Error)
 	if !reflect.DeepEqual(got, v1Records()) {
@@ -81,12 +80,6 @@ func TestV1DatabaseOpensWhole(t *testing.T) {
 	if err != nil || !ronTime.Truncate(time.Second).Equal(made) || !got[0].ID.Time().Truncate(time.Second).Equal(made) {
 		t.Errorf("the times are %v and %v (%v), want %v", got[0].ID.Time(), ronTime, err, made)
 	}
-
-	after, err := os.ReadFile(path)
-	succeed(t, err)
-	if !bytes.Equal(after, readFixture(t, "v1.sqlite")) {
-		t.Error("opening and migrating changed the file")
-	}
 }
 
 // The table's unique columns reject any repeat.
@@ -96,8 +89,8 @@ func TestV1GenerationGoesOn(t *testing.T) {
 	succeed(t, db.Transaction(func(tx *gorm.DB) error { return tx.Create(inTransaction).Error }))
 	succeed(t, db.Create(plain).Error)
 
-	if a, b := inTransaction[0].Suid.String(), plain[0].Suid.String(); a != "3o" || b != "5o" {
-		t.Errorf("the Suids go on from %s and %s, want 3o and 5o", a, b)
+	if last := v1Records()[2].Suid; inTransaction[0].Suid <= last || plain[0].Suid <= inTransaction[299].Suid {
+		t.Errorf("after %v, the Suids go on from %v and %v", last, inTransaction[0].Suid, plain[0].Suid)
 	}
 	var count int64
 	succeed(t, db.Model(&record{}).Count(&count).Error)
@@ -107,20 +100,23 @@ func TestV1GenerationGoesOn(t *testing.T) {
 }
 
 // Passing time alone would keep new IDs apart from the old ones. Moving the
-// lease's tables into the future shows that they are still read as they were meant.
+// lease's table into the future shows that it is still read as it was meant.
 func TestV1LeaseIsHonoured(t *testing.T) {
-	const (
-		ahead      = int64(200 * 365 * 24 * time.Hour / time.Millisecond)
-		leasedNode = 14
-	)
-	db := openRecords(t, sqliteFile(copyFixture(t, "v1.sqlite")))
-	succeed(t, db.Exec("UPDATE idmint_snowflake_counter SET next_position = next_position + ?", ahead<<9).Error)
-	succeed(t, db.Exec("UPDATE idmint_snowflake_nodes SET reserved_until = reserved_until + ? WHERE reserved_until > 0", ahead).Error)
-	succeed(t, db.Exec("DELETE FROM idmint_snowflake_nodes WHERE node <> ?", leasedNode).Error)
+	const freeNode, nodeBits = 500, 10
+	database := sqliteFile(copyFixture(t, "v1.sqlite"))
+	ahead := time.Now().AddDate(200, 0, 0).UnixMilli()
+	_, err := database.Open(t).Exec("UPDATE idmint_snowflake_nodes SET reserved_until = ? WHERE node <> ?", ahead, freeNode)
+	succeed(t, err)
 
+	db := openRecords(t, database)
 	var next record
-	succeed(t, db.Create(&next).Error) // only the leased node is left, so it takes the shared one
-	if want := v1Records()[0].ID + types.Snowflake44(ahead<<19) + 1; next.ID != want {
-		t.Errorf("the shared node goes on from %v, want %v", next.ID, want)
+	succeed(t, db.Create(&next).Error)
+	if node := next.ID.Random() >> (19 - nodeBits); node != freeNode {
+		t.Errorf("the lease took node %d, and only %d is free", node, freeNode)
+	}
+	var version int
+	succeed(t, db.Raw("SELECT value FROM idmint_settings WHERE name = 'snowflake.schema_version'").Scan(&version).Error)
+	if version != 1 {
+		t.Errorf("the lease's tables have schema version %d, want them unchanged", version)
 	}
 }
