@@ -70,30 +70,22 @@ func (id status) AppendBinary(b []byte) ([]byte, error) {
 	return types.EnumMethods(&id).AppendBinary(b)
 }
 func (id *status) UnmarshalBinary(b []byte) error { return types.EnumMethods(id).UnmarshalBinary(b) }
-func (id status) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
+func (id status) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
 func (id status) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, 24)) }
 func (id *status) UnmarshalText(b []byte) error {
 	return types.EnumMethods(id).Set(types.EnumMethods(id).Parse(b))
 }
 func (id status) GormDataType() string { return types.EnumMethods(&id).GormDataType() }
-
-func (id status) MarshalJSON() ([]byte, error) {
-	return types.EnumMethods(&id).MarshalJSON()
+func (id *status) UnmarshalJSON(b []byte) error {
+	return types.EnumMethods(id).ReadJSON(b, types.EnumMethods(id).Parse)
 }
-
-func (id *status) UnmarshalJSON(data []byte) error {
-	return types.EnumMethods(id).ReadJSON(data, types.EnumMethods(id).Parse)
+func (id status) MarshalJSON() ([]byte, error) { return types.EnumMethods(&id).MarshalJSON() }
+func (id status) CreateClauses(f *schema.Field) []clause.Interface {
+	return id.Token().CreateClauses(f)
 }
-
-func (id status) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return types.EnumMethods(&id).GormDBDataType(db, field)
+func (id status) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return types.EnumMethods(&id).GormDBDataType(db, f)
 }
-
-func (id status) CreateClauses(field *schema.Field) []clause.Interface {
-	return types.EnumMethods(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *status) UnmarshalParam(s string) error   { return types.EnumMethods(id).UnmarshalParam(s) }
 func (id *status) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -108,7 +100,6 @@ func (id *status) UnmarshalMapstructure(v any) error {
 func (id *status) UnmarshalTOML(v any) error   { return types.EnumMethods(id).UnmarshalTOML(v) }
 func (id status) ValidatorValue() any          { return types.EnumMethods(&id).ValidatorValue() }
 func (id status) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *status) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return types.EnumMethods(id).UnmarshalYAML(decode)
 }

@@ -71,7 +71,6 @@ func TestTheTypesShareTheirMethods(t *testing.T) {
 		for name := range onValue {
 			delete(onPointer, name)
 		}
-		delete(onPointer, "UnmarshalJSONFrom") // only from Go 1.27
 		if !reflect.DeepEqual(onPointer, writers) {
 			t.Errorf("%s has pointer receivers on %v, want %v", id.Name(), onPointer, writers)
 		}

@@ -252,3 +252,22 @@ func ExampleOneOf() {
 	// the page wiki_page_1z4
 	// wiki_page_2020 <nil>
 }
+
+// A stored document may hold the integer of a masked ID. Read it as one, and convert it.
+func ExampleFromInt64() {
+	var err error
+	if invoiceMask, err = types.NewMask([]byte("use the output of idmint new secret")); err != nil {
+		log.Fatal(err)
+	}
+	var stored struct{ Invoice int64 }
+	if err := json.Unmarshal([]byte(`{"Invoice":2100917226765523696}`), &stored); err != nil {
+		log.Fatal(err)
+	}
+	id, err := types.FromInt64[InvoiceID](stored.Invoice)
+	if err != nil {
+		log.Fatal(err)
+	}
+	converted, err := json.Marshal(struct{ Invoice InvoiceID }{id})
+	fmt.Println(string(converted), err)
+	// Output: {"Invoice":"inv_69xc071wpg7kamqbdjg8wjmj8r"} <nil>
+}

@@ -54,27 +54,23 @@ func (id Masked[E]) Compare(other Masked[E]) int { return cmp.Compare(id.Untyped
 
 // String returns the text, or one such as "usr_(unset)" that no parser reads.
 func (id Masked[E]) String() string {
-	switch d := idtype.For[Masked[E]](); {
-	case isMaskedText(d, string(id)):
-		return string(id)
+	switch _, err := id.AppendText(make([]byte, 0, maxPrefixLen+masking.TextLen)); {
+	case err != nil:
+		return idtype.For[Masked[E]]().Name + "(invalid)"
 	case id.IsZero():
-		return d.Prefix + "_" + unsetText
-	default:
-		return d.Name + "(invalid)"
+		return idtype.For[Masked[E]]().Prefix + "_" + unsetText
 	}
+	return string(id)
 }
 
 // AppendText appends the text to b. It checks the prefix, the length and the digits, and needs no mask.
 func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
-	if d := idtype.For[Masked[E]](); !isMaskedText(d, string(id)) && (!id.IsZero() || d.Prefix == "") {
-		_, err := id.unmask()
-		return b, err
+	prefix, text := idtype.For[Masked[E]]().Prefix, string(id)
+	if prefix != "" && (text == "" || hasPrefix(text, prefix) && masking.IsText(text[len(prefix)+1:])) {
+		return append(b, text...), nil
 	}
-	return append(b, id...), nil
-}
-
-func isMaskedText(d *idtype.Description, text string) bool {
-	return d.Prefix != "" && hasPrefix(text, d.Prefix) && masking.IsText(text[len(d.Prefix)+1:])
+	_, err := id.unmask()
+	return b, err
 }
 
 // AppendBinary appends the 16 masked bytes to b, or none if the ID is unset.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/internal/dialect"
@@ -103,11 +102,6 @@ func (sharedMethods[T]) GormDataType() string { return string(idtype.For[T]().St
 // GormDBDataType tells GORM's migrator the column.
 func (sharedMethods[T]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
 	return gormfield.Column(db, field, idtype.For[T]().Storage)
-}
-
-// CreateClauses prepares the field while GORM parses its model.
-func (sharedMethods[T]) CreateClauses(field *schema.Field) []clause.Interface {
-	return gormfield.Prepare(field)
 }
 
 // integerMethods adds the stored and binary forms of an integer type.

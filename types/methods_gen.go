@@ -14,6 +14,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
 )
 
@@ -26,34 +27,23 @@ func (id Snowflake44) Value() (driver.Value, error)          { return integer(&i
 func (id *Snowflake44) Scan(src any) error                   { return integer(id).Scan(src) }
 func (id Snowflake44) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *Snowflake44) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
-func (id Snowflake44) MarshalBinary() ([]byte, error)        { return id.AppendBinary(nil) }
+func (id Snowflake44) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id Snowflake44) MarshalText() ([]byte, error) {
 	return id.AppendText(make([]byte, 0, maxDecimalLen))
 }
 func (id *Snowflake44) UnmarshalText(b []byte) error { return shared(id).Set(parseSnowflake44(b)) }
 func (id Snowflake44) GormDataType() string          { return shared(&id).GormDataType() }
-
-func (id Snowflake44) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxDecimalLen)))
-}
-
+func (id *Snowflake44) UnmarshalJSON(b []byte) error { return shared(id).ReadJSON(b, parseSnowflake44) }
 func (id Snowflake44) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxDecimalLen)))
 }
-
-func (id *Snowflake44) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseSnowflake44)
+func (id Snowflake44) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxDecimalLen)))
 }
-
-func (id Snowflake44) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (Snowflake44) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id Snowflake44) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id Snowflake44) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Snowflake44) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *Snowflake44) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -65,7 +55,6 @@ func (id *Snowflake44) UnmarshalMsgpack(b []byte) error   { return shared(id).Un
 func (id *Snowflake44) UnmarshalMapstructure(v any) error { return shared(id).UnmarshalMapstructure(v) }
 func (id *Snowflake44) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id Snowflake44) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *Snowflake44) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
@@ -79,32 +68,21 @@ func (id Token) Value() (driver.Value, error)          { return integer(&id).Val
 func (id *Token) Scan(src any) error                   { return integer(id).Scan(src) }
 func (id Token) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *Token) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
-func (id Token) MarshalBinary() ([]byte, error)        { return id.AppendBinary(nil) }
+func (id Token) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id Token) MarshalText() ([]byte, error)          { return id.AppendText(make([]byte, 0, maxTokenLen)) }
 func (id *Token) UnmarshalText(b []byte) error         { return shared(id).Set(parseToken(b)) }
 func (id Token) GormDataType() string                  { return shared(&id).GormDataType() }
-
-func (id Token) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
-}
-
+func (id *Token) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseToken) }
 func (id Token) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxTokenLen)))
 }
-
-func (id *Token) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseToken)
+func (id Token) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
-
-func (id Token) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (Token) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id Token) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id Token) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Token) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *Token) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -117,7 +95,6 @@ func (id *Token) UnmarshalMapstructure(v any) error { return shared(id).Unmarsha
 func (id *Token) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id Token) ValidatorValue() any                { return shared(&id).ValidatorValue() }
 func (id Token) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *Token) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
@@ -131,34 +108,25 @@ func (id ExtendedToken) Value() (driver.Value, error)          { return integer(
 func (id *ExtendedToken) Scan(src any) error                   { return integer(id).Scan(src) }
 func (id ExtendedToken) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *ExtendedToken) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
-func (id ExtendedToken) MarshalBinary() ([]byte, error)        { return id.AppendBinary(nil) }
+func (id ExtendedToken) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id ExtendedToken) MarshalText() ([]byte, error) {
 	return id.AppendText(make([]byte, 0, maxTokenLen))
 }
 func (id *ExtendedToken) UnmarshalText(b []byte) error { return shared(id).Set(parseExtendedToken(b)) }
 func (id ExtendedToken) GormDataType() string          { return shared(&id).GormDataType() }
-
-func (id ExtendedToken) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
+func (id *ExtendedToken) UnmarshalJSON(b []byte) error {
+	return shared(id).ReadJSON(b, parseExtendedToken)
 }
-
 func (id ExtendedToken) MarshalJSON() ([]byte, error) {
 	return escapeAndCloseQuote(id.AppendText(openQuote(maxTokenLen)))
 }
-
-func (id *ExtendedToken) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseExtendedToken)
+func (id ExtendedToken) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
-
-func (id ExtendedToken) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (ExtendedToken) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id ExtendedToken) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id ExtendedToken) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *ExtendedToken) UnmarshalParam(s string) error   { return shared(id).UnmarshalParam(s) }
 func (id *ExtendedToken) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -173,7 +141,6 @@ func (id *ExtendedToken) UnmarshalMapstructure(v any) error {
 func (id *ExtendedToken) UnmarshalTOML(v any) error   { return shared(id).UnmarshalTOML(v) }
 func (id ExtendedToken) ValidatorValue() any          { return shared(&id).ValidatorValue() }
 func (id ExtendedToken) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *ExtendedToken) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
@@ -187,32 +154,19 @@ func (id Suid) Value() (driver.Value, error)          { return integer(&id).Valu
 func (id *Suid) Scan(src any) error                   { return integer(id).Scan(src) }
 func (id Suid) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *Suid) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
-func (id Suid) MarshalBinary() ([]byte, error)        { return id.AppendBinary(nil) }
+func (id Suid) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id Suid) MarshalText() ([]byte, error)          { return id.AppendText(make([]byte, 0, maxSuidLen)) }
 func (id *Suid) UnmarshalText(b []byte) error         { return shared(id).Set(parseSuid(b)) }
 func (id Suid) GormDataType() string                  { return shared(&id).GormDataType() }
-
+func (id *Suid) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseSuid) }
+func (id Suid) MarshalJSON() ([]byte, error)          { return closeQuote(id.AppendText(openQuote(maxSuidLen))) }
 func (id Suid) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxSuidLen)))
 }
-
-func (id Suid) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxSuidLen)))
+func (Suid) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id Suid) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id *Suid) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseSuid)
-}
-
-func (id Suid) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
-}
-
-func (id Suid) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Suid) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *Suid) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -225,7 +179,6 @@ func (id *Suid) UnmarshalMapstructure(v any) error { return shared(id).Unmarshal
 func (id *Suid) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id Suid) ValidatorValue() any                { return shared(&id).ValidatorValue() }
 func (id Suid) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *Suid) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
@@ -234,32 +187,21 @@ func (id *Suid) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 
 func (id RONUUID) IsZero() bool                   { return id == RONUUID{} }
 func (*RONUUID) parse(s string) (RONUUID, error)  { return parseRONUUID([]byte(s)) }
-func (id RONUUID) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
+func (id RONUUID) MarshalBinary() ([]byte, error) { return id.AppendBinary([]byte{}) }
 func (id RONUUID) MarshalText() ([]byte, error)   { return id.AppendText(make([]byte, 0, maxRONLen)) }
 func (id *RONUUID) UnmarshalText(b []byte) error  { return shared(id).Set(parseRONUUID(b)) }
 func (id RONUUID) GormDataType() string           { return shared(&id).GormDataType() }
-
-func (id RONUUID) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxRONLen)))
-}
-
+func (id *RONUUID) UnmarshalJSON(b []byte) error  { return shared(id).ReadJSON(b, parseRONUUID) }
 func (id RONUUID) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxRONLen)))
 }
-
-func (id *RONUUID) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseRONUUID)
+func (id RONUUID) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxRONLen)))
 }
-
-func (id RONUUID) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (RONUUID) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id RONUUID) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id RONUUID) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *RONUUID) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *RONUUID) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -272,14 +214,10 @@ func (id *RONUUID) UnmarshalMapstructure(v any) error { return shared(id).Unmars
 func (id *RONUUID) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id RONUUID) ValidatorValue() any                { return shared(&id).ValidatorValue() }
 func (id RONUUID) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *RONUUID) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
-
-func (id RONUUID) EncodeValues(key string, values *url.Values) error {
-	return shared(&id).EncodeValues(key, values)
-}
+func (id RONUUID) EncodeValues(k string, v *url.Values) error { return shared(&id).EncodeValues(k, v) }
 
 // Snowflake44Of[E] has the methods that all ID types share. Package types describes them.
 
@@ -295,7 +233,7 @@ func (id Snowflake44Of[E]) AppendBinary(b []byte) ([]byte, error) {
 	return integer(&id).AppendBinary(b)
 }
 func (id *Snowflake44Of[E]) UnmarshalBinary(b []byte) error { return integer(id).UnmarshalBinary(b) }
-func (id Snowflake44Of[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
+func (id Snowflake44Of[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
 func (id Snowflake44Of[E]) MarshalText() ([]byte, error) {
 	return id.AppendText(make([]byte, 0, maxPrefixLen+maxDecimalLen))
 }
@@ -303,28 +241,21 @@ func (id *Snowflake44Of[E]) UnmarshalText(b []byte) error {
 	return shared(id).Set(parseSnowflake44Of[E](b))
 }
 func (id Snowflake44Of[E]) GormDataType() string { return shared(&id).GormDataType() }
-
-func (id Snowflake44Of[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxDecimalLen)))
+func (id *Snowflake44Of[E]) UnmarshalJSON(b []byte) error {
+	return shared(id).ReadJSON(b, parseSnowflake44Of[E])
 }
-
 func (id Snowflake44Of[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxDecimalLen)))
 }
-
-func (id *Snowflake44Of[E]) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseSnowflake44Of[E])
+func (id Snowflake44Of[E]) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxDecimalLen)))
 }
-
-func (id Snowflake44Of[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (Snowflake44Of[E]) CreateClauses(f *schema.Field) []clause.Interface {
+	return gormfield.Prepare(f)
 }
-
-func (id Snowflake44Of[E]) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
+func (id Snowflake44Of[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-// These methods are for other libraries to call.
 
 func (id *Snowflake44Of[E]) UnmarshalParam(s string) error   { return shared(id).UnmarshalParam(s) }
 func (id *Snowflake44Of[E]) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -339,13 +270,11 @@ func (id *Snowflake44Of[E]) UnmarshalMapstructure(v any) error {
 func (id *Snowflake44Of[E]) UnmarshalTOML(v any) error   { return shared(id).UnmarshalTOML(v) }
 func (id Snowflake44Of[E]) ValidatorValue() any          { return shared(&id).ValidatorValue() }
 func (id Snowflake44Of[E]) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *Snowflake44Of[E]) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
-
-func (id Snowflake44Of[E]) EncodeValues(key string, values *url.Values) error {
-	return shared(&id).EncodeValues(key, values)
+func (id Snowflake44Of[E]) EncodeValues(k string, v *url.Values) error {
+	return shared(&id).EncodeValues(k, v)
 }
 
 // Untyped returns the plain ID.
@@ -366,16 +295,13 @@ func (id Snowflake44Of[E]) AppendText(b []byte) ([]byte, error) {
 	return id.Untyped().AppendText(b)
 }
 
-func parseSnowflake44Of[E Entity](text []byte) (id Snowflake44Of[E], err error) {
-	rest, err := cutPrefix(idtype.For[Snowflake44Of[E]](), text)
+func parseSnowflake44Of[E Entity](text []byte) (Snowflake44Of[E], error) {
+	d := idtype.For[Snowflake44Of[E]]()
+	plain, err := parseSnowflake44(cutPrefix(d, text))
 	if err != nil {
-		return id, err
+		err = typedError(d, text, err)
 	}
-	plain, err := parseSnowflake44(rest)
-	if err != nil {
-		return id, afterPrefix(idtype.For[Snowflake44Of[E]](), text, err)
-	}
-	return Snowflake44Of[E](plain), nil
+	return Snowflake44Of[E](plain), err
 }
 
 // SuidOf[E] has the methods that all ID types share. Package types describes them.
@@ -388,34 +314,23 @@ func (id SuidOf[E]) Value() (driver.Value, error)          { return integer(&id)
 func (id *SuidOf[E]) Scan(src any) error                   { return integer(id).Scan(src) }
 func (id SuidOf[E]) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *SuidOf[E]) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
-func (id SuidOf[E]) MarshalBinary() ([]byte, error)        { return id.AppendBinary(nil) }
+func (id SuidOf[E]) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id SuidOf[E]) MarshalText() ([]byte, error) {
 	return id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen))
 }
 func (id *SuidOf[E]) UnmarshalText(b []byte) error { return shared(id).Set(parseSuidOf[E](b)) }
 func (id SuidOf[E]) GormDataType() string          { return shared(&id).GormDataType() }
-
-func (id SuidOf[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen)))
-}
-
+func (id *SuidOf[E]) UnmarshalJSON(b []byte) error { return shared(id).ReadJSON(b, parseSuidOf[E]) }
 func (id SuidOf[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxSuidLen)))
 }
-
-func (id *SuidOf[E]) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseSuidOf[E])
+func (id SuidOf[E]) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen)))
 }
-
-func (id SuidOf[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (SuidOf[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id SuidOf[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id SuidOf[E]) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *SuidOf[E]) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *SuidOf[E]) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -428,13 +343,11 @@ func (id *SuidOf[E]) UnmarshalMapstructure(v any) error { return shared(id).Unma
 func (id *SuidOf[E]) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id SuidOf[E]) ValidatorValue() any                { return shared(&id).ValidatorValue() }
 func (id SuidOf[E]) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *SuidOf[E]) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
-
-func (id SuidOf[E]) EncodeValues(key string, values *url.Values) error {
-	return shared(&id).EncodeValues(key, values)
+func (id SuidOf[E]) EncodeValues(k string, v *url.Values) error {
+	return shared(&id).EncodeValues(k, v)
 }
 
 // Untyped returns the plain ID.
@@ -455,16 +368,13 @@ func (id SuidOf[E]) AppendText(b []byte) ([]byte, error) {
 	return id.Untyped().AppendText(b)
 }
 
-func parseSuidOf[E Entity](text []byte) (id SuidOf[E], err error) {
-	rest, err := cutPrefix(idtype.For[SuidOf[E]](), text)
+func parseSuidOf[E Entity](text []byte) (SuidOf[E], error) {
+	d := idtype.For[SuidOf[E]]()
+	plain, err := parseSuid(cutPrefix(d, text))
 	if err != nil {
-		return id, err
+		err = typedError(d, text, err)
 	}
-	plain, err := parseSuid(rest)
-	if err != nil {
-		return id, afterPrefix(idtype.For[SuidOf[E]](), text, err)
-	}
-	return SuidOf[E](plain), nil
+	return SuidOf[E](plain), err
 }
 
 // RONUUIDOf[E] has the methods that all ID types share. Package types describes them.
@@ -477,34 +387,25 @@ func (id RONUUIDOf[E]) Value() (driver.Value, error)          { return id.Untype
 func (id *RONUUIDOf[E]) Scan(src any) error                   { return (*RONUUID)(id).Scan(src) }
 func (id RONUUIDOf[E]) AppendBinary(b []byte) ([]byte, error) { return id.Untyped().AppendBinary(b) }
 func (id *RONUUIDOf[E]) UnmarshalBinary(b []byte) error       { return (*RONUUID)(id).UnmarshalBinary(b) }
-func (id RONUUIDOf[E]) MarshalBinary() ([]byte, error)        { return id.AppendBinary(nil) }
+func (id RONUUIDOf[E]) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id RONUUIDOf[E]) MarshalText() ([]byte, error) {
 	return id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen))
 }
 func (id *RONUUIDOf[E]) UnmarshalText(b []byte) error { return shared(id).Set(parseRONUUIDOf[E](b)) }
 func (id RONUUIDOf[E]) GormDataType() string          { return shared(&id).GormDataType() }
-
-func (id RONUUIDOf[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen)))
+func (id *RONUUIDOf[E]) UnmarshalJSON(b []byte) error {
+	return shared(id).ReadJSON(b, parseRONUUIDOf[E])
 }
-
 func (id RONUUIDOf[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxRONLen)))
 }
-
-func (id *RONUUIDOf[E]) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseRONUUIDOf[E])
+func (id RONUUIDOf[E]) String() string {
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen)))
 }
-
-func (id RONUUIDOf[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
+func (RONUUIDOf[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id RONUUIDOf[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id RONUUIDOf[E]) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *RONUUIDOf[E]) UnmarshalParam(s string) error   { return shared(id).UnmarshalParam(s) }
 func (id *RONUUIDOf[E]) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -519,13 +420,11 @@ func (id *RONUUIDOf[E]) UnmarshalMapstructure(v any) error {
 func (id *RONUUIDOf[E]) UnmarshalTOML(v any) error   { return shared(id).UnmarshalTOML(v) }
 func (id RONUUIDOf[E]) ValidatorValue() any          { return shared(&id).ValidatorValue() }
 func (id RONUUIDOf[E]) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *RONUUIDOf[E]) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
-
-func (id RONUUIDOf[E]) EncodeValues(key string, values *url.Values) error {
-	return shared(&id).EncodeValues(key, values)
+func (id RONUUIDOf[E]) EncodeValues(k string, v *url.Values) error {
+	return shared(&id).EncodeValues(k, v)
 }
 
 // Untyped returns the plain ID.
@@ -546,44 +445,31 @@ func (id RONUUIDOf[E]) AppendText(b []byte) ([]byte, error) {
 	return id.Untyped().AppendText(b)
 }
 
-func parseRONUUIDOf[E Entity](text []byte) (id RONUUIDOf[E], err error) {
-	rest, err := cutPrefix(idtype.For[RONUUIDOf[E]](), text)
+func parseRONUUIDOf[E Entity](text []byte) (RONUUIDOf[E], error) {
+	d := idtype.For[RONUUIDOf[E]]()
+	plain, err := parseRONUUID(cutPrefix(d, text))
 	if err != nil {
-		return id, err
+		err = typedError(d, text, err)
 	}
-	plain, err := parseRONUUID(rest)
-	if err != nil {
-		return id, afterPrefix(idtype.For[RONUUIDOf[E]](), text, err)
-	}
-	return RONUUIDOf[E](plain), nil
+	return RONUUIDOf[E](plain), err
 }
 
 // Masked[E] has the methods that all ID types share. Package types describes them.
 
 func (id Masked[E]) IsZero() bool                    { return id == "" }
 func (*Masked[E]) parse(s string) (Masked[E], error) { return parseMasked[E]([]byte(s)) }
-func (id Masked[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
-func (id Masked[E]) MarshalText() ([]byte, error)    { return id.AppendText(nil) }
+func (id Masked[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
+func (id Masked[E]) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, len(id))) }
 func (id *Masked[E]) UnmarshalText(b []byte) error   { return shared(id).Set(parseMasked[E](b)) }
 func (id Masked[E]) GormDataType() string            { return shared(&id).GormDataType() }
-
+func (id *Masked[E]) UnmarshalJSON(b []byte) error   { return shared(id).ReadJSON(b, parseMasked[E]) }
 func (id Masked[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(len(id))))
 }
-
-func (id *Masked[E]) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseMasked[E])
+func (Masked[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id Masked[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id Masked[E]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
-}
-
-func (id Masked[E]) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Masked[E]) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *Masked[E]) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -596,41 +482,29 @@ func (id *Masked[E]) UnmarshalMapstructure(v any) error { return shared(id).Unma
 func (id *Masked[E]) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id Masked[E]) ValidatorValue() any                { return shared(&id).ValidatorValue() }
 func (id Masked[E]) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *Masked[E]) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
-
-func (id Masked[E]) EncodeValues(key string, values *url.Values) error {
-	return shared(&id).EncodeValues(key, values)
+func (id Masked[E]) EncodeValues(k string, v *url.Values) error {
+	return shared(&id).EncodeValues(k, v)
 }
 
 // OneOf[S] has the methods that all ID types share. Package types describes them.
 
 func (id OneOf[S]) IsZero() bool                   { return id == "" }
 func (*OneOf[S]) parse(s string) (OneOf[S], error) { return parseOneOf[S]([]byte(s)) }
-func (id OneOf[S]) MarshalBinary() ([]byte, error) { return id.AppendBinary(nil) }
-func (id OneOf[S]) MarshalText() ([]byte, error)   { return id.AppendText(nil) }
+func (id OneOf[S]) MarshalBinary() ([]byte, error) { return id.AppendBinary([]byte{}) }
+func (id OneOf[S]) MarshalText() ([]byte, error)   { return id.AppendText(make([]byte, 0, len(id))) }
 func (id *OneOf[S]) UnmarshalText(b []byte) error  { return shared(id).Set(parseOneOf[S](b)) }
 func (id OneOf[S]) GormDataType() string           { return shared(&id).GormDataType() }
-
+func (id *OneOf[S]) UnmarshalJSON(b []byte) error  { return shared(id).ReadJSON(b, parseOneOf[S]) }
 func (id OneOf[S]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(len(id))))
 }
-
-func (id *OneOf[S]) UnmarshalJSON(data []byte) error {
-	return shared(id).ReadJSON(data, parseOneOf[S])
+func (OneOf[S]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
+func (id OneOf[S]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return shared(&id).GormDBDataType(db, f)
 }
-
-func (id OneOf[S]) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return shared(&id).GormDBDataType(db, field)
-}
-
-func (id OneOf[S]) CreateClauses(field *schema.Field) []clause.Interface {
-	return shared(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *OneOf[S]) UnmarshalParam(s string) error     { return shared(id).UnmarshalParam(s) }
 func (id *OneOf[S]) Bind(s string) error               { return id.UnmarshalParam(s) }
@@ -643,11 +517,7 @@ func (id *OneOf[S]) UnmarshalMapstructure(v any) error { return shared(id).Unmar
 func (id *OneOf[S]) UnmarshalTOML(v any) error         { return shared(id).UnmarshalTOML(v) }
 func (id OneOf[S]) ValidatorValue() any                { return shared(&id).ValidatorValue() }
 func (id OneOf[S]) MarshalYAML() ([]byte, error)       { return id.MarshalJSON() }
-
 func (id *OneOf[S]) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
-
-func (id OneOf[S]) EncodeValues(key string, values *url.Values) error {
-	return shared(&id).EncodeValues(key, values)
-}
+func (id OneOf[S]) EncodeValues(k string, v *url.Values) error { return shared(&id).EncodeValues(k, v) }

@@ -80,30 +80,22 @@ func (id Refund) AppendBinary(b []byte) ([]byte, error) {
 	return types.EnumMethods(&id).AppendBinary(b)
 }
 func (id *Refund) UnmarshalBinary(b []byte) error { return types.EnumMethods(id).UnmarshalBinary(b) }
-func (id Refund) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
+func (id Refund) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
 func (id Refund) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, 24)) }
 func (id *Refund) UnmarshalText(b []byte) error {
 	return types.EnumMethods(id).Set(types.EnumMethods(id).Parse(b))
 }
 func (id Refund) GormDataType() string { return types.EnumMethods(&id).GormDataType() }
-
-func (id Refund) MarshalJSON() ([]byte, error) {
-	return types.EnumMethods(&id).MarshalJSON()
+func (id *Refund) UnmarshalJSON(b []byte) error {
+	return types.EnumMethods(id).ReadJSON(b, types.EnumMethods(id).Parse)
 }
-
-func (id *Refund) UnmarshalJSON(data []byte) error {
-	return types.EnumMethods(id).ReadJSON(data, types.EnumMethods(id).Parse)
+func (id Refund) MarshalJSON() ([]byte, error) { return types.EnumMethods(&id).MarshalJSON() }
+func (id Refund) CreateClauses(f *schema.Field) []clause.Interface {
+	return id.Token().CreateClauses(f)
 }
-
-func (id Refund) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return types.EnumMethods(&id).GormDBDataType(db, field)
+func (id Refund) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return types.EnumMethods(&id).GormDBDataType(db, f)
 }
-
-func (id Refund) CreateClauses(field *schema.Field) []clause.Interface {
-	return types.EnumMethods(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Refund) UnmarshalParam(s string) error   { return types.EnumMethods(id).UnmarshalParam(s) }
 func (id *Refund) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -118,7 +110,6 @@ func (id *Refund) UnmarshalMapstructure(v any) error {
 func (id *Refund) UnmarshalTOML(v any) error   { return types.EnumMethods(id).UnmarshalTOML(v) }
 func (id Refund) ValidatorValue() any          { return types.EnumMethods(&id).ValidatorValue() }
 func (id Refund) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *Refund) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return types.EnumMethods(id).UnmarshalYAML(decode)
 }

@@ -15,21 +15,20 @@ type Suid int64
 
 // The layout of a [Suid].
 const (
-	SuidBlockBits = 43
-	SuidIDBits    = 8
 	SuidShardBits = 2
-
-	SuidsPerBlock = 1 << SuidIDBits
+	SuidsPerBlock = 1 << suidIDBits
 	SuidShards    = 1 << SuidShardBits
 
-	MaxSuidBlock int64 = 1<<SuidBlockBits - 1
-	MaxSuid      Suid  = 1<<(SuidBlockBits+suidBlockShift) - 1
+	MaxSuidBlock int64 = 1<<suidBlockBits - 1
+	MaxSuid      Suid  = 1<<(suidBlockBits+suidBlockShift) - 1
 )
 
 const (
 	suidName typeName = "Suid"
 
-	suidBlockShift = SuidIDBits + SuidShardBits
+	suidBlockBits  = 43
+	suidIDBits     = 8
+	suidBlockShift = suidIDBits + SuidShardBits
 )
 
 // ParseSuid reads base-32 text, compressed or not, in either case, with or
@@ -88,6 +87,3 @@ func (Suid) IDFormat() Format {
 		},
 	}, Parse[Suid])
 }
-
-// SuidFromInt64 is [FromInt64] for a Suid.
-func SuidFromInt64(n int64) (Suid, error) { return FromInt64[Suid](n) }

@@ -13,8 +13,8 @@ import (
 
 func TestSuidLayout(t *testing.T) {
 	equal(t, "the constants",
-		[...]int64{types.SuidBlockBits, types.SuidIDBits, types.SuidShardBits, types.SuidsPerBlock, types.SuidShards, types.MaxSuidBlock, int64(types.MaxSuid)},
-		[...]int64{43, 8, 2, 256, 4, 1<<43 - 1, 1<<53 - 1})
+		[...]int64{types.SuidShardBits, types.SuidsPerBlock, types.SuidShards, types.MaxSuidBlock, int64(types.MaxSuid)},
+		[...]int64{2, 256, 4, 1<<43 - 1, 1<<53 - 1})
 	equal(t, "the largest parts", must(types.SuidFromParts(types.MaxSuidBlock, 255, 3)), types.MaxSuid)
 	for _, parts := range [][3]int64{{-1, 0, 0}, {1 << 43, 0, 0}, {1 << 54, 0, 0}, {1, -1, 0}, {1, 256, 0}, {1, 0, -1}, {1, 0, 4}} {
 		wantError(t, "SuidFromParts", errorOf(types.SuidFromParts(parts[0], int(parts[1]), int(parts[2]))), types.ErrRange)

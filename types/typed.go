@@ -133,30 +133,45 @@ func prefixedSchema(prefix string, plain idtype.Schema) idtype.Schema {
 
 func appendPrefix(b []byte, prefix string) []byte { return append(append(b, prefix...), '_') }
 
-func hasPrefix[Text string | []byte](text Text, prefix string) bool {
-	return len(text) > len(prefix) && text[len(prefix)] == '_' && string(text[:len(prefix)]) == prefix
+// hasPrefix has a loop because a prefix is short, and == would make a call.
+func hasPrefix(text, prefix string) bool {
+	if len(text) <= len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if text[i] != prefix[i] {
+			return false
+		}
+	}
+	return text[len(prefix)] == '_'
 }
 
 var zeroText = []byte("0")
 
-// cutPrefix returns the plain type's text in the text of a typed ID.
-func cutPrefix(d *idtype.Description, text []byte) ([]byte, error) {
+// cutPrefix returns the plain type's text in the text of a typed ID. If there is none it
+// returns nil, which the plain parser refuses, and typedError says why.
+func cutPrefix(d *idtype.Description, text []byte) []byte {
 	switch {
+	case d.Prefix == "" && d.Check() == nil:
+		return text
 	case d.Prefix == "":
-		return text, d.Check()
-	case hasPrefix(text, d.Prefix):
-		return text[len(d.Prefix)+1:], nil
+		return nil
+	case hasPrefix(asString(text), d.Prefix):
+		return text[len(d.Prefix)+1:]
 	case len(text) == 0:
-		return zeroText, nil
+		return zeroText
 	}
-	return nil, errorOf(d, text, expectedText(d), ErrSyntax)
+	return nil
 }
 
-// afterPrefix makes the plain parser's error one about the whole text.
-func afterPrefix(d *idtype.Description, text []byte, err error) error {
+// typedError makes the plain parser's error one about the whole text.
+func typedError(d *idtype.Description, text []byte, err error) error {
 	var plain *Error
-	if d.Prefix == "" || !errors.As(err, &plain) {
-		return err
+	switch {
+	case d.Prefix == "" || !errors.As(err, &plain):
+		return cmp.Or(d.Check(), err)
+	case !hasPrefix(string(text), d.Prefix):
+		return errorOf(d, text, expectedText(d), ErrSyntax)
 	}
 	return errorOf(d, text, "after the prefix, "+plain.Reason, plain.Err)
 }

@@ -38,6 +38,7 @@ func checkUnset[T types.AnyID](t *testing.T, set T, zeroText, written, shown str
 	equal(t, "JSON", string(must(json.Marshal(zero))), `"`+written+`"`)
 	equal(t, "String", zero.String(), shown)
 	equal(t, "IsValid", zero.IsValid(), true)
+	equal(t, "a marshaler returns nil", must(zero.MarshalText()) == nil || must(zero.MarshalBinary()) == nil, false)
 }
 
 func TestNoRequestNamesAnUnsetID(t *testing.T) {

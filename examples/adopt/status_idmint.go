@@ -70,30 +70,22 @@ func (id Status) AppendBinary(b []byte) ([]byte, error) {
 	return types.EnumMethods(&id).AppendBinary(b)
 }
 func (id *Status) UnmarshalBinary(b []byte) error { return types.EnumMethods(id).UnmarshalBinary(b) }
-func (id Status) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
+func (id Status) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
 func (id Status) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, 24)) }
 func (id *Status) UnmarshalText(b []byte) error {
 	return types.EnumMethods(id).Set(types.EnumMethods(id).Parse(b))
 }
 func (id Status) GormDataType() string { return types.EnumMethods(&id).GormDataType() }
-
-func (id Status) MarshalJSON() ([]byte, error) {
-	return types.EnumMethods(&id).MarshalJSON()
+func (id *Status) UnmarshalJSON(b []byte) error {
+	return types.EnumMethods(id).ReadJSON(b, types.EnumMethods(id).Parse)
 }
-
-func (id *Status) UnmarshalJSON(data []byte) error {
-	return types.EnumMethods(id).ReadJSON(data, types.EnumMethods(id).Parse)
+func (id Status) MarshalJSON() ([]byte, error) { return types.EnumMethods(&id).MarshalJSON() }
+func (id Status) CreateClauses(f *schema.Field) []clause.Interface {
+	return id.Token().CreateClauses(f)
 }
-
-func (id Status) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return types.EnumMethods(&id).GormDBDataType(db, field)
+func (id Status) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return types.EnumMethods(&id).GormDBDataType(db, f)
 }
-
-func (id Status) CreateClauses(field *schema.Field) []clause.Interface {
-	return types.EnumMethods(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Status) UnmarshalParam(s string) error   { return types.EnumMethods(id).UnmarshalParam(s) }
 func (id *Status) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -108,7 +100,6 @@ func (id *Status) UnmarshalMapstructure(v any) error {
 func (id *Status) UnmarshalTOML(v any) error   { return types.EnumMethods(id).UnmarshalTOML(v) }
 func (id Status) ValidatorValue() any          { return types.EnumMethods(&id).ValidatorValue() }
 func (id Status) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *Status) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return types.EnumMethods(id).UnmarshalYAML(decode)
 }

@@ -47,7 +47,7 @@ func String[T stringID](d Description, parse func(string) (T, error)) Handle {
 }
 
 func complete[T anyID](d *Description, parse func(string) (T, error)) Handle {
-	d.Type = reflect.TypeFor[T]()
+	d.Type, d.address = reflect.TypeFor[T](), typeAddress((*T)(nil))
 	d.Parse = func(text string) (driver.Valuer, error) { return parse(text) }
 	if d.Plain == nil {
 		d.Plain = d

@@ -6,12 +6,14 @@
 package idtype
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/masking"
@@ -50,6 +52,24 @@ type Description struct {
 	// Check reports a fault in the user's declaration, such as a bad prefix or a
 	// nil mask. The mask may be set late, so do not keep the result.
 	Check func() error
+
+	address uintptr // of the type of a pointer to Type
+}
+
+// Scan returns the ID that is stored as the given value.
+func (d *Description) Scan(stored any) (driver.Valuer, error) {
+	id := reflect.New(d.Type)
+	err := id.Interface().(sql.Scanner).Scan(stored)
+	return id.Elem().Interface().(driver.Valuer), err
+}
+
+// SetInt64 sets an addressable integer or masked ID to the value that is stored as n.
+func SetInt64(into reflect.Value, n int64) error {
+	if into.CanInt() {
+		into.SetInt(n)
+		return nil
+	}
+	return into.Addr().Interface().(sql.Scanner).Scan(n)
 }
 
 // Schema describes the text that a type writes, in the terms of JSON Schema.
@@ -111,29 +131,29 @@ func Of(t reflect.Type) *Description {
 	return cached.(*Description)
 }
 
-// known spares the methods of generic types a look-up in descriptions, which costs
-// more than writing an ID. A slot keeps the first type whose address leads to it.
-var known [1021]atomic.Pointer[knownType]
-
-type knownType struct {
-	address     uintptr
-	description *Description
-}
-
 // For returns the description of T, or nil if T is not an ID type.
-func For[T any]() *Description {
-	address := reflect.ValueOf(reflect.TypeFor[*T]()).Pointer()
-	slot := &known[address%uintptr(len(known))]
+func For[T any]() *Description { return ofTarget((*T)(nil)) }
+
+// known spares the methods of generic types a look-up in descriptions, which costs more
+// than writing an ID. A slot keeps the first description whose type's address leads to it.
+var known [4096]atomic.Pointer[Description]
+
+func ofTarget(pointer any) *Description {
+	address := typeAddress(pointer)
+	slot := &known[address/32%uintptr(len(known))]
 	first := slot.Load()
 	if first != nil && first.address == address {
-		return first.description
+		return first
 	}
-	d := Of(reflect.TypeFor[T]())
-	if first == nil {
-		slot.Store(&knownType{address, d})
+	d := Of(reflect.TypeOf(pointer).Elem())
+	if first == nil && d != nil {
+		slot.Store(d)
 	}
 	return d
 }
+
+// typeAddress returns the first word of an interface. Package reflect takes ten times as long to do so.
+func typeAddress(value any) uintptr { return *(*uintptr)(unsafe.Pointer(&value)) }
 
 // InNull returns the description of T if t is sql.Null[T], and otherwise nil.
 func InNull(t reflect.Type) *Description {

@@ -27,15 +27,23 @@ var (
 	errAlphabet = errors.New("after the prefix it has only digits and lower-case letters, without i, l, o and u")
 )
 
-// digitValues holds what each byte is worth in each of five places, and a negative number for one that is no digit.
-var digitValues = func() (values [5][256]int32) {
-	for place := range values {
-		for c := range values[place] {
-			values[place][c] = int32(strings.IndexByte(digits, byte(c))) << ((4 - place) * digitBits)
+var (
+	digitValues [5][256]int32 // what a byte is worth in each of five places; negative if it is no digit
+	digitPairs  [1024][2]byte // the two digits of every 10-bit number
+	isPair      [1 << 16]byte // 1 for two bytes that are both digits
+)
+
+func init() {
+	for place := range digitValues {
+		for c := range digitValues[place] {
+			digitValues[place][c] = int32(strings.IndexByte(digits, byte(c))) << ((4 - place) * digitBits)
 		}
 	}
-	return values
-}()
+	for n := range digitPairs {
+		digitPairs[n] = [2]byte{digits[n>>digitBits], digits[n%32]}
+		isPair[binary.LittleEndian.Uint16(digitPairs[n][:])] = 1
+	}
+}
 
 // fiveDigits returns the value of the first five bytes, which is negative unless all are digits.
 func fiveDigits(s string) int64 {
@@ -45,17 +53,10 @@ func fiveDigits(s string) int64 {
 
 // IsText reports whether s has the length and the digits of a masked text, after its prefix.
 func IsText(s string) bool {
-	return len(s) == TextLen && s[0]-'0' <= 7 &&
-		fiveDigits(s[1:])|fiveDigits(s[6:])|fiveDigits(s[11:])|fiveDigits(s[16:])|fiveDigits(s[21:]) >= 0
+	at := func(i int) byte { return isPair[uint16(s[i])|uint16(s[i+1])<<8] }
+	return len(s) == TextLen && s[0] <= '7' &&
+		at(0)&at(2)&at(4)&at(6)&at(8)&at(10)&at(12)&at(14)&at(16)&at(18)&at(20)&at(22)&at(24) != 0
 }
-
-// digitPairs holds the two digits of every 10-bit number.
-var digitPairs = func() (pairs [1024][2]byte) {
-	for n := range pairs {
-		pairs[n] = [2]byte{digits[n>>digitBits], digits[n%32]}
-	}
-	return pairs
-}()
 
 // AppendText appends the 26 digits for a stored integer, which must not be negative.
 func (k Keys) AppendText(b []byte, stored int64) []byte {

@@ -8,17 +8,17 @@ import (
 )
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	for _, f := range files {
-		want, err := f.source()
+	for _, name := range fileNames {
+		want, err := source(name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := os.ReadFile(filepath.Join("..", "..", f.name))
+		got, err := os.ReadFile(filepath.Join("..", "..", name))
 		if err != nil {
 			t.Fatal(err)
 		}
 		if !bytes.Equal(bytes.ReplaceAll(got, []byte("\r\n"), []byte("\n")), want) {
-			t.Errorf("%s is stale: run go generate ./types", f.name)
+			t.Errorf("%s is stale: run go generate ./types", name)
 		}
 	}
 }
