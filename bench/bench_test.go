@@ -38,7 +38,7 @@ func TestEveryRowRuns(t *testing.T) {
 		rows    int
 		figures string
 	}{
-		{"speed", 53, `^[\d.]+ \S?s \| [^|]+ \| [\d.]+ \S?s \| [\d.]+ \| [\d.]+ to [\d.]+ \| (none|≥ [\d.]+ \| \W*(yes|no))`},
+		{"speed", 62, `^[\d.]+ \S?s \| [^|]+ \| [\d.]+ \S?s \| [\d.]+ \| [\d.]+ to [\d.]+ \| (none|≥ [\d.]+ \| \W*(yes|no))`},
 		{"scale", 8, `^[\d.]+ \S?s \| [\d.]+ \S?s \| [\d.]+x \|`},
 		{"size", 19, `^\S+( \| [\d.]+ MB){3} \| [1-9]\d+ \|$`},
 	} {

@@ -33,8 +33,8 @@ func generationRows() []row {
 			return compare(ctx, s.rounds, s.sample, parallel(nextSuid(ctx)), comparison{peers: peerGenerators(parallel)})
 		}},
 		{"generate/RONUUID/burst", func(ctx context.Context, s *settings) ([][]string, error) {
-			return compare(ctx, s.rounds, s.sample, burst(newRONUUID),
-				comparison{[]*contender{burst(newUUIDv7)}, 2, "2,048 at a time, a millisecond apart"})
+			return compare(ctx, s.rounds, s.sample, burst(newRONUUID, ronEventsPerMilli/2),
+				comparison{[]*contender{burst(newUUIDv7, ronEventsPerMilli/2)}, 2, "2,048 at a time, a millisecond apart"})
 		}},
 		{"generate/RONUUID/sustained", sustainedRON},
 	}
@@ -70,8 +70,9 @@ func parallel(g generator) *contender {
 // ronEventsPerMilli is the ceiling of the calendar format.
 const ronEventsPerMilli = 4096
 
-func burst(g generator) *contender {
-	c := repeat(g, ronEventsPerMilli/2)
+// burst makes n IDs, and then lets a millisecond pass.
+func burst(g generator, n int) *contender {
+	c := repeat(g, n)
 	c.prepare = func() error {
 		for start := time.Now(); time.Since(start) < time.Millisecond; {
 			runtime.Gosched() // a sleep would let the processor go cold

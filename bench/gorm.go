@@ -29,7 +29,7 @@ var (
 	durableSingles = insertion{name: "durable", rows: 10, durable: true}
 )
 
-type order[T types.ID] struct {
+type order[T types.AnyID] struct {
 	ID    T
 	Name  string
 	Cents int64
@@ -67,7 +67,7 @@ func gormRows() []row {
 	return rows
 }
 
-func gormRow[T types.ID](e engine, w insertion, key string, newID func() T, options ...gormplugin.Option) row {
+func gormRow[T types.AnyID](e engine, w insertion, key string, newID func() T, options ...gormplugin.Option) row {
 	return row{fmt.Sprintf("gorm/%s/%s/%s", e, w.name, key), func(ctx context.Context, s *settings) (lines [][]string, err error) {
 		err = withDatabase(s, e, func(d database) error {
 			if !w.durable {
@@ -89,7 +89,7 @@ func gormRow[T types.ID](e engine, w insertion, key string, newID func() T, opti
 				byHand := inserter("keys set by hand", plain, "orders", w, order[T]{Name: orderName, Cents: 1999}, func(o *order[T]) { o.ID = newID() })
 				hook := inserter("UUIDv7 hook", hooked, "hooked_orders", w, hookedOrder{Name: orderName, Cents: 1999}, nil)
 				lines, err = compare(ctx, s.manyRounds(), 0, ours,
-					comparison{[]*contender{byHand}, within(1.03), "within 3%"},
+					comparison{[]*contender{byHand}, 0.95, "whose generator has no lease"},
 					comparison{peers: []*contender{hook}, target: 1})
 				return err
 			})

@@ -63,7 +63,7 @@ func runJobIfChild() {
 }
 
 // insertInBatches holds all the rows in one slice, and so in one transaction.
-func insertInBatches[T types.ID](j job, options ...gormplugin.Option) error {
+func insertInBatches[T types.AnyID](j job, options ...gormplugin.Option) error {
 	return database{j.Engine, j.Place}.withPool(func(pool *sql.DB) error {
 		db, err := openGORM(j.Engine, pool, gormplugin.New(options...))
 		if err != nil {

@@ -1,7 +1,7 @@
 // Bench measures idmint beside other ID libraries, and prints Markdown tables.
 //
 //	go run .                  speed, against the targets
-//	go run . -mode headline   the same, for work in memory and single SQLite inserts
+//	go run . -mode headline   the same, for the default path and work in memory
 //	go run . -mode scale      time and peak memory at 100,000 and 1,000,000
 //	go run . -mode size       table and index size for a million rows
 //	go run . -rows '^parse/' -rounds 51 -cpuprofile cpu.prof

@@ -91,6 +91,14 @@ func drawUUID(r *rand.Rand) uuid.UUID {
 	return id
 }
 
+func drawUUIDv7(r *rand.Rand) uuid.UUID {
+	id := uuid.UUID(drawULID(r))
+	id[6], id[8] = id[6]&0x0f|0x70, id[8]&0x3f|0x80
+	return id
+}
+
+func drawInt64(r *rand.Rand) int64 { return int64(drawSnowflake44(r)) }
+
 func drawULID(r *rand.Rand) ulid.ULID {
 	id := ulid.MustNew(ulid.Timestamp(drawTime(r)), nil)
 	fill(r, id[6:])

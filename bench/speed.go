@@ -17,12 +17,12 @@ The ratio is the peer's time over ours, so higher is better: it is the median of
 var speedColumns = []string{"Work", "idmint", "Peer", "Peer's time", "Ratio", "95% interval", "Target", "Met", "Notes"}
 
 func reportSpeed(ctx context.Context, s *settings, out io.Writer) error {
-	return printTable(ctx, s, out, slices.Concat(memoryRows(), gormRows(), serverRows()), speedColumns, speedLegend)
+	return printTable(ctx, s, out, slices.Concat(defaultPathRows(), memoryRows(), gormRows(), serverRows()), speedColumns, speedLegend)
 }
 
 func reportHeadline(ctx context.Context, s *settings, out io.Writer) error {
 	inserts := slices.DeleteFunc(gormRows(), func(r row) bool { return !strings.HasPrefix(r.name, "gorm/sqlite/single/") })
-	return printTable(ctx, s, out, slices.Concat(memoryRows(), inserts), speedColumns, speedLegend)
+	return printTable(ctx, s, out, slices.Concat(defaultPathRows(), memoryRows(), inserts), speedColumns, speedLegend)
 }
 
 // memoryRows are the rows that do no I/O.

@@ -26,7 +26,7 @@ type (
 )
 
 func drawTyped(r *rand.Rand) typedID   { return typedID(drawSnowflake44(r)) }
-func drawMasked(r *rand.Rand) maskedID { return maskedID(drawSnowflake44(r)) }
+func drawMasked(r *rand.Rand) maskedID { return must(types.FromInt64[maskedID](drawInt64(r))) }
 
 func drawTypeID(r *rand.Rand) typeID {
 	id := drawULID(r) // a time and random bits, as in a UUIDv7
@@ -46,7 +46,7 @@ func typedRows() []row {
 		versus("typed/parse", func() *contender { return parserOf("Parse", drawTyped, types.Parse[typedID]) }, parseTypeID, 2),
 		versus("typed/marshal", func() *contender { return marshalerOf("MarshalText", drawTyped) }, marshalTypeID, 2),
 		versus("masked/parse", func() *contender { return parserOf("Parse", drawMasked, types.Parse[maskedID]) }, parseTypeID, 1),
-		versus("masked/marshal", func() *contender { return marshalerOf("MarshalText", drawMasked) }, marshalTypeID, 1),
+		versus("masked/marshal", func() *contender { return marshalerOf("MarshalText", drawMasked) }, marshalTypeID, 2),
 	}
 }
 
