@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/idmint/idmint/tests/testdb"
@@ -230,4 +231,17 @@ func (s transactionSuite[T]) otherSchema(t *testing.T, database testdb.Database)
 		runSQL(t, tx, "USE information_schema")
 	}
 	newLedger[T](t).add(fillIDs(t, m, tx, 3)...)
+}
+
+func TestNextWaitsForAConnectionAsLongAsItTakes(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	synctest.Test(t, func(t *testing.T) {
+		pool := poolOf(t, database, 1)
+		store, tx := createStore(t, database, pool, 0), beginTx(t, pool)
+		time.AfterFunc(time.Hour, func() { _ = tx.Rollback() })
+		concurrently(t, 100, func(int) error {
+			_, err := store.Next(t.Context())
+			return err
+		})
+	})
 }

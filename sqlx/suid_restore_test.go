@@ -4,10 +4,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/tests/testdb"
@@ -305,5 +307,87 @@ func TestReservingStartsNoSnapshot(t *testing.T) {
 			t.Error("the transaction does not see a row that was committed before its first read")
 		}
 		succeed(t, tx.Commit())
+	})
+}
+
+// age moves the store's marks into the past, to before the server started.
+func age(t *testing.T, pool *sql.DB, by time.Duration) {
+	t.Helper()
+	runSQL(t, pool, fmt.Sprint("UPDATE idmint_suid_marks SET drawn_at = drawn_at - ", by.Milliseconds()))
+}
+
+func TestARestartSkipsOnceAndQuietly(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		var log journal
+		database = patient(database)
+		pool, ids := poolOf(t, database, 1), newLedger[types.Suid](t)
+		ids.add(reserveBlocks(t, log.createStore(t, database, pool), 1000)...)
+		age(t, pool, 20*365*24*time.Hour)
+
+		var stores []*sqlx.SuidStore
+		for range 4 {
+			stores = append(stores, log.createStore(t, database, pool))
+		}
+		ids.add(fillAndEnd(t, stores[0], pool, 1, (*sql.Tx).Commit)...)
+		concurrently(t, len(stores), func(i int) error {
+			id, err := stores[i].Next(t.Context())
+			if ids.add(id); id.Block() < 10_000 || len(id.Base32()) > 5 {
+				t.Errorf("after a burst and a long gap, the block is %d", id.Block())
+			}
+			return err
+		})
+		log.expect(t)
+	})
+}
+
+func TestAThousandOpeningsAddOneDigitAtMost(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	database.DSN = ":memory:"
+	pool := poolOf(t, database, 1)
+	var id types.Suid
+	for range 1000 {
+		id = nextID(t, createStore(t, database, pool, 0))
+		age(t, pool, time.Hour)
+	}
+	if id.Block() < 2000 || len(id.Base32()) > 5 { // block 1,000 has four digits
+		t.Errorf("the last Suid is %s, of block %d", id.Base32(), id.Block())
+	}
+}
+
+func TestAnotherStoreDoesNotRepeatWhatSQLiteRolledBack(t *testing.T) {
+	database, ids := testdb.New(t, testdb.SQLite), newLedger[types.Suid](t)
+	pool := poolOf(t, database, 1)
+	stores := []*sqlx.SuidStore{createStore(t, database, pool, 0), createStore(t, database, pool, 0)}
+	for _, store := range stores {
+		ids.add(fillAndEnd(t, store, pool, 300, (*sql.Tx).Rollback)...)
+	}
+}
+
+func TestANewSQLiteFileStartsAgain(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	for range 2 {
+		pool := database.Open(t)
+		if got := reserveBlocks(t, createStore(t, database, pool, 0), 50)[0]; got.Block() != 1 {
+			t.Errorf("the first block is %d", got.Block())
+		}
+		succeed(t, errors.Join(pool.Close(), os.Remove(database.URL)))
+	}
+}
+
+func TestOldMarksAreDeletedBesideAnOpenTransaction(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		var log journal
+		if database.Engine != testdb.Postgres {
+			database = withParameter(database, "sql_safe_updates=1")
+		}
+		held, pool := poolOf(t, database, 1), database.Open(t)
+		holder, store := log.createStore(t, database, held), log.createStore(t, database, pool)
+		fillIDs(t, holder, beginTx(t, held), 600)
+		for i := 0; i < 2 || selectInt(t, pool, "SELECT MIN(next_position) FROM idmint_suid_marks") < 60*types.SuidsPerBlock; i++ {
+			if reserveBlocks(t, store, 1); i == 1000 {
+				t.Fatal("the old marks are never deleted")
+			}
+		}
+		log.expect(t)
 	})
 }

@@ -21,6 +21,7 @@ func TestServerRestarts(t *testing.T) {
 			t.Run("with a snapshot of its files", func(t *testing.T) { testFilesPutBack(t, s, s.snapshot) })
 			t.Run("with a base backup", func(t *testing.T) { testFilesPutBack(t, s, s.baseBackup) })
 			t.Run("with no timeline", func(t *testing.T) { testWithoutTimeline(t, s) })
+			t.Run("with a role that lacks grants", func(t *testing.T) { testWithoutTheGuardsGrants(t, s) })
 			t.Run("with locked tables", func(t *testing.T) { testLockedAtStartUp(t, s) })
 			t.Run("with asynchronous commits", func(t *testing.T) { testAsynchronousCommits(t, s) })
 			t.Run("without fsync", func(t *testing.T) { testWithoutFsync(t, s) })

@@ -74,32 +74,6 @@ func TestDumpRestoredInPlace(t *testing.T) {
 	}, servers...)
 }
 
-// The role has the counter's privileges alone, so the store must either refuse it or notice the restore.
-func TestARoleWithoutTheGuardsGrantsRepeatsNothing(t *testing.T) {
-	onEngines(t, func(t *testing.T, engine testdb.Engine) {
-		s := startServer(t, engine)
-		name := s.createDatabase(t)
-		l, admin := newLedger(t), s.database(name)
-		write(1000, l.start(admin, spareConnection))
-		execute(t, admin, "CREATE ROLE app LOGIN", "GRANT ALL ON idmint_settings, idmint_snowflake_nodes TO app", "GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO app")
-		startAsApp := func() *writer {
-			w := l.launch(asRole(admin, "app"), spareConnection)
-			if _, err := w.do("open", 0); err != nil {
-				_, grants, _ := strings.Cut(err.Error(), "have an administrator run:")
-				execute(t, admin, grants)
-				w.must("open", 0)
-			}
-			return w
-		}
-		stop(startAsApp())
-		backup := dump(t, admin)
-		write(3000, startAsApp())
-		restore(t, admin, backup)
-		execute(t, admin, "GRANT USAGE ON SCHEMA public TO app")
-		write(3000, startAsApp())
-	}, testdb.Postgres)
-}
-
 func TestSameDumpRestoredTwice(t *testing.T) {
 	onEngines(t, func(t *testing.T, engine testdb.Engine) {
 		l, database := newLedger(t), testdb.New(t, engine)
