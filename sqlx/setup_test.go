@@ -297,6 +297,17 @@ func TestAServerWithoutATimelineKeepsTheOtherProtections(t *testing.T) {
 	log.expect(t, wentBack, restored)
 }
 
+// Neon's timeline never changes, but a restore gives it another branch.
+func TestANeonRestoreIsNoticed(t *testing.T) {
+	var log journal
+	database := testdb.New(t, testdb.Postgres)
+	useEverything(t, withParameter(database, "neon.timeline_id=aa"), &log)
+	useEverything(t, withParameter(database, "neon.timeline_id=aa"), &log)
+	log.expect(t)
+	checkOneJump(t, useEverything(t, withParameter(database, "neon.timeline_id=bb"), &log))
+	log.expect(t, restored)
+}
+
 func TestASecondStoreIsRefused(t *testing.T) {
 	var log journal
 	withPath := ownPostgresDatabase(t)

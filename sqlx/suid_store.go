@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
@@ -49,46 +51,40 @@ const (
 //
 // Make one with [CreateSuidStore].
 type SuidStore struct {
-	shard    int
-	counter  *reserve.Counter
-	refiller *reserve.Refiller
-	cache    *atomic.Pointer[suidCache]
-	served   *reserve.Database // has the caller's tables and transactions
+	shard   int
+	counter *reserve.Counter
+	cache   *suidCache
+	served  *reserve.Database // has the caller's tables and transactions
 }
 
 // StoreOption configures [CreateSuidStore]. A nil option is skipped.
 type StoreOption func(*storeConfig)
 
-type storeConfig struct {
-	minJump, maxJump int64
-	schemaPerTenant  bool
-	existing         bool
-	logger           *slog.Logger
-}
+type storeConfig reserve.StoreOptions
 
 // WithJump limits the random number of blocks that the store jumps when its database has gone back.
 // minBlocks must be more than the database can lose, which is the blocks handed out since its
 // oldest backup. The defaults are 2^20 and 2^24, after which Suids have about seven digits.
 func WithJump(minBlocks, maxBlocks int64) StoreOption {
-	return func(c *storeConfig) { c.minJump, c.maxJump = minBlocks, maxBlocks }
+	return func(c *storeConfig) { c.MinJump, c.MaxJump = minBlocks, maxBlocks }
 }
 
 // WithSchemaPerTenant allows stores of the same shard in other PostgreSQL schemas. They issue the
 // same IDs, so pass it only if no two of them write to one table. It is not needed where the
 // search path is the tenant's schema alone, unless the schema public has a store.
 func WithSchemaPerTenant() StoreOption {
-	return func(c *storeConfig) { c.schemaPerTenant = true }
+	return func(c *storeConfig) { c.SchemaPerTenant = true }
 }
 
 // WithExistingStore makes [CreateSuidStore] return [ErrNoSuidStore] if there is
 // no store, so that a mistyped address cannot start again from block 1.
 func WithExistingStore() StoreOption {
-	return func(c *storeConfig) { c.existing = true }
+	return func(c *storeConfig) { c.Create = false }
 }
 
 // WithStoreLogger sets where jumps, and warnings about the set-up, go. Nil stands for [slog.Default].
 func WithStoreLogger(logger *slog.Logger) StoreOption {
-	return func(c *storeConfig) { c.logger = logger }
+	return func(c *storeConfig) { c.Logger = logger }
 }
 
 // CreateSuidStore opens the database's store, creating it if there is none. The shard is
@@ -96,7 +92,7 @@ func WithStoreLogger(logger *slog.Logger) StoreOption {
 // shard or comes from a newer release, or if IDs would repeat on this server. If the role
 // lacks a privilege, the error has the SQL to run.
 func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int, opts ...StoreOption) (*SuidStore, error) {
-	c := storeConfig{minJump: defaultMinJump, maxJump: defaultMaxJump}
+	c := storeConfig{Options: reserve.Options{Create: true}, MinJump: defaultMinJump, MaxJump: defaultMaxJump}
 	for _, option := range opts {
 		if option != nil {
 			option(&c)
@@ -106,16 +102,11 @@ func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int, opts
 	if err := errors.Join(err, checkShard(shard), c.checkJump()); err != nil {
 		return nil, err
 	}
-	counter, err := reserve.OpenStore(ctx, db, facts, shard, reserve.StoreOptions{
-		Options:         reserve.Options{Create: !c.existing, Logger: c.logger},
-		SchemaPerTenant: c.schemaPerTenant,
-		MinJump:         c.minJump * types.SuidsPerBlock,
-		MaxJump:         c.maxJump * types.SuidsPerBlock,
-	})
+	counter, err := reserve.OpenStore(ctx, db, facts, shard, reserve.StoreOptions(c))
 	if err != nil {
 		return nil, storeError("opening", err)
 	}
-	s := &SuidStore{shard: shard, counter: counter, refiller: counter.DB.NewRefiller(), cache: new(atomic.Pointer[suidCache]), served: counter.DB}
+	s := &SuidStore{shard: shard, counter: counter, cache: &suidCache{turn: ctxlock.New()}, served: counter.DB}
 	s.dropCache()
 	return s, nil
 }
@@ -150,8 +141,8 @@ func checkShard(shard int) error {
 }
 
 func (c storeConfig) checkJump() error {
-	if c.minJump < 1 || c.maxJump < c.minJump || c.maxJump > longestJump {
-		return fmt.Errorf("sqlx: WithJump needs 1 <= min <= max <= 2^40, not %d and %d: %w", c.minJump, c.maxJump, types.ErrRange)
+	if c.MinJump < 1 || c.MaxJump < c.MinJump || c.MaxJump > longestJump {
+		return fmt.Errorf("sqlx: WithJump needs 1 <= min <= max <= 2^40, not %d and %d: %w", c.MinJump, c.MaxJump, types.ErrRange)
 	}
 	return nil
 }
@@ -201,22 +192,10 @@ func (s *SuidStore) Next(ctx context.Context) (types.Suid, error) {
 	if err := s.checkOpened(); err != nil {
 		return 0, err
 	}
-	if id, ok := s.cache.Load().TryNext(); ok {
+	if id, ok := s.cache.blocks.Load().TryNext(); ok {
 		return id, nil
 	}
-	return s.refill(ctx)
-}
-
-func (s *SuidStore) refill(ctx context.Context) (id types.Suid, err error) {
-	err = s.refiller.Wait(ctx, s.refillInto(&id))
-	return id, err
-}
-
-func (s *SuidStore) refillInto(id *types.Suid) func(context.Context) error {
-	return func(ctx context.Context) (err error) {
-		*id, err = s.cache.Load().Next(ctx)
-		return err
-	}
+	return s.cache.refill(ctx)
 }
 
 // FillTx sets every element of ids to a new ID, for rows that tx will insert. It
@@ -242,12 +221,12 @@ func (s *SuidStore) fill(ctx context.Context, tx Querier, ids []types.Suid) (err
 		return errNilTransaction
 	}
 	for i := 0; i < len(ids) && err == nil; i++ {
-		switch id, ok := s.cache.Load().TryNext(); {
+		switch id, ok := s.cache.blocks.Load().TryNext(); {
 		case ok:
 			ids[i] = id
 		case s.served != s.counter.DB:
-			ids[i], err = s.refill(ctx)
-		case !s.refiller.TrySpare(ctx, s.refillInto(&ids[i])):
+			ids[i], err = s.cache.refill(ctx)
+		case !s.served.HasSpare() || !s.cache.tryRefill(ctx, &ids[i]):
 			return s.reserveIn(ctx, tx, ids[i:])
 		}
 	}
@@ -346,31 +325,67 @@ func (s *SuidStore) AdvancePastKeys(ctx context.Context, tx Querier, table, colu
 	if err != nil {
 		return fmt.Errorf("sqlx: checking the keys of %q: %w", table, err)
 	}
-	if first := s.cache.Load().firstBlock.Load(); passed.Block() > 0 && first <= passed.Block() {
+	if first := s.cache.blocks.Load().firstBlock.Load(); passed.Block() > 0 && first <= passed.Block() {
 		s.dropCache()
 	}
 	return nil
 }
 
-// suidCache holds committed blocks.
+// suidCache holds committed blocks, which one goroutine at a time refills.
 type suidCache struct {
+	blocks    atomic.Pointer[suidBlocks]
+	turn      ctxlock.Lock
+	notBefore time.Time // of the next call of tryRefill that tries; guarded by turn
+}
+
+// refill is for a caller that holds none of the pool's connections.
+func (c *suidCache) refill(ctx context.Context) (types.Suid, error) {
+	if err := c.turn.Lock(ctx); err != nil {
+		return 0, err
+	}
+	defer c.turn.Unlock()
+	return c.blocks.Load().Next(ctx)
+}
+
+// tryRefill is for a caller that is in a transaction. It does not wait for
+// the turn, whose holder may be waiting for the caller's connection.
+func (c *suidCache) tryRefill(ctx context.Context, id *types.Suid) bool {
+	const backoff = 5 * time.Second
+	if !c.turn.TryLock() {
+		return false
+	}
+	defer c.turn.Unlock()
+	if time.Now().Before(c.notBefore) {
+		return false
+	}
+	attempt, cancel := context.WithTimeout(ctx, reserve.SpareTimeout)
+	defer cancel()
+	var err error
+	if *id, err = c.blocks.Load().Next(attempt); err != nil && ctx.Err() == nil {
+		c.notBefore = time.Now().Add(backoff)
+	}
+	return err == nil
+}
+
+// suidBlocks is a generator that knows its lowest block.
+type suidBlocks struct {
 	*types.SuidGenerator
 	store      *SuidStore
-	firstBlock atomic.Int64 // of those that it holds; zero while it is reserving more
+	firstBlock atomic.Int64 // zero while it is reserving more
 }
 
 func (s *SuidStore) dropCache() {
-	cache := &suidCache{store: s}
-	cache.SuidGenerator = types.NewSuidGenerator(cache)
-	s.cache.Store(cache)
+	blocks := &suidBlocks{store: s}
+	blocks.SuidGenerator = types.NewSuidGenerator(blocks)
+	s.cache.blocks.Store(blocks)
 }
 
 // ReserveBlocks is called by the generator, once it has used all its blocks.
-func (c *suidCache) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
-	c.firstBlock.Store(0)
-	blocks, err := c.store.ReserveBlocks(ctx, n)
+func (b *suidBlocks) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
+	b.firstBlock.Store(0)
+	blocks, err := b.store.ReserveBlocks(ctx, n)
 	if err == nil {
-		c.firstBlock.Store(blocks[0].Block())
+		b.firstBlock.Store(blocks[0].Block())
 	}
 	return blocks, err
 }

@@ -21,8 +21,11 @@ import (
 func testWithoutFsync(t *testing.T, s *server) {
 	s.shutDown()
 	s.start("--fsync=off")
-	l := &ledger{t: t}
-	l.start(s.database(s.createDatabase(t)), spareConnection)
+	l, database := &ledger{t: t}, s.database(s.createDatabase(t))
+	neon := database // where that setting is safe
+	neon.DSN += "&neon.timeline_id=aa"
+	l.start(neon, spareConnection)
+	l.start(database, spareConnection)
 	if logged := l.logged(); strings.Count(logged, "fsync") != 1 {
 		t.Errorf("the log of a start does not name fsync once: %q", logged)
 	}

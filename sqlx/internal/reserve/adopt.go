@@ -54,7 +54,7 @@ func (c *Counter) Adopt(ctx context.Context, pool *sql.DB, d *dialect.Dialect) (
 	}
 	// A copy of this store has its id too, but under another name.
 	if theirs.id == ours.id && found.database == c.DB.server.database && found.schema == c.DB.server.schema {
-		if other.Traits().OneWriter {
+		if other.Dialect.OneWriter {
 			return c.DB, 0, nil // a transaction there blocks this store's own connections
 		}
 		return other, 0, nil
@@ -76,12 +76,12 @@ func (db *Database) retire(ctx context.Context, record storeRecord) (position sq
 	if readOnly, err := db.IsReadOnly(ctx); err != nil || readOnly {
 		return position, err
 	}
-	script := append(db.suidCounter().retirementScript(),
+	script := append(db.backend.counter(db).retirementScript(),
 		fmt.Sprintf("UPDATE %s SET value = %d WHERE name = '%s'", db.Name(settingsTable), retiredVersion, db.feature.versionKey()))
 	err = db.Retry(ctx, func() error {
-		err := db.backend.alter(ctx, db, script)
+		err := db.alter(ctx, script)
 		if db.IsMissing(err) || err != nil && mentions(err, retiredCounter) { // another process has renamed the counter
-			if db.backend.alter(ctx, db, script[1:]) == nil {
+			if db.alter(ctx, script[1:]) == nil {
 				return nil
 			}
 		}

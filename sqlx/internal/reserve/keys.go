@@ -34,7 +34,7 @@ func (db *Database) keyColumn(table, name string) (k keyColumn, err error) {
 // largestUpTo has no subquery, which Vitess would refuse for a sharded table.
 func (k keyColumn) largestUpTo(ctx context.Context, q dialect.Querier, limit int64) (int64, error) {
 	var largest key
-	err := QueryRow(ctx, q, "SELECT ", []Column{{"MAX(" + k.name + ")", &largest}}, fmt.Sprintf(" FROM %s WHERE %s > 0 AND %[2]s <= %d", k.table, k.name, limit))
+	err := queryRow(ctx, q, "SELECT ", []Column{{"MAX(" + k.name + ")", &largest}}, fmt.Sprintf(" FROM %s WHERE %s > 0 AND %[2]s <= %d", k.table, k.name, limit))
 	return largest.Int64, err
 }
 
@@ -48,7 +48,7 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 	reached := c.recall().reached << types.SuidShardBits
 	var found keys
 	err = c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) (err error) {
-		if tx != nil && db.Traits().OneWriter {
+		if tx != nil && db.Dialect.OneWriter {
 			// A transaction that reads before it writes fails at once if it meets another writer.
 			_, _ = q.ExecContext(ctx, "DELETE FROM "+k.table+" WHERE 0") // the read reports a missing table
 		}
@@ -57,11 +57,11 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 		}
 		return c.checkStoreBeside(ctx, q, k.table)
 	})
-	log := c.DB.Logger().With("table", k.table, "column", k.name)
+	log := c.DB.logger().With("table", k.table, "column", k.name)
 	switch {
 	case db.failedAs(err, denied):
 		log.WarnContext(ctx, "idmint: new Suids can collide with a table's older keys, because the role may not read them: run this SQL and restart",
-			"sql", "GRANT SELECT ("+k.name+") ON "+k.table+" TO "+db.Role()+";")
+			"sql", "GRANT SELECT ("+k.name+") ON "+k.table+" TO "+db.server.role+";")
 		return 0, nil
 	case db.IsMissing(err):
 		return 0, fmt.Errorf("%w: %w", ErrNoKeyColumn, err)
@@ -137,13 +137,13 @@ func (k keyColumn) read(ctx context.Context, q dialect.Querier, reached int64) (
 // In the store's own database it prefers a spare connection, since a read in tx starts its snapshot and may lock rows.
 func (c *Counter) readBeside(ctx context.Context, db *Database, tx dialect.Querier, work func(context.Context, dialect.Querier) error) error {
 	onPool := func(ctx context.Context) error {
-		return db.Durably(ctx, func(conn dialect.Querier) error { return work(ctx, conn) })
+		return db.onConnection(ctx, func(conn dialect.Querier) error { return work(ctx, conn) })
 	}
 	if tx == nil {
 		return db.Retry(ctx, func() error { return onPool(ctx) })
 	}
-	if db == c.DB && db.hasSpare() {
-		attempt, cancel := context.WithTimeout(ctx, spareTimeout)
+	if db == c.DB && db.HasSpare() {
+		attempt, cancel := context.WithTimeout(ctx, SpareTimeout)
 		defer cancel()
 		if onPool(attempt) == nil {
 			return nil

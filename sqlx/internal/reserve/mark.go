@@ -74,14 +74,14 @@ func (m mark) skip(started int64) int64 {
 		block  = types.SuidsPerBlock
 
 		maxRepeats     = 4           // a gap is taken to use at most this many times what the past did
-		youngAllowance = 300 * block // for a store that is too young to have a rate
+		youngAllowance = 200 * block // for a store that is too young to have a rate
 	)
 	gap, age := float64(started-m.at), float64(m.during)
 	if !m.exists() || gap <= 0 {
 		return 0
 	}
 	expected := float64(m.used) * min(gap/(age+10*second), maxRepeats)
-	wanted := expected*(2+math.Log2(1+expected)) + youngAllowance*math.Pow(math.Log1p(gap/(age+second)), 1.5)
+	wanted := expected*(2+math.Log2(1+expected)) + youngAllowance*math.Pow(math.Log1p(gap/(age+second/100)), 1.5)
 
 	// Near the limit a longer gap must still give a longer skip, or both histories would land on the limit.
 	if room := float64(m.room()); wanted > room/2 {
@@ -106,7 +106,7 @@ func (m mark) room() int64 {
 type markFile string
 
 func (db *Database) markFile() markFile {
-	if !db.Traits().OneWriter || db.server.database.String == "" {
+	if !db.Dialect.OneWriter || db.server.database.String == "" {
 		return ""
 	}
 	return markFile(db.server.database.String + "-idmint")

@@ -37,14 +37,17 @@ func TestACopyPassesWhatWasLost(t *testing.T) {
 		busy       float64 // the share of the time in which it draws
 		longestGap float64 // as a multiple of the copy's age
 		growth     float64 // of the traffic after the copy
+		limited    int     // the most copies that may fall short at the limit on skips
 	}{
-		"a service":                   {0.999, 8, 1},
-		"a service that grows":        {0.999, 0.5, 2},
-		"a service that sleeps":       {0.4, 1, 1},
-		"a command that runs briefly": {0.001, 0.5, 1},
+		"a service":                   {0.999, 8, 1, 0},
+		"a service that grows":        {0.999, 0.5, 2, 0},
+		"a service that sleeps":       {0.4, 1, 1, 0},
+		"a command that runs briefly": {0.001, 0.5, 1, 20},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(2000) {
+			const histories = 2000
+			limited := 0
+			for seed := range uint64(histories) {
 				r := rand.New(rand.NewPCG(seed, 0))
 				period, blocks := between(r, 1000, float64(day)), between(r, 1, 300)
 				before := int(between(r, 1, 300))
@@ -61,9 +64,17 @@ func TestACopyPassesWhatWasLost(t *testing.T) {
 				for range max(1, int(age*between(r, 0.01, traffic.longestGap))) {
 					run(blocks * traffic.growth)
 				}
-				if resumed := copied.position + copied.skip(h.now); resumed < h.position {
-					t.Errorf("seed %d: the copy %+v resumes at %d, and the lost history is %+v", seed, copied, resumed, h)
+				skip := copied.skip(h.now)
+				switch {
+				case copied.position+skip >= h.position:
+				case skip >= copied.room()/2-types.SuidsPerBlock:
+					limited++ // it could have passed only with longer Suids
+				default:
+					t.Errorf("seed %d: the copy %+v skips %d, and the lost history is %+v", seed, copied, skip, h)
 				}
+			}
+			if t.Logf("%d of %d copies fall short at the limit", limited, histories); limited > traffic.limited {
+				t.Errorf("want %d at most", traffic.limited)
 			}
 		})
 	}

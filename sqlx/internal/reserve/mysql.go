@@ -1,7 +1,6 @@
 package reserve
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/types"
 )
 
 // mysql serves MySQL and MariaDB. Its statements hold their integers as text,
@@ -20,7 +20,7 @@ func (mysql) traits() Traits {
 	return Traits{
 		version:       "CONCAT(@@version, ' ', @@version_comment)",
 		Now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
-		Random:        "RAND()",
+		afterUse:      []string{"COMMIT"}, // the session may have autocommit off
 		tableOptions:  " ENGINE=InnoDB",
 		insertMissing: "INSERT IGNORE %s",
 	}
@@ -96,22 +96,6 @@ func (mysql) hazards(f Feature) []hazard {
 	}
 }
 
-// read ends the transaction that a SELECT starts when autocommit is off. Its snapshot
-// and its locks would otherwise stay with the connection, in the pool.
-func (mysql) read(ctx context.Context, pool *sql.DB, columns []Column) error {
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	var autocommit bool
-	err = QueryRow(ctx, conn, "SELECT ", append([]Column{{"@@autocommit", &autocommit}}, columns...), "")
-	if !autocommit {
-		return cmp.Or(err, dialect.ExecAll(ctx, conn, "COMMIT"))
-	}
-	return err
-}
-
 // isReadOnly compares with text because MariaDB 12 gives read_only a name, where other servers give a number.
 func (mysql) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err error) {
 	err = db.Read(ctx, nil, Column{
@@ -120,16 +104,8 @@ func (mysql) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err e
 	return readOnly, err
 }
 
-func (mysql) alter(ctx context.Context, db *Database, script []string) error {
-	return db.Durably(ctx, func(conn dialect.Querier) error { return dialect.ExecAll(ctx, conn, script...) })
-}
-
-func (mysql) durably(ctx context.Context, conn *sql.Conn, work func(dialect.Querier) error) error {
-	return cmp.Or(work(conn), dialect.ExecAll(ctx, conn, "COMMIT")) // the session may have autocommit off
-}
-
-func (mysql) transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
-	return transact(ctx, conn, level, work)
+func (mysql) alter(ctx context.Context, tx dialect.Querier, script []string) error {
+	return dialect.ExecAll(ctx, tx, script...)
 }
 
 var mysqlFailures = map[string]failure{
@@ -185,12 +161,10 @@ func (mysql) storeSQL(db *Database) storeSQL {
 	return s
 }
 
-func (mysql) counter(db *Database, name string, grain int64) counter {
-	return mysqlCounter{db, name, db.Name(name), grain}
-}
+func (mysql) counter(db *Database) counter { return mysqlCounter{db, db.Name(counterName)} }
 
 // mysqlCounter is the AUTO_INCREMENT value of a table, which ignores snapshots
-// and rollbacks. One value, a ticket, stands for grain positions, so every run
+// and rollbacks. One value, a ticket, stands for a block, so every run
 // is aligned to that.
 //
 // On a single server, a draw inserts rows and deletes them again. The key includes
@@ -199,19 +173,18 @@ func (mysql) counter(db *Database, name string, grain int64) counter {
 // Each node of a cluster counts by itself, and two can draw the same ticket. There the
 // claim is always zero, so that the two rows conflict and only one transaction commits.
 type mysqlCounter struct {
-	db          *Database
-	name, table string
-	grain       int64
+	db    *Database
+	table string
 }
 
 const maxTicketsPerInsert = 256
 
 func (c mysqlCounter) creationScript() []string {
-	return []string{c.db.CreateTable(c.name, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")}
+	return []string{c.db.CreateTable(counterName, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")}
 }
 
 func (c mysqlCounter) grants() []string {
-	return []string{c.db.Grant("SELECT, INSERT, DELETE", c.name)}
+	return []string{c.db.Grant("SELECT, INSERT, DELETE", counterName)}
 }
 
 func (c mysqlCounter) retirementScript() []string {
@@ -219,7 +192,7 @@ func (c mysqlCounter) retirementScript() []string {
 	return []string{
 		"RENAME TABLE " + c.table + " TO " + retired,
 		"INSERT INTO " + retired + " (claim) VALUES (1)",
-		c.db.recordRetirement(fmt.Sprint("MAX(ticket) * ", c.grain)),
+		c.db.recordRetirement(fmt.Sprint("MAX(ticket) * ", types.SuidsPerBlock)),
 	}
 }
 
@@ -247,14 +220,16 @@ func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]R
 			if ticket < lowest {
 				return nil, fmt.Errorf("the AUTO_INCREMENT value of %s went back to %d", c.table, ticket)
 			}
-			runs = append(runs, Run{ticket * c.grain, (ticket + 1) * c.grain})
+			runs = append(runs, Run{ticket * types.SuidsPerBlock, (ticket + 1) * types.SuidsPerBlock})
 		}
 	}
 	return runs, nil
 }
 
 // tickets rounds up.
-func (c mysqlCounter) tickets(positions int64) int64 { return (positions + c.grain - 1) / c.grain }
+func (c mysqlCounter) tickets(positions int64) int64 {
+	return (positions + types.SuidsPerBlock - 1) / types.SuidsPerBlock
+}
 
 func newClaim() int64 { return 1 + rand.Int64N(1<<62) }
 

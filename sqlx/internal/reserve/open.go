@@ -191,6 +191,6 @@ func (db *Database) warnOnce(ctx context.Context, message string, attributes ...
 	w := warning{weak.Make(db.Pool), message}
 	if _, logged := warnings.LoadOrStore(w, nil); !logged {
 		runtime.AddCleanup(db.Pool, func(w warning) { warnings.Delete(w) }, w)
-		db.Logger().WarnContext(ctx, message, attributes...)
+		db.logger().WarnContext(ctx, message, attributes...)
 	}
 }

@@ -1,6 +1,7 @@
 package reserve
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -26,7 +27,7 @@ func (postgres) traits() Traits {
 	return Traits{
 		version:       "version()",
 		Now:           "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
-		Random:        "random()",
+		alterLevel:    sql.LevelReadCommitted,
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
 		DurableWhere:  " AND " + synchronousCommit,
 		ErrorsAbort:   true,
@@ -57,13 +58,11 @@ func (postgres) checkEngine(_ context.Context, _ *Database, version string) erro
 	return nil
 }
 
-func (postgres) hazards(Feature) []hazard {
-	const isNeon = "current_setting('neon.tenant_id', true) IS NOT NULL" // whose log is kept by other servers
-	return []hazard{{condition: "current_setting('fsync') = 'off' AND NOT " + isNeon, advice: "set fsync = on"}}
-}
+// neonBranch is NULL except on Neon, where other servers keep the log, and the timeline never changes.
+const neonBranch = "nullif(current_setting('neon.timeline_id', true), '')"
 
-func (postgres) read(ctx context.Context, pool *sql.DB, columns []Column) error {
-	return QueryRow(ctx, pool, "SELECT ", columns, "")
+func (postgres) hazards(Feature) []hazard {
+	return []hazard{{condition: "current_setting('fsync') = 'off' AND " + neonBranch + " IS NULL", advice: "set fsync = on"}}
 }
 
 func (postgres) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err error) {
@@ -73,36 +72,20 @@ func (postgres) isReadOnly(ctx context.Context, db *Database) (readOnly bool, er
 
 // alter takes a lock, because IF NOT EXISTS fails when two sessions race. It refuses to
 // make a table that a publication would send to subscribers that lack it, since they would halt.
-func (postgres) alter(ctx context.Context, db *Database, script []string) error {
-	const published = "(SELECT count(*) FROM pg_publication_tables WHERE tablename ~ '^idmint_')"
-	lock := fmt.Sprintf("SELECT pg_advisory_xact_lock(%d, 0), %s", advisoryLockClass, synchronousCommit)
-	return db.InTransaction(ctx, sql.LevelReadCommitted, func(tx dialect.Querier) error {
-		var before, after int
-		if err := dialect.ExecAll(ctx, tx, lock); err != nil {
-			return err
-		}
-		if err := db.Read(ctx, tx, Column{published, &before}); err != nil {
-			return err
-		}
-		if err := dialect.ExecAll(ctx, tx, script...); err != nil {
-			return err
-		}
-		if err := db.Read(ctx, tx, Column{published, &after}); err != nil || after <= before {
-			return err
-		}
-		tables := slices.DeleteFunc(slices.Clone(script), func(statement string) bool { return !strings.HasPrefix(statement, "CREATE TABLE") })
-		return fmt.Errorf("a publication would send them to its subscribers, which would halt; on each subscriber run:\n%s\nthen here:\n%s\n"+
-			"and then on each subscriber: ALTER SUBSCRIPTION name REFRESH PUBLICATION", joinStatements(tables), joinStatements(script))
-	})
-}
-
-// durably has nothing to add: each statement that hands out IDs evaluates synchronousCommit.
-func (postgres) durably(_ context.Context, conn *sql.Conn, work func(dialect.Querier) error) error {
-	return work(conn)
-}
-
-func (postgres) transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
-	return transact(ctx, conn, level, work)
+func (postgres) alter(ctx context.Context, tx dialect.Querier, script []string) error {
+	const published = "SELECT count(*) FROM pg_publication_tables WHERE tablename ~ '^idmint_'"
+	var before, after int
+	err := cmp.Or( // after a failure the rest fail too
+		dialect.ExecAll(ctx, tx, fmt.Sprintf("SELECT pg_advisory_xact_lock(%d, 0), %s", advisoryLockClass, synchronousCommit)),
+		tx.QueryRowContext(ctx, published).Scan(&before),
+		dialect.ExecAll(ctx, tx, script...),
+		tx.QueryRowContext(ctx, published).Scan(&after))
+	if err != nil || after <= before {
+		return err
+	}
+	tables := slices.DeleteFunc(slices.Clone(script), func(statement string) bool { return !strings.HasPrefix(statement, "CREATE TABLE") })
+	return fmt.Errorf("a publication would send them to its subscribers, which would halt; on each subscriber run:\n%s\nthen here:\n%s\n"+
+		"and then on each subscriber: ALTER SUBSCRIPTION name REFRESH PUBLICATION", joinStatements(tables), joinStatements(script))
 }
 
 var postgresFailures = map[string]failure{
@@ -145,7 +128,7 @@ func (postgres) storeSQL(db *Database) storeSQL {
 		isolation:      sql.LevelReadCommitted,
 		randomID:       "floor(random() * 1e15)",
 		identityScript: []string{db.CreateTable(identityTable, "id integer PRIMARY KEY CHECK (id = 1), identity text NOT NULL, seal bigint NOT NULL")},
-		identity:       "'database ' || (SELECT oid FROM pg_database WHERE datname = current_database())",
+		identity:       "concat('database ', (SELECT oid FROM pg_database WHERE datname = current_database()), ' branch ' || " + neonBranch + ")",
 		timeline:       "CASE WHEN NOT pg_is_in_recovery() THEN 'timeline ' || left(pg_walfile_name(pg_current_wal_lsn()), 8) END",
 		recorded:       "(SELECT CASE WHEN xmin::text::bigint = seal THEN identity ELSE '" + brokenSeal + "' END FROM " + table + ")",
 		lockIdentity:   []string{"SELECT id FROM " + table + " FOR UPDATE"},
@@ -166,9 +149,7 @@ func (postgres) storeSQL(db *Database) storeSQL {
 	}
 }
 
-func (postgres) counter(db *Database, name string, _ int64) counter {
-	return postgresCounter{db, db.Name(name)}
-}
+func (postgres) counter(db *Database) counter { return postgresCounter{db, db.Name(counterName)} }
 
 // postgresCounter is a sequence that holds the last position taken. Sequences
 // ignore snapshots and rollbacks.
@@ -203,7 +184,7 @@ func (c postgresCounter) creationScript() []string {
 }
 
 func (c postgresCounter) grants() []string {
-	return []string{c.db.Grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + c.sequence + "_take TO " + c.db.Role()}
+	return []string{c.db.Grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + c.sequence + "_take TO " + c.db.server.role}
 }
 
 // retirementScript drops the sequence, which a draw that waited for the renaming still finds by its number.
@@ -222,7 +203,7 @@ func (c postgresCounter) probe() string {
 // take makes the caller's commit synchronous. Otherwise a crash could undo a draw whose IDs the caller has published.
 func (c postgresCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	var first int64
-	err := QueryRow(ctx, tx, "SELECT ", []Column{{c.sequence + "_take($1::text::regclass, $2, $3, $4)", &first}},
+	err := queryRow(ctx, tx, "SELECT ", []Column{{c.sequence + "_take($1::text::regclass, $2, $3, $4)", &first}},
 		" WHERE "+synchronousCommit, c.sequence, d.AtLeast, d.N, d.Align)
 	return []Run{{first, first + d.N}}, err
 }

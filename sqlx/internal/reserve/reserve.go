@@ -6,6 +6,7 @@
 package reserve
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"log/slog"
@@ -26,23 +27,14 @@ type backend interface {
 
 	hazards(f Feature) []hazard
 
-	// read selects one row outside any transaction.
-	read(ctx context.Context, pool *sql.DB, columns []Column) error
-
 	isReadOnly(ctx context.Context, db *Database) (bool, error)
 
 	// alter runs a script of DDL, which other processes may be running too.
-	alter(ctx context.Context, db *Database, script []string) error
-
-	// durably runs work so that each of its statements is on disk afterwards.
-	durably(ctx context.Context, conn *sql.Conn, work func(dialect.Querier) error) error
-
-	// transact runs work in a transaction that is on disk afterwards.
-	transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error
+	alter(ctx context.Context, tx dialect.Querier, script []string) error
 
 	classify(err error) failure
 
-	counter(db *Database, name string, grain int64) counter
+	counter(db *Database) counter
 	storeSQL(db *Database) storeSQL
 }
 
@@ -60,15 +52,18 @@ const (
 // Traits are a backend's fixed facts and pieces of SQL.
 type Traits struct {
 	Now          string // the Unix millisecond, which moves during a transaction
-	Random       string // a random number
 	DurableWhere string // follows the WHERE clause of a statement that must wait for the disk
-	OneWriter    bool   // a transaction that writes blocks all other connections' writes
 	ErrorsAbort  bool   // a failed statement fails its whole transaction
 
 	version       string // the server's version
 	tableOptions  string // follows the columns in CREATE TABLE
 	insertMissing string // makes an INSERT that skips existing keys, from "INTO ..."
 	schemaGrant   string // lets a role use a schema, from the two names
+	alterLevel    sql.IsolationLevel
+	afterUse      []string // end a transaction that a statement may have started by itself
+
+	// makeDurable, if it is set, makes a connection's commits wait for the disk until restore is called.
+	makeDurable func(ctx context.Context, conn *sql.Conn) (restore func(), err error)
 }
 
 var backends = map[*dialect.Dialect]backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}
@@ -132,23 +127,16 @@ func (db *Database) IsReadOnly(ctx context.Context) (bool, error) {
 	return db.backend.isReadOnly(ctx, db)
 }
 
-// Logger returns where warnings go.
-func (db *Database) Logger() *slog.Logger {
-	if db.options.Logger == nil {
-		return slog.Default()
-	}
-	return db.options.Logger
-}
+func (db *Database) logger() *slog.Logger { return cmp.Or(db.options.Logger, slog.Default()) }
 
-// Durably runs work on one connection, and returns once its statements are on disk.
-// No transaction spans them, so a process that is paused between two holds no lock.
-func (db *Database) Durably(ctx context.Context, work func(dialect.Querier) error) error {
+// onConnection runs work on a connection from the pool, outside any transaction.
+func (db *Database) onConnection(ctx context.Context, work func(dialect.Querier) error) error {
 	conn, err := db.Pool.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	return db.backend.durably(ctx, conn, work)
+	return cmp.Or(work(conn), dialect.ExecAll(ctx, conn, db.Traits().afterUse...))
 }
 
 // InTransaction runs work in a transaction, and commits it.
@@ -158,10 +146,13 @@ func (db *Database) InTransaction(ctx context.Context, level sql.IsolationLevel,
 		return err
 	}
 	defer conn.Close()
-	return db.backend.transact(ctx, conn, level, work)
-}
-
-func transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+	if makeDurable := db.Traits().makeDurable; makeDurable != nil {
+		restore, err := makeDurable(ctx, conn)
+		if err != nil {
+			return err
+		}
+		defer restore()
+	}
 	tx, err := conn.BeginTx(ctx, &sql.TxOptions{Isolation: level})
 	if err != nil {
 		return err
@@ -182,14 +173,14 @@ type Column struct {
 // Read selects one row in tx or, if that is nil, on a connection from the pool.
 func (db *Database) Read(ctx context.Context, tx dialect.Querier, columns ...Column) error {
 	if tx == nil {
-		return db.backend.read(ctx, db.Pool, columns)
+		return db.onConnection(ctx, func(conn dialect.Querier) error { return db.Read(ctx, conn, columns...) })
 	}
-	return QueryRow(ctx, tx, "SELECT ", columns, "")
+	return queryRow(ctx, tx, "SELECT ", columns, "")
 }
 
-// QueryRow runs a statement that has the columns between head and tail. Unlike database/sql's,
+// queryRow runs a statement that has the columns between head and tail. Unlike database/sql's,
 // it runs the statement to its end, which is where SQLite commits it or fails to.
-func QueryRow(ctx context.Context, q dialect.Querier, head string, columns []Column, tail string, args ...any) error {
+func queryRow(ctx context.Context, q dialect.Querier, head string, columns []Column, tail string, args ...any) error {
 	expressions, into := make([]string, len(columns)), make([]any, len(columns))
 	for i, c := range columns {
 		expressions[i], into[i] = c.Expression, c.Into
@@ -199,10 +190,7 @@ func QueryRow(ctx context.Context, q dialect.Querier, head string, columns []Col
 		found = nil
 		return rows.Scan(into...)
 	})
-	if err != nil {
-		return err
-	}
-	return found
+	return cmp.Or(err, found)
 }
 
 func eachRow(ctx context.Context, q dialect.Querier, query string, args []any, scan func(*sql.Rows) error) error {

@@ -50,6 +50,10 @@ func (db *Database) creationScript() []string {
 			fmt.Sprintf("('%s', %d)", f.settingKey(), f.Value))})
 }
 
+func (db *Database) alter(ctx context.Context, script []string) error {
+	return db.InTransaction(ctx, db.Traits().alterLevel, func(tx dialect.Querier) error { return db.backend.alter(ctx, tx, script) })
+}
+
 // Create makes whatever is missing of the feature's tables.
 func (db *Database) Create(ctx context.Context) error { return db.create(ctx, db.creationScript()) }
 
@@ -60,7 +64,7 @@ func (db *Database) create(ctx context.Context, script []string) error {
 	case readOnly:
 		return fmt.Errorf("creating its tables: %w", ErrReadOnly)
 	}
-	if err := db.backend.alter(ctx, db, script); err != nil {
+	if err := db.alter(ctx, script); err != nil {
 		return fmt.Errorf("creating its tables: %w", db.explain(err, slices.Concat(script, db.grants())))
 	}
 	return nil
@@ -80,17 +84,14 @@ func joinStatements(statements []string) string { return strings.Join(statements
 
 func (db *Database) grants() (grants []string) {
 	if format := db.Traits().schemaGrant; format != "" {
-		grants = append(grants, fmt.Sprintf(format, db.server.schema.String, db.Role()))
+		grants = append(grants, fmt.Sprintf(format, db.server.schema.String, db.server.role))
 	}
 	return slices.Concat(grants, []string{db.Grant("SELECT", settingsTable)}, db.feature.Grants(db))
 }
 
-// Role returns the connection's role, as GRANT names it.
-func (db *Database) Role() string { return db.server.role }
-
 // Grant returns the statement that gives the connection's role privileges on one of the library's tables.
 func (db *Database) Grant(privileges, table string) string {
-	return "GRANT " + privileges + " ON " + db.Name(table) + " TO " + db.Role()
+	return "GRANT " + privileges + " ON " + db.Name(table) + " TO " + db.server.role
 }
 
 // CreateTable returns the statement that makes one of the library's tables, unless it exists.

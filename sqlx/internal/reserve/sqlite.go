@@ -3,7 +3,6 @@ package reserve
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,9 +15,8 @@ func (sqlite) traits() Traits {
 	return Traits{
 		version:       "sqlite_version()",
 		Now:           "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
-		Random:        "random()",
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
-		OneWriter:     true,
+		makeDurable:   raiseSyncLevel,
 	}
 }
 
@@ -41,10 +39,6 @@ func (sqlite) hazards(Feature) []hazard {
 	}}
 }
 
-func (sqlite) read(ctx context.Context, pool *sql.DB, columns []Column) error {
-	return QueryRow(ctx, pool, "SELECT ", columns, "")
-}
-
 // isReadOnly tries a write that changes nothing, since SQL cannot ask how the file was opened.
 func (sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
 	switch err := dialect.ExecAll(ctx, db.Pool, "PRAGMA main.incremental_vacuum(1)"); {
@@ -57,25 +51,19 @@ func (sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
 	}
 }
 
-func (sqlite) alter(ctx context.Context, db *Database, script []string) error {
-	return db.Durably(ctx, func(conn dialect.Querier) error { return dialect.ExecAll(ctx, conn, script...) })
+func (sqlite) alter(ctx context.Context, tx dialect.Querier, script []string) error {
+	return dialect.ExecAll(ctx, tx, script...)
 }
 
-// durably raises the level of syncing. Drivers default to NORMAL, under which a power cut can undo a commit.
-func (sqlite) durably(ctx context.Context, conn *sql.Conn, work func(dialect.Querier) error) error {
+// raiseSyncLevel is needed because drivers default to NORMAL, under which a power cut can undo a commit.
+func raiseSyncLevel(ctx context.Context, conn *sql.Conn) (restore func(), err error) {
 	var level int
 	if err := conn.QueryRowContext(ctx, "PRAGMA synchronous").Scan(&level); err != nil {
-		return err
+		return nil, err
 	}
-	defer conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA synchronous = ", level)) //nolint:errcheck // failing leaves the safer level
-	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = EXTRA"); err != nil {
-		return err
-	}
-	return work(conn)
-}
-
-func (s sqlite) transact(ctx context.Context, conn *sql.Conn, level sql.IsolationLevel, work func(dialect.Querier) error) error {
-	return s.durably(ctx, conn, func(dialect.Querier) error { return transact(ctx, conn, level, work) })
+	return func() {
+		_ = dialect.ExecAll(context.WithoutCancel(ctx), conn, fmt.Sprint("PRAGMA synchronous = ", level)) // failing leaves the safer level
+	}, dialect.ExecAll(ctx, conn, "PRAGMA synchronous = EXTRA")
 }
 
 func (sqlite) classify(err error) failure {
@@ -108,35 +96,31 @@ func (sqlite) storeSQL(db *Database) storeSQL {
 	}
 }
 
-func (sqlite) counter(db *Database, name string, _ int64) counter { return sqliteCounter{db, name} }
+func (sqlite) counter(db *Database) counter { return sqliteCounter{db} }
 
 // sqliteCounter is a row that holds the next free position. A rollback puts the row back.
-type sqliteCounter struct {
-	db   *Database
-	name string
-}
+type sqliteCounter struct{ db *Database }
 
 func (c sqliteCounter) creationScript() []string {
 	return []string{
-		c.db.CreateTable(c.name, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
-		c.db.InsertMissing(c.name, "id, next_position", "(1, 0)"),
+		c.db.CreateTable(counterName, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
+		c.db.InsertMissing(counterName, "id, next_position", "(1, 0)"),
 	}
 }
 
 func (sqliteCounter) grants() []string { return nil }
 
 func (c sqliteCounter) retirementScript() []string {
-	return []string{"ALTER TABLE " + c.db.Name(c.name) + " RENAME TO " + retiredCounter, c.db.recordRetirement("next_position")}
+	return []string{"ALTER TABLE " + c.db.Name(counterName) + " RENAME TO " + retiredCounter, c.db.recordRetirement("next_position")}
 }
 
-func (c sqliteCounter) probe() string { return "(SELECT next_position FROM " + c.db.Name(c.name) + ")" }
+func (c sqliteCounter) probe() string {
+	return "(SELECT next_position FROM " + c.db.Name(counterName) + ")"
+}
 
 func (c sqliteCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	var end int64
-	update := "UPDATE " + c.db.Name(c.name) + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING "
-	err := QueryRow(ctx, tx, update, []Column{{"next_position", &end}}, "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = errLostRow(c.name)
-	}
+	update := "UPDATE " + c.db.Name(counterName) + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING "
+	err := queryRow(ctx, tx, update, []Column{{"next_position", &end}}, "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
 	return []Run{{end - d.N, end}}, err
 }

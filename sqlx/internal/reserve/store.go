@@ -1,16 +1,15 @@
 package reserve
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/dialect"
-	"github.com/idmint/idmint/types"
 )
 
 const (
@@ -55,16 +54,14 @@ func Suids(shard int) Feature {
 		Title: "the Suid block store", Prefix: "suid", Setting: "shard", Value: int64(shard), Version: 1,
 		Conflict: "it belongs to shard %d, and cannot serve shard %d",
 		Tables:   []string{counterName},
-		Script:   func(db *Database) []string { return append(db.suidCounter().creationScript(), db.guardScript()...) },
-		Grants: func(db *Database) []string {
-			return append(db.suidCounter().grants(), db.Grant("SELECT, INSERT, DELETE", marksTable), db.Grant("SELECT, INSERT, UPDATE", identityTable))
+		Script: func(db *Database) []string {
+			return append(db.backend.counter(db).creationScript(), db.guardScript()...)
 		},
-		Probe: func(db *Database) string { return db.suidCounter().probe() },
+		Grants: func(db *Database) []string {
+			return append(db.backend.counter(db).grants(), db.Grant("SELECT, INSERT, DELETE", marksTable), db.Grant("SELECT, INSERT, UPDATE", identityTable))
+		},
+		Probe: func(db *Database) string { return db.backend.counter(db).probe() },
 	}
-}
-
-func (db *Database) suidCounter() counter {
-	return db.backend.counter(db, counterName, types.SuidsPerBlock)
 }
 
 // guardScript makes all but the counter, so it is safe for a store whose counter is lost.
@@ -80,7 +77,7 @@ func (db *Database) guardScript() []string {
 type StoreOptions struct {
 	Options
 	SchemaPerTenant  bool  // stores in other schemas are intended
-	MinJump, MaxJump int64 // in positions
+	MinJump, MaxJump int64 // in blocks
 }
 
 // OpenStore opens the block store of a shard, and returns its counter.
@@ -93,7 +90,7 @@ func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int,
 	if err := c.checkRivals(ctx, false); err != nil {
 		return nil, err
 	}
-	c.counter, c.sql = db.suidCounter(), db.backend.storeSQL(db)
+	c.counter, c.sql = db.backend.counter(db), db.backend.storeSQL(db)
 	c.memory.reached = db.server.probe.Int64
 	if c.markFile = db.markFile(); db.created {
 		c.markFile.remove()
@@ -133,7 +130,7 @@ func (c *Counter) open(ctx context.Context) error {
 	case err != nil:
 		return err
 	case !seen.recorded.Valid:
-		return db.Explain(db.Durably(ctx, func(conn dialect.Querier) error { return dialect.ExecAll(ctx, conn, c.sql.recordIdentity(seen.live)) }))
+		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
 	return err
@@ -167,11 +164,11 @@ func (c *Counter) addTimeline(ctx context.Context) error {
 
 // checkPrivileges uses EXPLAIN, which needs a statement's privileges and changes nothing.
 func (c *Counter) checkPrivileges(ctx context.Context) error {
-	if c.DB.Role() == "" {
+	if c.DB.server.role == "" {
 		return nil
 	}
 	marks, identity := c.DB.Name(marksTable), c.DB.Name(identityTable)
-	return c.DB.Durably(ctx, func(conn dialect.Querier) error {
+	return c.DB.onConnection(ctx, func(conn dialect.Querier) error {
 		for _, statement := range []string{"INSERT INTO " + marks + " SELECT * FROM " + marks, "DELETE FROM " + marks, "UPDATE " + identity + " SET id = id"} {
 			if err := dialect.ExecAll(ctx, conn, "EXPLAIN "+statement); c.DB.failedAs(err, denied) {
 				return c.DB.Explain(err)
@@ -215,7 +212,7 @@ func (c *Counter) checkRival(ctx context.Context, tx dialect.Querier, schema str
 	if err == nil && shard != c.DB.feature.Value {
 		return nil
 	}
-	return errors.Join(ctx.Err(), fmt.Errorf("the schema %s has a Suid block store, and a second one in %s issues the same IDs: "+
+	return cmp.Or(ctx.Err(), fmt.Errorf("the schema %s has a Suid block store, and a second one in %s issues the same IDs: "+
 		"put %[1]s on the search_path and grant USAGE on it, choose another shard, "+
 		"or pass sqlx.WithSchemaPerTenant if the two never write to one table", schema, c.DB.server.schema.String))
 }
