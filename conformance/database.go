@@ -16,7 +16,8 @@ import (
 )
 
 // Schema says how a database stores IDs. The zero value suits SQLite, MySQL and
-// MariaDB. Its fields go into statements as they are.
+// MariaDB. For PostgreSQL, set RONUUIDColumn to "uuid" and Placeholder to "$1".
+// The fields go into statements as they are.
 type Schema struct {
 	IntegerColumn string // the type of an integer ID's column; the default is "bigint"
 	RONUUIDColumn string // the type of a RONUUID's column; the default is "char(36)"

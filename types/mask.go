@@ -34,7 +34,8 @@ type Rotation struct {
 }
 
 // NewMask returns a mask. Each secret has at least 32 bytes, which are used as
-// they are; "idmint new secret" prints one. Rotations are in the order of From.
+// they are; "idmint new secret" prints one. Text that ends in a line break is refused.
+// Rotations are in the order of From.
 //
 // Whoever loses a secret loses every link that was published with it, and every
 // masked text that a JSON column holds.

@@ -50,6 +50,7 @@ type RONClockConfig struct {
 // clock that steps back never blocks it. The formats count 4,096 calendar events
 // or 10,000 epoch events in a millisecond. Asked for more, the clock runs at most
 // 250 ms ahead of its own time, or of an observed event, and then waits.
+// A calendar clock that is set before 2010 starts at 2010.
 type RONClock struct {
 	config RONClockConfig
 	wall   steadyClock
