@@ -1,6 +1,7 @@
 package gormplugin_test
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -11,6 +12,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -78,6 +80,25 @@ func Example_upsert() {
 	must(db.Clauses(clause.OnConflict{DoNothing: true}).Create(&again).Error)
 	fmt.Println(again.ID == first.ID)
 	// Output: true
+}
+
+func ExampleWithIDDatabase() {
+	type Order struct{ ID types.Suid }
+
+	ids, err := sql.Open("sqlite3", ":memory:")
+	must(err)
+	plugin := gormplugin.New(gormplugin.WithIDDatabase(ids, sqlx.SQLite), gormplugin.WithSuidShard(0))
+
+	for _, tenant := range []*gorm.DB{openSQLite(), openSQLite()} {
+		must(tenant.Use(plugin))
+		must(tenant.AutoMigrate(&Order{}))
+		var order Order
+		must(tenant.Create(&order).Error)
+		fmt.Println(order.ID)
+	}
+	// Output:
+	// 1b
+	// 104
 }
 
 func ExamplePageAfter() {

@@ -22,7 +22,7 @@ func TestZeroKeyWithoutThePluginIsRefused(t *testing.T) {
 		testWithoutPlugin(t, db, "typed", testids.UserID(7))
 		testWithoutPlugin(t, db, "links", testids.LinkID(7))
 		testWithoutPlugin(t, db, "events", testids.EventID(types.NewRONUUID()))
-		testWithoutPlugin(t, db, "masked", testids.OrderID(7))
+		testWithoutPlugin(t, db, "masked", orderID(t, 7))
 	})
 }
 

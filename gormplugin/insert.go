@@ -2,6 +2,7 @@ package gormplugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,31 +12,36 @@ import (
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/gormplugin/internal/upsert"
-	"github.com/idmint/idmint/gormplugin/internal/values"
-	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/gormfield"
 )
 
 // assign is the first callback of an insert. It fills the empty IDs, so that the
 // model's hooks see them.
-func (p *Plugin) assign(db *gorm.DB) {
+func (h *handle) assign(db *gorm.DB) {
 	stmt := db.Statement
 	if db.Error != nil || stmt.Schema == nil {
 		return
 	}
-	plan, err := p.planFor(stmt.Schema)
-	if err != nil {
-		_ = db.AddError(err)
+	plan, err := h.planFor(stmt.Schema)
+	if db.AddError(err) != nil {
 		return
 	}
+	var made *assignment
 	for _, field := range plan.fields {
-		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.generator.reserves {
+		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.id.Counted {
 			continue
 		}
-		if err := p.fill(stmt, plan, field); err != nil {
+		next := &assignment{plan: plan, field: field, earlier: made}
+		if err := h.fill(stmt, next); err != nil {
 			_ = db.AddError(gormfield.Error(field.Field, err))
-			return
+			break
 		}
+		if len(next.rows) > 0 {
+			made = next
+		}
+	}
+	if made != nil {
+		stmt.Settings.Store(assignmentKey{stmt}, made)
 	}
 }
 
@@ -56,53 +62,59 @@ func selectField(stmt *gorm.Statement, field *schema.Field) bool {
 	return !restricted
 }
 
-// fill gives a new ID to each row in which the field is empty, and records them in the statement.
-func (p *Plugin) fill(stmt *gorm.Statement, plan *plan, field *plannedField) error {
-	ctx, made := stmt.Context, &assignment{plan: plan, field: field}
-	all := rows.Append(made.oneRow[:0], stmt)
-	made.rows = all[:0]
-	for _, r := range all {
-		if !r.IsEmpty(ctx, field.Field) {
-			continue
-		}
-		if !r.IsWritable() {
-			return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
-		}
-		made.rows = append(made.rows, r)
-	}
-	if len(made.rows) == 0 {
+var errCanRepeat = errors.New(`under WithoutLease two processes can make the same ID, and nothing would notice: ` +
+	`tag it gorm:"uniqueIndex", or remove that option`)
+
+// fill gives a new ID to each row in which the assignment's field is empty.
+func (h *handle) fill(stmt *gorm.Statement, a *assignment) (err error) {
+	ctx, field := stmt.Context, a.field
+	a.rows = slices.DeleteFunc(rows.Append(a.oneRow[:0], stmt), func(r rows.Row) bool { return !r.IsEmpty(ctx, field.Field) })
+	switch {
+	case len(a.rows) == 0:
 		return nil
+	case slices.ContainsFunc(a.rows, func(r rows.Row) bool { return !r.IsWritable() }):
+		return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
+	case field.generator.repeats && !a.plan.upserts.IsUniqueAlone(stmt.Schema, field.Field):
+		return errCanRepeat
 	}
-	if err := p.checkInsert(stmt, field); err != nil {
+	if a.missing, err = h.passKeys(stmt, field.Field, field.id); err != nil {
 		return err
 	}
-	made.makeRoom()
-	if err := field.generator.source(stmt, made.ids); err != nil {
+	if a.ids, err = field.generator.source(request{handle: h, stmt: stmt, n: len(a.rows)}); err != nil {
 		return err
 	}
-	for i, r := range made.rows {
-		r.Set(ctx, field.Field, made.ids.Index(i))
+	if a.ids, err = masked(field.id, a.ids); err != nil {
+		return err
 	}
-	made.earlier = takeAssignment(stmt)
-	stmt.Settings.Store(assignmentKey{stmt}, made)
+	for i, r := range a.rows {
+		r.Set(ctx, field.Field, a.ids.Index(i))
+	}
 	return nil
 }
 
 // insert replaces GORM's own callback, which runs after the model's hooks.
-func (p *Plugin) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
+func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	stmt := db.Statement
-	made := takeAssignment(stmt)
+	stored, _ := stmt.Settings.LoadAndDelete(assignmentKey{stmt})
+	made, _ := stored.(*assignment)
 	if db.Error != nil || stmt.Schema == nil || made.needsNoChecks(stmt) {
 		gormInsert(db)
-	} else if plan, err := p.planFor(stmt.Schema); db.AddError(err) == nil && db.AddError(checkRequiredKeys(stmt, plan)) == nil {
-		values.CheckInsert(stmt)
+	} else if plan, err := h.planFor(stmt.Schema); db.AddError(err) == nil && db.AddError(checkRequiredKeys(stmt, plan)) == nil {
+		leaveToDatabase(stmt, plan.upserts.AutoIncrement)
 		upsert.Insert(db, gormInsert, &plan.upserts, made)
+		_ = db.AddError(scanKeysInMaps(stmt, plan.upserts.AutoIncrement))
 	}
 
-	// Clear the new IDs after a failure. In a retry with Save, an ID that collided
-	// would be taken for an existing row's key, and overwrite that row.
 	if db.Error != nil {
+		// In a retry with Save, an ID that collided would be taken for an
+		// existing row's key, and overwrite that row.
 		made.Each(stmt.Context, func(field *schema.Field, r rows.Row) { r.Clear(stmt.Context, field) })
+		return
+	}
+	for ; made != nil; made = made.earlier {
+		if made.missing != nil {
+			h.stopLookingFor(stmt, *made.missing)
+		}
 	}
 }
 
@@ -120,10 +132,40 @@ func checkRequiredKeys(stmt *gorm.Statement, plan *plan) (err error) {
 			require(field.Field, `it is also a foreign key: set it, or tag it idmint:"auto"`)
 		}
 	}
-	if plan.lookalikeKey != nil && !stmt.DryRun {
-		require(plan.lookalikeKey, `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`)
+	if plan.unfilledKey != nil {
+		require(plan.unfilledKey, plan.unfilledAdvice)
 	}
 	return err
+}
+
+// leaveToDatabase removes a zero from an auto-increment key, which may be nil. GORM
+// would insert one that is in a map or behind a pointer.
+func leaveToDatabase(stmt *gorm.Statement, key *schema.Field) {
+	if key == nil {
+		return
+	}
+	for _, r := range rows.Of(stmt) {
+		if r.IsWritable() && r.IsEmpty(stmt.Context, key) {
+			r.Clear(stmt.Context, key)
+		}
+	}
+}
+
+// scanKeysInMaps replaces the integers that GORM puts in maps for an auto-increment key, which may be nil.
+func scanKeysInMaps(stmt *gorm.Statement, key *schema.Field) error {
+	if key == nil {
+		return nil
+	}
+	for _, columns := range rows.Maps(stmt) {
+		if stored, ok := columns[key.DBName].(int64); ok {
+			id, err := describe(key).Scan(stored)
+			if err != nil {
+				return gormfield.Error(key, err)
+			}
+			columns[key.DBName] = id
+		}
+	}
+	return nil
 }
 
 // assignment is the new IDs of one field, on their way from assign to insert.
@@ -131,41 +173,21 @@ type assignment struct {
 	plan    *plan
 	field   *plannedField
 	rows    []rows.Row
-	ids     reflect.Value // a slice or an array, parallel to rows
+	ids     reflect.Value // a slice, parallel to rows
+	missing *suidColumn   // the field's column, if the store did not find it
 	earlier *assignment   // of the statement's other fields
 
-	// With room for one row, the usual insert allocates once.
-	oneRow     [1]rows.Row
-	oneInteger [1]int64
-	oneUUID    [1][16]byte
+	oneRow [1]rows.Row // saves the usual insert an allocation
 }
 
 // assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
 // it names the statement, because GORM copies the settings to the inserts of associations.
 type assignmentKey struct{ stmt *gorm.Statement }
 
-// takeAssignment returns nil if the statement has no new IDs.
-func takeAssignment(stmt *gorm.Statement) *assignment {
-	stored, _ := stmt.Settings.LoadAndDelete(assignmentKey{stmt})
-	made, _ := stored.(*assignment)
-	return made
-}
-
-func (a *assignment) makeRoom() {
-	switch id, n := a.field.id, len(a.rows); {
-	case n > 1:
-		a.ids = reflect.MakeSlice(reflect.SliceOf(id.Plain.Type), n, n)
-	case id.Storage == dialect.Integer:
-		a.ids = reflect.ValueOf(&a.oneInteger).Elem()
-	default:
-		a.ids = reflect.ValueOf(&a.oneUUID).Elem()
-	}
-}
-
-// needsNoChecks reports whether nothing is left to check: the statement is a plain
-// insert of structs, and their only ID field has been filled.
+// needsNoChecks reports whether the statement is a plain insert, and
+// the model's only ID field has been filled.
 func (a *assignment) needsNoChecks(stmt *gorm.Statement) bool {
-	return a != nil && len(a.plan.fields) == 1 && a.plan.lookalikeKey == nil && len(stmt.Clauses) == 0 && !a.rows[0].IsMap()
+	return a != nil && len(stmt.Clauses) == 0 && len(a.plan.upserts.IDs) == 1 && a.plan.unfilledKey == nil
 }
 
 // Each visits the new IDs that no hook has replaced. A nil assignment has none.

@@ -65,7 +65,7 @@ func TestTableThatWasAutoIncrement(t *testing.T) {
 			check(t, plugin.AdvanceSuidsPast(db.Table("links"), &company[types.Suid]{}))
 		})
 		wantErrorText(t, plugin.AdvanceSuidsPast(db, &company[types.Token]{}), "no Suid key")
-		wantErrorText(t, gormplugin.New().AdvanceSuidsPast(db), "WithSuidShard")
+		wantErrorText(t, plugin.AdvanceSuidsPast(use(t, database.GORM(t, gorm.Config{}))), "WithSuidShard")
 		wantErrorText(t, db.Transaction(func(tx *gorm.DB) error { return plugin.AdvanceSuidsPast(tx) }), "inside a transaction")
 	})
 }
@@ -146,10 +146,10 @@ func TestAdvanceSuidsPastATableInAnotherSchema(t *testing.T) {
 	wantErrorText(t, plugin.AdvanceSuidsPast(db.Table("companies AS c"), &company[types.Suid]{}), "plain name")
 }
 
-func TestTypeTagSparesASQLiteTableTheRebuild(t *testing.T) {
+func TestIntegerColumnOfSQLiteIsNotRebuilt(t *testing.T) {
 	type Order struct {
 		ID         types.Snowflake44
-		CustomerID types.Snowflake44 `gorm:"type:integer"`
+		CustomerID types.Snowflake44
 	}
 	log := newSQLLog()
 	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{})

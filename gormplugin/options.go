@@ -3,8 +3,10 @@ package gormplugin
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -18,77 +20,103 @@ type Option func(*config) error
 // config is what the options set up.
 type config struct {
 	generators map[reflect.Type]*generator // by the plain type of their IDs
-	openers    []opener
-	suidStore  *sqlx.SuidStore
+	lease      *leaseConfig                // nil if there is to be none
+	store      *storeConfig                // likewise
+	idPool     *sql.DB                     // nil if each handle keeps them in its own database
+	idDialect  sqlx.Dialect
 }
 
-// opener sets up the state that an option keeps in the database.
-type opener func(context.Context, *sql.DB, sqlx.Dialect) error
+type leaseConfig struct{ options []sqlx.LeaseOption }
 
-// WithSuidShard fills Suid keys from a block store in the same database, which
+type storeConfig struct {
+	shard   int
+	options []sqlx.StoreOption
+}
+
+func newConfig(options []Option) (c config, err error) {
+	c.generators = make(map[reflect.Type]*generator)
+	for _, option := range options {
+		if option != nil {
+			err = errors.Join(err, option(&c))
+		}
+	}
+	if c.generators[reflect.TypeFor[types.Snowflake44]()] == nil {
+		err = errors.Join(err, WithSnowflakeLease()(&c))
+	}
+	if c.generators[reflect.TypeFor[types.RONUUID]()] == nil {
+		err = errors.Join(err, WithRONUUIDGenerator(func() (types.RONUUID, error) { return types.NewRONUUID(), nil })(&c))
+	}
+	return c, err
+}
+
+// WithIDDatabase keeps the lease and the Suid store in this database, for any number of others:
+// shards, a database for each tenant, or dbresolver's sources. IDs are then unique across them
+// all. If it is down, inserts go on until their span or blocks end, and fail until it is back.
+//
+// [gorm.DB.Use] moves the store past any that the handle's own database has, and that
+// one then refuses its writers. Give the ID database a pool of its own: in a
+// transaction that holds a connection of this very pool, IDs may be reserved there.
+func WithIDDatabase(pool *sql.DB, dialect sqlx.Dialect) Option {
+	if pool == nil {
+		return nilArgument("WithIDDatabase")
+	}
+	return func(c *config) error {
+		if c.idPool != nil {
+			return errors.New("gormplugin: WithIDDatabase is given twice: keep one")
+		}
+		c.idPool, c.idDialect = pool, dialect
+		return nil
+	}
+}
+
+// WithSnowflakeLease passes options to the lease that Snowflake44s come from by default.
+func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
+	lease := &leaseConfig{slices.Clone(options)}
+	return func(c *config) error {
+		c.lease = lease
+		return c.add(reflect.TypeFor[types.Snowflake44](), &generator{option: "WithSnowflakeLease", source: fromLease})
+	}
+}
+
+// WithoutLease takes Snowflake44s from [types.NewSnowflake44], and needs no tables. Two processes
+// can then make the same ID, so the plugin fills only a field that is its model's whole key, or
+// that the model declares unique: there a duplicate fails its insert.
+func WithoutLease() Option {
+	source := fromFunc(func(context.Context) (types.Snowflake44, error) { return types.NewSnowflake44(), nil })
+	return func(c *config) error {
+		return c.add(reflect.TypeFor[types.Snowflake44](), &generator{option: "WithoutLease", source: source, repeats: true})
+	}
+}
+
+// WithSuidShard fills Suid keys from a block store in the database, which
 // [gorm.DB.Use] creates if it is missing. The shard is from 0 to 3. Two
-// databases whose IDs may ever meet must not share a shard.
+// stores whose IDs may ever meet must not share a shard.
 //
 // Before its first Suid for a table, the plugin moves the store past the largest
 // key there, as [sqlx.SuidStore.AdvancePastKeys] describes.
-func WithSuidShard(shard int) Option {
-	return withSuidStore("WithSuidShard", sqlx.SuidStoreConfig{Shard: shard})
-}
-
-// WithSuidStore is like [WithSuidShard], and also sets the store's logger and how
-// far it jumps after a restore.
-func WithSuidStore(settings sqlx.SuidStoreConfig) Option {
-	return withSuidStore("WithSuidStore", settings)
-}
-
-func withSuidStore(option string, settings sqlx.SuidStoreConfig) Option {
+func WithSuidShard(shard int, options ...sqlx.StoreOption) Option {
+	store := &storeConfig{shard, slices.Clone(options)}
 	return func(c *config) error {
-		g := &generator{option: option, reserves: true, source: notOpened}
-		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
-			store, err := settings.Create(ctx, pool, dialect)
-			if err == nil {
-				c.suidStore, g.source = store, fromDatabase(store.Next, store.FillTx)
-			}
-			return err
-		})
-		return c.add(reflect.TypeFor[types.Suid](), g)
+		c.store = store
+		return c.add(reflect.TypeFor[types.Suid](), &generator{option: "WithSuidShard", source: fromStore})
 	}
 }
 
 // WithSuidSource fills Suid keys from blocks that are kept elsewhere, such as on
-// block servers. For blocks in the same database use [WithSuidShard], which
-// knows when an insert is inside a transaction.
+// block servers. For blocks in a database use [WithSuidShard], which knows when
+// an insert is inside a transaction, and which keys its table has.
 func WithSuidSource(source types.SuidSource) Option {
 	if source == nil {
 		return nilArgument("WithSuidSource")
 	}
 	return func(c *config) error {
 		next := types.NewSuidGenerator(source).Next
-		return c.add(reflect.TypeFor[types.Suid](), &generator{"WithSuidSource", true, fromFunc(next)})
-	}
-}
-
-// WithSnowflakeLease fills Snowflake44 keys under a node that is leased from the
-// same database, so that writers never collide. [gorm.DB.Use] creates the lease
-// tables if they are missing. While every node is taken, IDs come from the node
-// that all writers share.
-func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
-	options = append([]sqlx.LeaseOption{sqlx.WithSharedNodeFallback()}, options...)
-	return func(c *config) error {
-		g := &generator{option: "WithSnowflakeLease", reserves: true, source: notOpened}
-		c.openers = append(c.openers, func(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) error {
-			lease, err := sqlx.CreateSnowflakeLease(ctx, pool, dialect, options...)
-			if err == nil {
-				g.source = fromDatabase(lease.Next, lease.FillTx)
-			}
-			return err
-		})
-		return c.add(reflect.TypeFor[types.Snowflake44](), g)
+		return c.add(reflect.TypeFor[types.Suid](), &generator{option: "WithSuidSource", source: fromFunc(next)})
 	}
 }
 
 // WithSnowflake44Generator fills Snowflake44 keys by calling next, such as the
-// Next method of a [types.Snowflake44Generator].
+// Next method of a [types.Snowflake44Generator]. There is then no lease.
 func WithSnowflake44Generator(next func() (types.Snowflake44, error)) Option {
 	return withLocalGenerator("WithSnowflake44Generator", next)
 }
@@ -99,10 +127,11 @@ func WithRONUUIDGenerator(next func() (types.RONUUID, error)) Option {
 	return withLocalGenerator("WithRONUUIDGenerator", next)
 }
 
-// WithUUIDv7 fills [uuid.UUID] keys with version 7 UUIDs, which sort by time.
+// WithUUIDv7 fills UUID keys with version 7 UUIDs, which sort by time. Their type
+// is [uuid.UUID], or the standard library's from Go 1.27 on.
 func WithUUIDv7() Option { return withLocalGenerator("WithUUIDv7", uuid.NewV7) }
 
-// WithUUIDGenerator fills [uuid.UUID] keys by calling next, such as [uuid.NewRandom].
+// WithUUIDGenerator fills UUID keys by calling next, such as [uuid.NewRandom].
 func WithUUIDGenerator(next func() (uuid.UUID, error)) Option {
 	return withLocalGenerator("WithUUIDGenerator", next)
 }

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,9 +23,11 @@ import (
 
 // plan lists the fields of one model that the plugin fills or checks.
 type plan struct {
-	fields       []*plannedField
-	upserts      upsert.Model
-	lookalikeKey *schema.Field // a key that nothing fills, as its type only looks like an ID
+	fields  []*plannedField
+	upserts upsert.Model
+
+	unfilledKey    *schema.Field // a key that must not be zero, though nothing fills it
+	unfilledAdvice string
 }
 
 type plannedField struct {
@@ -34,7 +35,6 @@ type plannedField struct {
 	id        *idtype.Description
 	generator *generator
 	tagged    bool
-	checked   atomic.Bool // checkTable has run for the model's own table
 }
 
 // isFilled reports whether a zero in this field gets a new ID.
@@ -43,8 +43,8 @@ func (f *plannedField) isFilled(model *schema.Schema) bool {
 }
 
 // planFor keeps no faulty plan, because a mask may be set later.
-func (p *Plugin) planFor(model *schema.Schema) (*plan, error) {
-	if cached, ok := p.plans.Load(model); ok {
+func (h *handle) planFor(model *schema.Schema) (*plan, error) {
+	if cached, ok := h.plans.Load(model); ok {
 		return cached.(*plan), nil
 	}
 	made := new(plan)
@@ -52,24 +52,61 @@ func (p *Plugin) planFor(model *schema.Schema) (*plan, error) {
 		if field.DBName != "" && model.FieldsByDBName[field.DBName] != field {
 			continue // shadowed by a field of an outer struct
 		}
-		id := describe(field)
-		if err := checkField(field, id); err != nil {
+		if err := h.planField(made, field); err != nil {
 			return nil, gormfield.Error(field, err)
-		}
-		switch tag := field.Tag.Get(gormfield.TagKey); {
-		case id == nil && gormfield.IsSuppliedKey(field) && imitatesID(field):
-			made.lookalikeKey = field
-		case id == nil || tag == gormfield.TagSkip:
-		case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
-			made.fields = append(made.fields, &plannedField{Field: field, id: id, generator: p.generatorFor(id), tagged: tag == gormfield.TagAuto})
-			made.upserts.IDs = append(made.upserts.IDs, field)
 		}
 	}
 	if err := checkForeignKeys(model); err != nil {
 		return nil, err
 	}
-	cached, _ := p.plans.LoadOrStore(model, made)
+	cached, _ := h.plans.LoadOrStore(model, made)
 	return cached.(*plan), nil
+}
+
+func (p *Plugin) planField(made *plan, field *schema.Field) error {
+	id, tag := describe(field), field.Tag.Get(gormfield.TagKey)
+	if err := checkField(field, id); err != nil {
+		return err
+	}
+	isWholeKey := field.PrimaryKey && len(field.Schema.PrimaryFields) == 1
+	switch {
+	case id == nil:
+		if gormfield.IsSuppliedKey(field) && imitatesID(field) {
+			made.unfilledKey = field
+			made.unfilledAdvice = `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`
+		}
+		return nil
+	case field.AutoIncrement && id.Entity != nil && field == field.Schema.PrioritizedPrimaryField:
+		made.upserts.AutoIncrement = field
+		made.upserts.IDs = append(made.upserts.IDs, field)
+	case tag == gormfield.TagSkip:
+		if isWholeKey && id.Entity != nil && field.Creatable && !field.HasDefaultValue {
+			made.unfilledKey = field
+			made.unfilledAdvice = `under idmint:"-" nothing fills it: set it, or tag it gorm:"autoIncrement" if the database counts it`
+		}
+	case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
+		made.fields = append(made.fields, &plannedField{field, id, p.generatorFor(id), tag == gormfield.TagAuto})
+		made.upserts.IDs = append(made.upserts.IDs, field)
+	}
+	if id.Prefix != "" && (field.PrimaryKey || tag == gormfield.TagAuto) {
+		return p.claimPrefix(id)
+	}
+	return nil
+}
+
+// claimPrefix refuses an ID whose texts could also be read as those of an earlier model's entity.
+func (p *Plugin) claimPrefix(id *idtype.Description) error {
+	p.entitiesMu.Lock()
+	defer p.entitiesMu.Unlock()
+	for _, earlier := range p.entities {
+		if err := idtype.PrefixClash(earlier, id); err != nil && earlier.Entity != id.Entity {
+			return err
+		}
+	}
+	if !slices.Contains(p.entities, id) {
+		p.entities = append(p.entities, id)
+	}
+	return nil
 }
 
 // isPlannedKey reports whether an ID field with no tag is filled or checked. Parts
@@ -78,7 +115,7 @@ func (p *Plugin) isPlannedKey(field *schema.Field, id *idtype.Description) bool 
 	if id.Chosen {
 		return field.PrimaryKey && field.Creatable && !field.HasDefaultValue
 	}
-	return gormfield.IsSuppliedKey(field) && (id != uuidKey || p.generators[id.Type] != nil)
+	return gormfield.IsSuppliedKey(field) && (id.Plain != uuidKey || p.generators[uuidKey.Type] != nil)
 }
 
 // imitatesID reports whether a type that is no ID asks GORM for an ID's column,
@@ -105,8 +142,8 @@ func checkField(field *schema.Field, id *idtype.Description) error {
 		return err
 	case tagged || hasMisspeltTag(field):
 		return fmt.Errorf(`the tag %#q is misspelt: write idmint:"auto", idmint:"-" or idmint:"default:…"`, field.Tag)
-	case field.AutoIncrement && id != nil && id != uuidKey:
-		return errors.New(`the autoIncrement tag would keep it from getting an ID: remove the tag, or add idmint:"-"`)
+	case field.AutoIncrement && id != nil && id.Plain != uuidKey && (id.Entity == nil || id.Storage != dialect.Integer):
+		return errors.New(`the autoIncrement tag needs a masked ID, or a typed one that is stored as an integer: remove the tag, or add idmint:"-"`)
 	}
 	return nil
 }
@@ -135,21 +172,39 @@ func checkAuto(field *schema.Field, id *idtype.Description) error {
 	return nil
 }
 
-// checkForeignKeys refuses a relation through which GORM would lose an ID. GORM
-// copies a key by a Go conversion, which can cut it short or make it one character.
 func checkForeignKeys(model *schema.Schema) error {
 	model.Relationships.Mux.RLock()
 	defer model.Relationships.Mux.RUnlock()
 	for _, relation := range model.Relationships.Relations {
 		for _, ref := range relation.References {
-			key, foreign := ref.PrimaryKey, ref.ForeignKey
-			if key != nil && foreign.Tag.Get(gormfield.TagKey) != gormfield.TagSkip && (losesID(key, foreign.IndirectFieldType) || renamesID(key, foreign)) {
-				return gormfield.Error(foreign, fmt.Errorf("a %v cannot hold the ID in %s.%s: give it the key's type, %v",
-					foreign.IndirectFieldType, key.Schema.Name, key.Name, key.IndirectFieldType))
+			if ref.PrimaryKey == nil {
+				continue // the type column of a polymorphic relation
+			}
+			if err := checkForeignKey(ref.PrimaryKey, ref.ForeignKey); err != nil {
+				return gormfield.Error(ref.ForeignKey, err)
 			}
 		}
 	}
 	return nil
+}
+
+// checkForeignKey refuses a field in which GORM would lose an ID, or show a masked one. GORM
+// copies a key by a Go conversion, which can cut it short or make it one character.
+func checkForeignKey(key, foreign *schema.Field) error {
+	switch {
+	case foreign.Tag.Get(gormfield.TagKey) != gormfield.TagSkip && (losesID(key, foreign.IndirectFieldType) || renamesID(key, foreign)):
+		return fmt.Errorf("a %v cannot hold the ID in %s.%s: give it the key's type, %v",
+			foreign.IndirectFieldType, key.Schema.Name, key.Name, key.IndirectFieldType)
+	case isMasked(key) && !isMasked(foreign) && foreign.Tag.Get("json") != "-":
+		return fmt.Errorf(`a %v would show the integer that %s.%s masks: give it the key's type, %v, or tag it json:"-"`,
+			foreign.IndirectFieldType, key.Schema.Name, key.Name, key.IndirectFieldType)
+	}
+	return nil
+}
+
+func isMasked(field *schema.Field) bool {
+	id := gormfield.Held(field)
+	return id != nil && id.Masked
 }
 
 // renamesID reports whether a foreign key would show its key as another entity's ID.
@@ -165,7 +220,7 @@ func losesID(key *schema.Field, foreign reflect.Type) bool {
 		return false
 	case zero.CanInt(), zero.CanUint():
 		return foreign.Bits() < 64
-	case foreign.Kind() == reflect.String:
+	case foreign.Kind() == reflect.String && idtype.Of(foreign) == nil:
 		return id.Type == key.IndirectFieldType // GORM writes a plain int64 in decimal
 	default:
 		return zero.CanFloat()
@@ -184,6 +239,11 @@ func describe(field *schema.Field) *idtype.Description {
 func describeType(t reflect.Type) *idtype.Description {
 	if t == uuidKey.Type {
 		return uuidKey
+	}
+	if t.PkgPath() == "uuid" && t.Name() == "UUID" { // the standard library's, which Go 1.25 cannot import
+		standard := *uuidKey
+		standard.Type = t
+		return &standard
 	}
 	return idtype.Of(t)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -122,10 +123,13 @@ func TestFailingGeneratorStoresNothing(t *testing.T) {
 func TestUseReportsBadOptions(t *testing.T) {
 	next := func() (types.Snowflake44, error) { return 1, nil }
 	for want, options := range map[string][]gormplugin.Option{
-		"shard":                       {gormplugin.WithSuidShard(4)},
-		"keep one":                    {gormplugin.WithSnowflakeLease(), gormplugin.WithSnowflake44Generator(next)},
-		"WithSuidSource is nil":       {gormplugin.WithSuidSource(nil)},
-		"WithRONUUIDGenerator is nil": {gormplugin.WithRONUUIDGenerator(nil)},
+		"shard":                               {gormplugin.WithSuidShard(4)},
+		"keep one":                            {gormplugin.WithSnowflakeLease(), gormplugin.WithSnowflake44Generator(next)},
+		"WithoutLease and WithSnowflakeLease": {gormplugin.WithoutLease(), gormplugin.WithSnowflakeLease()},
+		"WithIDDatabase is nil":               {gormplugin.WithIDDatabase(nil, sqlx.SQLite)},
+		"unsupported dialect":                 {gormplugin.WithIDDatabase(testdb.New(t, testdb.SQLite).Open(t), "oracle")},
+		"WithSuidSource is nil":               {gormplugin.WithSuidSource(nil)},
+		"WithRONUUIDGenerator is nil":         {gormplugin.WithRONUUIDGenerator(nil)},
 	} {
 		wantErrorText(t, testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{}).Use(gormplugin.New(options...)), want)
 	}
@@ -142,12 +146,24 @@ func TestPluginOnASecondDatabase(t *testing.T) {
 }
 
 // dbresolver opens its replicas in this way.
-func TestPluginInACopiedConfig(t *testing.T) {
+func TestPluginInACopiedConfigUsesTheOriginalsDatabase(t *testing.T) {
 	first := use(t, testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{}), gormplugin.WithSuidShard(0))
 	second := testdb.New(t, testdb.SQLite).GORM(t, *first.Config)
-	check(t, first.AutoMigrate(&company[types.Suid]{}))
-	check(t, first.Create(&company[types.Suid]{}).Error)
-	wantErrorText(t, second.Create(&company[types.Suid]{}).Error, "call New for each database")
+	var here, there company[types.Suid]
+	check(t, errors.Join(first.AutoMigrate(&here), second.AutoMigrate(&there)))
+	check(t, first.Create(&here).Error)
+	check(t, second.Transaction(func(tx *gorm.DB) error { return tx.Create(&there).Error }))
+	equal(t, "the second ID follows", there.ID > here.ID, true)
+	equalSlices(t, idmintTables(t, second), nil)
+}
+
+func TestPluginUnderAnotherKey(t *testing.T) {
+	plugins := map[string]gorm.Plugin{"any name": gormplugin.New(gormplugin.WithUUIDv7())}
+	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{Plugins: plugins})
+	check(t, db.AutoMigrate(&company[uuid.UUID]{}))
+	check(t, db.Create(&company[uuid.UUID]{}).Error)
+	recent := gormplugin.CreatedBetween(time.Now().Add(-time.Hour), time.Now().Add(time.Hour))
+	equal(t, "recent rows", count(t, db.Model(&company[uuid.UUID]{}).Scopes(recent)), 1)
 }
 
 func TestIDsAheadOfAnInsert(t *testing.T) {
@@ -157,7 +173,7 @@ func TestIDsAheadOfAnInsert(t *testing.T) {
 	}
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := database.GORM(t, gorm.Config{})
-		plugin := gormplugin.New(gormplugin.WithSuidShard(3), gormplugin.WithSnowflakeLease(), gormplugin.WithUUIDv7())
+		plugin := gormplugin.New(gormplugin.WithSuidShard(3), gormplugin.WithUUIDv7())
 		_, err := gormplugin.NewID[types.Suid](db)
 		wantErrorText(t, err, "db.Use")
 		_, err = gormplugin.NewID[types.RONUUID](nil)

@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/tests/testdb"
 )
 
@@ -131,7 +132,7 @@ func (s suite[K]) testDryRun(t *testing.T) {
 		u, users := s.user(), s.users(2)
 		check(t, dry.Create(&u).Error)
 		check(t, dry.Save(&users).Error)
-		equal(t, "the key is zero", u.ID == *new(K), s.reserves)
+		equal(t, "the key is zero", u.ID == *new(K), idtype.For[K]() != nil && idtype.For[K]().Counted)
 	}
 	query := db.ToSQL(func(tx *gorm.DB) *gorm.DB { return tx.Create(s.company()) })
 	equal(t, "ToSQL gives an INSERT", strings.HasPrefix(query, "INSERT INTO"), true)

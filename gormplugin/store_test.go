@@ -70,6 +70,28 @@ func TestFirstSuidPassesTheKeysOfItsTable(t *testing.T) {
 	})
 }
 
+func TestTableThatWasMissingIsCheckedLater(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, row := migrated(t, database), link{}
+		_, err := gormplugin.NewID[testids.LinkID](db.Model(&row))
+		check(t, err)
+		equal(t, "an insert with no table fails", db.Create(&row).Error != nil, true)
+		check(t, copied(t, db, "companies", 1028, 1_000_000).Create(&row).Error)
+		wantJustPast(t, row.ID, 1_000_000)
+	})
+}
+
+func TestRewrittenTableIsLookedForOnce(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	db, counter := openCounted(t, database)
+	copied(t, use(t, db, gormplugin.WithSuidShard(0)), "companies_7")
+	check(t, db.Callback().Create().Before("gorm:create").Register("shard", func(db *gorm.DB) { db.Statement.Table += "_7" }))
+	check(t, db.Create(&link{}).Error)
+	counter.statements.Store(0)
+	check(t, db.Create(&link{}).Error)
+	equal(t, "statements of a later insert", counter.statements.Load(), 1)
+}
+
 func TestSuidsPassEachTableOfOneModel(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database, &link{})
@@ -113,8 +135,8 @@ func TestFirstSuidsOfManyGoroutinesPassATaggedColumn(t *testing.T) {
 func TestStrayKeyIsLoggedAndLeavesSuidsShort(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		var log bytes.Buffer
-		settings := sqlx.SuidStoreConfig{Logger: slog.New(slog.NewTextHandler(&log, nil))}
-		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithSuidStore(settings))
+		logs := sqlx.WithStoreLogger(slog.New(slog.NewTextHandler(&log, nil)))
+		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithSuidShard(0, logs))
 		db = copied(t, db, "links", 5000, testids.LinkID(types.MaxSuid))
 		for range 2 {
 			var row link
@@ -127,7 +149,7 @@ func TestStrayKeyIsLoggedAndLeavesSuidsShort(t *testing.T) {
 
 func TestBadJumpRangeIsRefused(t *testing.T) {
 	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{})
-	wantErrorText(t, db.Use(gormplugin.New(gormplugin.WithSuidStore(sqlx.SuidStoreConfig{MinJump: 2, MaxJump: 1}))), "MinJump")
+	wantErrorText(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(0, sqlx.WithJump(2, 1)))), "WithJump")
 }
 
 func TestTableThatOnlyItsTransactionSees(t *testing.T) {
@@ -139,7 +161,7 @@ func TestTableThatOnlyItsTransactionSees(t *testing.T) {
 	})
 }
 
-func TestSharedNodeWhenEveryNodeIsTaken(t *testing.T) {
+func TestMoreWritersThanNodes(t *testing.T) {
 	type model = company[types.Snowflake44]
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		pool := database.Open(t)
@@ -185,15 +207,21 @@ func (c countedConn) BeginTx(ctx context.Context, options driver.TxOptions) (dri
 	return c.Conn.(driver.ConnBeginTx).BeginTx(ctx, options)
 }
 
+func openCounted(t *testing.T, database testdb.Database) (*gorm.DB, *counted) {
+	t.Helper()
+	counter := &counted{driver: database.Open(t).Driver(), dsn: database.DSN}
+	pool := sql.OpenDB(counter)
+	t.Cleanup(func() { pool.Close() })
+	db, err := gorm.Open(database.Dialector(pool), &gorm.Config{Logger: logger.Discard})
+	check(t, err)
+	return db, counter
+}
+
 func TestStatementsOfAStartAndOfLaterInserts(t *testing.T) {
-	options := []gormplugin.Option{gormplugin.WithSuidShard(0), gormplugin.WithSnowflakeLease()}
+	options := []gormplugin.Option{gormplugin.WithSuidShard(0), gormplugin.WithSnowflakeLease(sqlx.WithSpan(time.Hour))}
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		copied(t, use(t, database.GORM(t, gorm.Config{}), options...), "companies", 5000)
-		counter := &counted{driver: database.Open(t).Driver(), dsn: database.DSN}
-		pool := sql.OpenDB(counter)
-		defer pool.Close()
-		db, err := gorm.Open(database.Dialector(pool), &gorm.Config{Logger: logger.Discard})
-		check(t, err)
+		db, counter := openCounted(t, database)
 		statementsOf := func(err func() error) int64 {
 			counter.statements.Store(0)
 			check(t, err())
@@ -207,5 +235,6 @@ func TestStatementsOfAStartAndOfLaterInserts(t *testing.T) {
 		equal(t, "statements of a dry run", statementsOf(func() error { return dry.Create(&link{}).Error }), 0)
 		check(t, db.Create(&link{}).Error)
 		equal(t, "statements of a later insert", statementsOf(func() error { return db.Create(&link{}).Error }), 1)
+		equal(t, "statements of a leased insert", statementsOf(func() error { return db.Create(&leased{}).Error }), 1)
 	})
 }

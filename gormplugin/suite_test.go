@@ -27,8 +27,8 @@ func TestSuite(t *testing.T) {
 	for _, engine := range testdb.Engines {
 		t.Run(string(engine), func(t *testing.T) {
 			t.Parallel()
-			runSuite(t, engine, "Snowflake44", keyKind[types.Snowflake44]{inject: gormplugin.WithSnowflake44Generator})
-			runSuite(t, engine, "LeasedSnowflake44", keyKind[types.Snowflake44]{option: gormplugin.WithSnowflakeLease(), reserves: true})
+			runSuite(t, engine, "UnleasedSnowflake44", keyKind[types.Snowflake44]{option: gormplugin.WithoutLease(), inject: gormplugin.WithSnowflake44Generator})
+			runSuite(t, engine, "Snowflake44", keyKind[types.Snowflake44]{reserves: true})
 			runSuite(t, engine, "Suid", keyKind[types.Suid]{option: gormplugin.WithSuidShard(1), reserves: true})
 			runSuite(t, engine, "RONUUID", keyKind[types.RONUUID]{inject: gormplugin.WithRONUUIDGenerator})
 			runSuite(t, engine, "UUID", keyKind[uuid.UUID]{option: gormplugin.WithUUIDv7(), inject: gormplugin.WithUUIDGenerator})
@@ -36,7 +36,7 @@ func TestSuite(t *testing.T) {
 			runSuite(t, engine, "ExtendedToken", keyKind[types.ExtendedToken]{choose: func(n int64) types.ExtendedToken {
 				return types.MustParseExtendedToken(fmt.Sprint("K", n))
 			}})
-			runSuite(t, engine, "Snowflake44Of", keyKind[testids.UserID]{option: gormplugin.WithSnowflakeLease(), reserves: true})
+			runSuite(t, engine, "Snowflake44Of", keyKind[testids.UserID]{reserves: true})
 			runSuite(t, engine, "Masked", keyKind[testids.OrderID]{inject: func(next func() (testids.OrderID, error)) gormplugin.Option {
 				return gormplugin.WithSnowflake44Generator(untyped(next, testids.OrderID.Untyped))
 			}})

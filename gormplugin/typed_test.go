@@ -14,6 +14,13 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
+func orderID(t *testing.T, stored int64) testids.OrderID {
+	t.Helper()
+	id, err := types.FromInt64[testids.OrderID](stored)
+	check(t, err)
+	return id
+}
+
 func TestTableChangesToATypedKeyWithNoMigration(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database)
@@ -129,7 +136,7 @@ func TestErrorsHideAMaskedInteger(t *testing.T) {
 			"a collision":             db.Save(&[]model{{Name: "second"}}).Error,
 			"digits in a condition":   db.Take(&model{}, fmt.Sprint(stored)).Error,
 			"digits in a map":         db.Model(&model{}).Create(map[string]any{"id": fmt.Sprint(stored)}).Error,
-			"another entity's column": db.Take(&company[testids.UserID]{}, testids.OrderID(stored)).Error,
+			"another entity's column": db.Take(&company[testids.UserID]{}, orderID(t, stored)).Error,
 		} {
 			if err == nil || strings.Contains(fmt.Sprintf("%v %+[1]v %#[1]v", err), fmt.Sprint(stored)) {
 				t.Errorf("%s: got the error %v", name, err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
@@ -21,6 +22,9 @@ func Column(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
 	}
 	if field.Schema != nil {
 		typeOtherUUIDs(d, field.Schema)
+		if column := keptInteger(db, d, field); column != "" {
+			return column
+		}
 	}
 	switch {
 	case field.TagSettings["TYPE"] != "" || field.DataType != field.GORMDataType:
@@ -29,6 +33,57 @@ func Column(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
 		return d.Columns[storage] + " NOT NULL"
 	}
 	return d.Columns[storage]
+}
+
+// keptInteger returns the type that a foreign key already has, or else that of its key, if the database
+// counts that key. Old tables have other types than bigint, and MySQL needs the two to match.
+// Where any integer column holds an ID, every one is kept, since to change it rebuilds its table.
+func keptInteger(db *gorm.DB, d *dialect.Dialect, field *schema.Field) string {
+	if field.TagSettings["TYPE"] != "" || field.AutoIncrement || field.GORMDataType != schema.DataType(dialect.Integer) {
+		return ""
+	}
+	key := countedKeyOf(field)
+	switch {
+	case key != nil:
+		return cmp.Or(storedInteger(db, field), storedInteger(db, key))
+	case d.LooseTypes && !field.PrimaryKey:
+		return storedInteger(db, field)
+	}
+	return ""
+}
+
+// countedKeyOf returns the auto-increment key that a field refers to, or nil.
+func countedKeyOf(field *schema.Field) *schema.Field {
+	relations := &field.Schema.Relationships
+	relations.Mux.RLock()
+	defer relations.Mux.RUnlock()
+	for _, relation := range relations.Relations {
+		for _, ref := range relation.References {
+			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.AutoIncrement {
+				return ref.PrimaryKey
+			}
+		}
+	}
+	return nil
+}
+
+// storedInteger returns the type of a field's column, or "" if the database has no such integer column.
+func storedInteger(db *gorm.DB, field *schema.Field) string {
+	reader := db.Session(&gorm.Session{NewDB: true})
+	reader.DryRun = false // as in GORM's own migrator, which reads in a dry run too
+	if !reader.Migrator().HasTable(field.Schema.Table) {
+		return ""
+	}
+	columns, _ := reader.Migrator().ColumnTypes(field.Schema.Table) // the migration reads them too, and reports an error
+	for _, column := range columns {
+		if name := strings.ToLower(column.DatabaseTypeName()); column.Name() == field.DBName && strings.Contains(name, "int") {
+			if declared, _ := column.ColumnType(); strings.Contains(declared, "unsigned") {
+				return name + " unsigned"
+			}
+			return name
+		}
+	}
+	return ""
 }
 
 // prepareCounted gives an ID that the database counts the data type of GORM's own

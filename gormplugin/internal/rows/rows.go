@@ -131,19 +131,13 @@ func (r Row) Set(ctx context.Context, field *schema.Field, value reflect.Value) 
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	if target.CanInt() || target.Kind() == reflect.Array {
-		SetID(target, value)
-	} else {
-		target.Set(value)
-	}
-}
-
-// SetID sets target to an ID with the same stored form. Convert would allocate.
-func SetID(target, value reflect.Value) {
-	if target.CanInt() {
+	switch { // Convert would allocate
+	case target.CanInt():
 		target.SetInt(value.Int())
-	} else {
+	case target.Kind() == reflect.Array:
 		reflect.Copy(target, value)
+	default:
+		target.Set(value)
 	}
 }
 

@@ -51,6 +51,16 @@ func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {
 	return nil, false
 }
 
+// Pool returns the pool behind a statement's connection or transaction, or nil if that does not show it.
+func Pool(stmt *gorm.Statement) *sql.DB {
+	conn, _ := Unwrap(stmt.ConnPool)
+	if prepared, ok := conn.(*gorm.PreparedStmtTX); ok {
+		conn = prepared.Tx // its own answer is the pool of the cache of statements
+	}
+	pool, _ := (&gorm.DB{Config: &gorm.Config{ConnPool: conn}}).DB()
+	return pool
+}
+
 // Unwrap looks inside a pool that can both begin and commit. gorm.io/sharding puts
 // one round each statement's ConnPool, and its BeginTx and Commit do nothing.
 // rewrap returns a copy of that pool round another ConnPool.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -17,11 +18,21 @@ type batch struct {
 	*upsert
 	rows  []rows.Row
 	fresh []*schema.Field // the keys and unique columns that have a new ID in every row
+
+	// Rows that leave their keys to the database go apart from those that have keys, and those
+	// that a search can find apart from the rest. GORM's results are then right for the rest.
+	counted, searchable bool
+}
+
+func (b batch) isLike(other batch) bool {
+	return slices.Equal(b.fresh, other.fresh) && b.counted == other.counted && b.searchable == other.searchable
 }
 
 func isKey(field *schema.Field) bool { return field.PrimaryKey }
 
-func (b batch) targetsNewID() bool { return slices.ContainsFunc(b.fresh, b.targets) }
+func (b batch) targetsNewID() bool {
+	return slices.ContainsFunc(b.fresh, b.targets) || b.counted && b.targets(b.AutoIncrement)
+}
 
 // replacesIDs reports whether UpdateAll would write a new ID over a stored one.
 func (b batch) replacesIDs() bool {
@@ -62,7 +73,8 @@ func (b batch) insert(db *gorm.DB) {
 	stmt := db.Statement
 	dest, value := stmt.Dest, stmt.ReflectValue
 	defer func() {
-		if stmt.Dest, stmt.ReflectValue = dest, value; b.hasClause {
+		stmt.Dest, stmt.ReflectValue = dest, value
+		if b.hasClause {
 			stmt.AddClause(b.OnConflict) // the caller may use the statement again
 		}
 	}()
@@ -70,29 +82,76 @@ func (b batch) insert(db *gorm.DB) {
 		slice := rows.SliceOf(b.rows)
 		stmt.Dest, stmt.ReflectValue = slice.Interface(), slice.Elem()
 	}
-	if b.targetsNewID() { // every conflict is a collision, which a plain insert refuses
-		dropConflictClause(stmt)
-		b.gormInsert(db)
+	s := b.newSearch(stmt)
+	isPlain := b.targetsNewID() || b.counted && !db.DryRun && b.isAssociation() && s.hasOnlyKeyIndex()
+	if db.AddError(s.err) != nil {
 		return
 	}
-	guarded := len(b.fresh) > 0 && b.target == nil && b.updates()
-	if guarded {
-		stmt.AddClause(b.guarded(b.freshIndexes()))
+	if isPlain {
+		dropConflictClause(stmt) // every conflict is a collision, which a plain insert refuses
+		b.gormInsert(db)
+		return
 	}
 	if b.replacesIDs() {
 		defer keepStoredIDs{b.fresh}.addTo(stmt)()
 	}
+	if len(b.fresh) > 0 && b.target == nil && b.updates() {
+		b.upsertGuarded(db)
+	} else {
+		b.upsertAndAdopt(db)
+	}
+}
+
+// upsertGuarded is for a clause that could update the row that a new ID collides with.
+func (b batch) upsertGuarded(db *gorm.DB) {
+	stmt := db.Statement
+	try := func(column string) (refused bool) {
+		stmt.AddClause(b.guarded(b.freshIndexes(), clause.Column{Name: column}))
+		b.upsertAndAdopt(db)
+		return db.Error != nil && strings.Contains(db.Error.Error(), "vindex column")
+	}
+	first := b.guardColumn.Load()
+	if first == nil {
+		first = &b.schema.PrimaryFieldDBNames[0]
+	}
+	// Vitess lets no guard assign to a column that it routes by, and says so before it runs anything.
+	// A time is never tried, since to assign it would turn off its ON UPDATE.
+	if try(*first) {
+		sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
+		for _, column := range sent.Columns {
+			if field := b.schema.FieldsByDBName[column.Name]; field == nil || field.GORMDataType == schema.Time || column.Name == *first {
+				continue
+			}
+			forgetAttempt(db)
+			if !try(column.Name) {
+				b.guardColumn.Store(&column.Name)
+				break
+			}
+		}
+	}
+	if db.Error != nil && b.Abort != "" && b.IsAbort(db.Error) {
+		db.Error = nil
+		_ = db.AddError(collisionError(stmt))
+	}
+}
+
+// forgetAttempt makes GORM build and run a failed statement again.
+func forgetAttempt(db *gorm.DB) {
+	db.Error, db.Statement.Vars = nil, nil
+	db.Statement.SQL.Reset()
+	if result := db.Statement.Result; result != nil {
+		result.Error = nil
+	}
+}
+
+func (b batch) upsertAndAdopt(db *gorm.DB) {
 	if !b.canReturnKeys(db) {
 		b.gormInsert(db)
 	} else if b.insertReturningKeys(db) {
 		return
 	}
-	switch {
-	case db.Error == nil && !db.DryRun:
+	if db.Error == nil && !db.DryRun {
 		_ = db.AddError(b.adoptStoredKeys(db))
-	case db.Error != nil && guarded && b.Abort != "" && b.IsAbort(db.Error):
-		db.Error = nil
-		_ = db.AddError(collisionError(stmt))
 	}
 }
 
@@ -131,7 +190,8 @@ func (b batch) insertReturningKeys(db *gorm.DB) bool {
 	returning, _ := own.Expression.(clause.Returning)
 	setReturning(stmt, slices.Clone(returning.Columns), fields)
 	b.gormInsert(db)
-	if delete(stmt.Clauses, returningClause); hasOwn {
+	delete(stmt.Clauses, returningClause)
+	if hasOwn {
 		stmt.Clauses[returningClause] = own
 	}
 
@@ -152,12 +212,10 @@ func (b batch) insertReturningKeys(db *gorm.DB) bool {
 // adoptStoredKeys searches for the stored row of each struct, and copies its IDs.
 // That serves MySQL, which lacks RETURNING, and upserts that skip rows.
 func (b batch) adoptStoredKeys(db *gorm.DB) error {
-	stmt := db.Statement
-	sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
-	s := search{batch: b, stmt: stmt, sent: sent, stored: make([]storedIDs, len(b.rows))}
+	stmt, s := db.Statement, b.newSearch(db.Statement)
 	// GORM upserts the loaded associations of every model that it saves, so spare those a search.
 	meetsOnlyKey := b.targetsOnlyKey() || b.isAssociation() && s.hasOnlyKeyIndex()
-	if s.err == nil && (len(sent.Values) != len(b.rows) || b.keysAreCertain(db, meetsOnlyKey)) {
+	if s.err == nil && (len(s.sent.Values) != len(b.rows) || b.keysAreCertain(db, meetsOnlyKey)) {
 		return nil
 	}
 	if err := s.run(); err != nil {
@@ -167,6 +225,10 @@ func (b batch) adoptStoredKeys(db *gorm.DB) error {
 		return collisionError(stmt)
 	}
 	_, wholeRows := returningOf(stmt)
+	if b.counted && wholeRows && len(b.rows) > 1 && supportsReturning(stmt) {
+		return nil // GORM has put whole stored rows in the slice
+	}
+	miscounted := b.counted && (db.RowsAffected != int64(len(b.rows)) || s.foundOtherKeys())
 	for i, r := range b.rows {
 		sentKey := s.sentValues(i, b.schema.PrimaryFieldDBNames)
 		switch {
@@ -176,7 +238,7 @@ func (b batch) adoptStoredKeys(db *gorm.DB) error {
 			for j, field := range b.adopted {
 				r.Set(stmt.Context, field, s.stored[i][j].Elem())
 			}
-		case sentKey != nil:
+		case sentKey != nil || miscounted:
 			for _, field := range b.sentIDs {
 				r.Clear(stmt.Context, field)
 			}
@@ -206,6 +268,8 @@ func (b batch) keysAreCertain(db *gorm.DB, meetsOnlyKey bool) bool {
 	switch {
 	case !b.updates() && !returns && db.RowsAffected == int64(len(b.rows)):
 		return true // every row was inserted
+	case b.counted:
+		return len(b.rows) == 1 && b.hasOnlyKeyIDs() && !b.rows[0].IsEmpty(db.Statement.Context, b.AutoIncrement)
 	case !b.hasOnlyKeyIDs() || len(b.fresh) > 0:
 		return false
 	case !slices.ContainsFunc(b.sentIDs, func(field *schema.Field) bool { return !rows.IsForeignKey(b.schema, field) }):

@@ -34,10 +34,10 @@ func conflictOf(stmt *gorm.Statement) (c conflict, isUpsert bool) {
 	insert, _ := stmt.Clauses[insertClause].Expression.(clause.Insert)
 	modifier := strings.ToUpper(insert.Modifier)
 	c.insertIgnore, c.replaces = strings.Contains(modifier, "IGNORE"), strings.Contains(modifier, "REPLACE")
+	c.Upserts, c.schema = &dialect.OfGORM(stmt.Name()).Upserts, stmt.Schema
 	if !c.hasClause && !c.insertIgnore && !c.replaces {
 		return c, false
 	}
-	c.Upserts, c.schema = &dialect.OfGORM(stmt.Name()).Upserts, stmt.Schema
 	if c.IgnoresTarget || c.insertIgnore || c.OnConstraint != "" {
 		return c, true
 	}
@@ -66,8 +66,9 @@ func (c conflict) targetsOnlyKey() bool {
 }
 
 // guarded returns the clause, changed so that it cannot update a row that has
-// the inserted row's value in one of the indexes.
-func (c conflict) guarded(indexes []index) clause.OnConflict {
+// the inserted row's value in one of the indexes. Where the clause has no WHERE,
+// the guard is an assignment of column to itself.
+func (c conflict) guarded(indexes []index, column clause.Column) clause.OnConflict {
 	var same clause.OrConditions
 	for _, index := range indexes {
 		equal := make([]clause.Expression, len(index.columns))
@@ -77,9 +78,9 @@ func (c conflict) guarded(indexes []index) clause.OnConflict {
 		same.Exprs = append(same.Exprs, clause.And(equal...))
 	}
 	guarded, collides := c.OnConflict, gorm.Expr("(?) IS TRUE", same) // never NULL
-	switch key := (clause.Column{Name: c.schema.PrimaryFields[0].DBName}); {
+	switch {
 	case c.Abort != "":
-		abort := clause.Assignment{Column: key, Value: gorm.Expr(c.Abort, collides, key)}
+		abort := clause.Assignment{Column: column, Value: gorm.Expr(c.Abort, collides, column)}
 		guarded.DoNothing, guarded.DoUpdates = false, append(clause.Set{abort}, c.DoUpdates...)
 	case len(c.Where.Exprs) > 0:
 		guarded.Where.Exprs = []clause.Expression{gorm.Expr("NOT (?) AND (?)", collides, clause.AndConditions{Exprs: c.Where.Exprs})}

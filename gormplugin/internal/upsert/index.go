@@ -35,6 +35,10 @@ func (c conflict) targetIndex() index {
 	return target
 }
 
+func (m *Model) parseIndexes(model *schema.Schema) {
+	m.parse.Do(func() { m.declared = declaredIndexes(model) })
+}
+
 // declaredIndexes reads the model's unique and uniqueIndex tags.
 func declaredIndexes(model *schema.Schema) (indexes []index) {
 	for _, field := range model.Fields {
@@ -61,10 +65,30 @@ func declaredIndexes(model *schema.Schema) (indexes []index) {
 	return indexes
 }
 
+func (i index) isOn(field *schema.Field) bool {
+	return len(i.expressions) == 0 && len(i.columns) == 1 && i.columns[0] == field.DBName
+}
+
 // isUnique reports whether a field is in the key, or has a unique index of its own.
 func (m *Model) isUnique(field *schema.Field) bool {
-	return field.PrimaryKey || slices.ContainsFunc(m.declared, func(unique index) bool {
-		return len(unique.expressions) == 0 && slices.Equal(unique.columns, []string{field.DBName})
+	return field.PrimaryKey || slices.ContainsFunc(m.declared, func(unique index) bool { return unique.isOn(field) })
+}
+
+// IsUniqueAlone reports whether the model declares that no two rows have one value in the field.
+func (m *Model) IsUniqueAlone(model *schema.Schema, field *schema.Field) bool {
+	m.parseIndexes(model)
+	return field.PrimaryKey && len(model.PrimaryFields) == 1 ||
+		slices.ContainsFunc(m.declared, func(unique index) bool { return unique.isOn(field) && unique.where == nil })
+}
+
+// isSearchable reports whether a row has values for all of the target, or of a declared index.
+func (u *upsert) isSearchable(r rows.Row) bool {
+	isNull := func(name string) bool {
+		field := u.schema.FieldsByDBName[name]
+		return field == nil || fingerprint(valuesOf(u.db.Statement.Context, r, []*schema.Field{field})) == nullFingerprint
+	}
+	return slices.ContainsFunc(append([]index{u.targetIndex()}, u.declared...), func(unique index) bool {
+		return len(unique.columns) > 0 && !slices.ContainsFunc(unique.columns, isNull)
 	})
 }
 

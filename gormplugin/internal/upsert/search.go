@@ -39,6 +39,11 @@ const (
 
 var roundingType = regexp.MustCompile(`^(date|time|datetime|timestamp|decimal|numeric)(\([\d,]+\))?( with(out)? time zone)?$`)
 
+func (b batch) newSearch(stmt *gorm.Statement) *search {
+	sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
+	return &search{batch: b, stmt: stmt, sent: sent, stored: make([]storedIDs, len(b.rows))}
+}
+
 func (s *search) run() error {
 	s.byEachIndex()
 	// The table may have rounded what it was sent, such as a time to a date.
@@ -72,7 +77,8 @@ func (s *search) byEachIndex() {
 			s.byOwnIDs()
 		}
 		s.by(s.LatestRead, s.catalogIndexes(s.IndexesQuery)...)
-		if s.by(s.LatestRead, s.declared...); !s.ChecksKeyFirst {
+		s.by(s.LatestRead, s.declared...)
+		if !s.ChecksKeyFirst {
 			s.byOwnIDs()
 		}
 	}
@@ -83,7 +89,8 @@ func (s *search) byEachIndex() {
 
 func (s *search) byOwnIDs() {
 	// A locking read of a new ID that is absent would lock the end of the table.
-	if s.by(s.NewIDRead, s.freshIndexes()...); !slices.ContainsFunc(s.fresh, isKey) {
+	s.by(s.NewIDRead, s.freshIndexes()...)
+	if !slices.ContainsFunc(s.fresh, isKey) {
 		s.by(s.LatestRead, index{columns: s.schema.PrimaryFieldDBNames})
 	}
 }
@@ -99,6 +106,18 @@ func (s *search) holdingNewIDs() (count int64) {
 		}
 	}
 	return count
+}
+
+// foundOtherKeys reports whether a stored row has another key than GORM gave its struct.
+func (s *search) foundOtherKeys() bool {
+	at := slices.Index(s.adopted, s.AutoIncrement)
+	for i, stored := range s.stored {
+		given := valuesOf(s.stmt.Context, s.rows[i], s.adopted)[at]
+		if stored != nil && fingerprint([]any{stored[at].Interface()}) != fingerprint([]any{given}) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *search) missing() (missing []int) {
@@ -264,6 +283,8 @@ func (s *search) sentValues(i int, columns []string) []any {
 	return values
 }
 
+const nullFingerprint = "NULL"
+
 // fingerprint is equal for values that are plainly the same in Go and in SQL.
 func fingerprint(values []any) string {
 	var text strings.Builder
@@ -273,7 +294,7 @@ func fingerprint(values []any) string {
 		}
 		switch value := value.(type) {
 		case nil:
-			text.WriteString("NULL")
+			text.WriteString(nullFingerprint)
 		case []byte:
 			fmt.Fprintf(&text, "%q", value)
 		default:

@@ -11,6 +11,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gorm.io/gorm"
@@ -21,11 +22,13 @@ import (
 
 // Model describes one schema. Keep it between inserts, as it caches the indexes.
 type Model struct {
-	IDs []*schema.Field // the fields that the plugin fills or checks
+	IDs           []*schema.Field // the fields that the plugin fills or checks
+	AutoIncrement *schema.Field   // the one of them that is a key which the database counts, or nil
 
-	parse    sync.Once // ParseIndexes writes to the schema, which goroutines share
-	declared []index
-	keyOnly  sync.Map // by table name, whether the catalog had no unique index but the key
+	parse       sync.Once // ParseIndexes writes to the schema, which goroutines share
+	declared    []index
+	keyOnly     sync.Map               // by table name, whether the catalog had no unique index but the key
+	guardColumn atomic.Pointer[string] // set if the database does not let the guard assign to the key
 }
 
 // NewIDs is the IDs that the plugin made for one statement.
@@ -47,6 +50,10 @@ type upsert struct {
 func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
 	stmt := db.Statement
 	conflict, isUpsert := conflictOf(stmt)
+	if !isUpsert && model.AutoIncrement != nil && !supportsReturning(stmt) {
+		// GORM derives the keys from LastInsertId, which holds only if no row has its own.
+		conflict.target, isUpsert = stmt.Schema.PrimaryFieldDBNames, true
+	}
 	if !isUpsert || len(stmt.Schema.PrimaryFields) == 0 || stmt.SQL.Len() > 0 {
 		gormInsert(db)
 		return
@@ -54,7 +61,7 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
 	u := &upsert{model, conflict, db, gormInsert, nil, slices.Clone(stmt.Schema.PrimaryFields), rows.Of(stmt)}
 	columns, restricted := stmt.SelectAndOmitColumns(true, false)
 	for _, field := range model.IDs {
-		if selected, named := columns[field.DBName]; selected || !named && !restricted {
+		if selected, named := columns[field.DBName]; selected || !named && !restricted || field == model.AutoIncrement {
 			if u.sentIDs = append(u.sentIDs, field); !field.PrimaryKey {
 				u.adopted = append(u.adopted, field)
 			}
@@ -64,7 +71,7 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
 		gormInsert(db)
 		return
 	}
-	model.parse.Do(func() { model.declared = declaredIndexes(stmt.Schema) })
+	model.parseIndexes(stmt.Schema)
 	groups := u.groupByNewIDs(made)
 	batches, referred := u.split(groups), u.referredRows()
 	if db.DryRun {
@@ -140,27 +147,32 @@ func (u *upsert) insertAll(batches []batch) {
 
 // groupByNewIDs puts the rows with no new ID first, as new rows may refer to them.
 func (u *upsert) groupByNewIDs(made NewIDs) []batch {
-	freshOf := make(map[uintptr][]*schema.Field)
-	made.Each(u.db.Statement.Context, func(field *schema.Field, r rows.Row) {
+	ctx, freshOf := u.db.Statement.Context, make(map[uintptr][]*schema.Field)
+	made.Each(ctx, func(field *schema.Field, r rows.Row) {
 		if known := freshOf[r.Address()]; u.isUnique(field) && !slices.Contains(known, field) {
 			freshOf[r.Address()] = append(known, field)
 		}
 	})
-	if len(freshOf) == 0 {
-		return []batch{{u, u.all, nil}}
+	if len(freshOf) == 0 && u.AutoIncrement == nil {
+		return []batch{{upsert: u, rows: u.all}}
 	}
 	groups, seen := []batch{{upsert: u}}, make(map[uintptr]bool)
 	for _, r := range u.all {
-		var fresh []*schema.Field
-		if r.IsWritable() && freshOf[r.Address()] != nil {
+		own := batch{upsert: u}
+		if r.IsWritable() {
+			own.fresh = freshOf[r.Address()]
+			own.counted = u.AutoIncrement != nil && r.IsEmpty(ctx, u.AutoIncrement)
+			own.searchable = own.counted && !u.targetsOnlyKey() && u.isSearchable(r)
+		}
+		if own.fresh != nil || own.counted {
 			if seen[r.Address()] {
 				continue // GORM lists a new struct once for each owner that shares it
 			}
-			fresh, seen[r.Address()] = freshOf[r.Address()], true
+			seen[r.Address()] = true
 		}
-		i := slices.IndexFunc(groups, func(b batch) bool { return slices.Equal(b.fresh, fresh) })
+		i := slices.IndexFunc(groups, own.isLike)
 		if i < 0 {
-			i, groups = len(groups), append(groups, batch{u, nil, fresh})
+			i, groups = len(groups), append(groups, own)
 		}
 		groups[i].rows = append(groups[i].rows, r)
 	}
@@ -172,9 +184,9 @@ func (u *upsert) split(groups []batch) (batches []batch) {
 	_, wholeRows := returningOf(u.db.Statement)
 	replacesSlice := wholeRows && !u.updates() && supportsReturning(u.db.Statement) // with the inserted rows
 	// If the target has no new ID in it, the database itself refuses a collision.
-	failsOnCollision := u.target != nil && !slices.ContainsFunc(groups, batch.targetsNewID) && !slices.ContainsFunc(groups, batch.replacesIDs)
+	failsOnCollision := u.target != nil && u.AutoIncrement == nil && !slices.ContainsFunc(groups, batch.targetsNewID) && !slices.ContainsFunc(groups, batch.replacesIDs)
 	if len(groups) > 1 && (u.db.DryRun || failsOnCollision || replacesSlice) {
-		return []batch{{u, u.all, nil}}
+		return []batch{{upsert: u, rows: u.all}}
 	}
 	for _, group := range groups {
 		size := len(group.rows)
@@ -182,7 +194,9 @@ func (u *upsert) split(groups []batch) (batches []batch) {
 			size = 1
 		}
 		for chunk := range slices.Chunk(group.rows, size) {
-			batches = append(batches, batch{u, chunk, group.fresh})
+			part := group
+			part.rows = chunk
+			batches = append(batches, part)
 		}
 	}
 	return batches
