@@ -114,11 +114,14 @@ func fromLease(r request) (reflect.Value, error) {
 	return drawEach(r, r.ids.lease.Next)
 }
 
-// nextInDryRun makes no query. The program may store the ID later, so it
-// is leased wherever there is a database that can be written to.
-func (h *handle) nextInDryRun(context.Context) (types.Snowflake44, error) {
+// nextInDryRun gives a leased ID, since the program may store it later, and makes no query while
+// the lease has one in hand. Where none can be had, as on a standby, a dry run still works.
+func (h *handle) nextInDryRun(ctx context.Context) (types.Snowflake44, error) {
 	if h.ids != nil {
 		if id, ok := h.ids.lease.NextOffline(); ok {
+			return id, nil
+		}
+		if id, err := h.ids.lease.NextWithoutWaiting(ctx); err == nil {
 			return id, nil
 		}
 	}
