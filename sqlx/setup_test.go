@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -114,6 +115,39 @@ func TestARoleThatRunsNoDDLHasEveryProtection(t *testing.T) {
 		checkOneJump(t, useEverything(t, application, &log))
 		log.expect(t, restored)
 	})
+}
+
+func TestGrantStatementsAreEnough(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		migrate(t, database)
+		var grants []string
+		if database.Engine == testdb.Postgres {
+			grants = append(grants, schemaUsage(t, database))
+		}
+		application := newRole(t, database, grants...)
+		role := regexp.MustCompile(`idmint_test_\w+`).FindString(application.DSN)
+		if database.Engine != testdb.Postgres {
+			role += "@%"
+		}
+		lease, store, err := sqlx.GrantStatements(sqlx.Dialect(database.Dialect), role)
+		succeed(t, err)
+		runSQL(t, database.Open(t), slices.Concat(lease, store)...)
+		useEverything(t, application, new(journal))
+		nextID(t, openLease(t, application, application.Open(t)))
+	})
+}
+
+func TestGrantStatementsKeepARoleAName(t *testing.T) {
+	for d, want := range map[sqlx.Dialect]string{sqlx.Postgres: "\"a\"\"`;@b@10.%\"", sqlx.MySQL: "`a\"``;@b`@`10.%`"} {
+		lease, _, err := sqlx.GrantStatements(d, "a\"`;@b@10.%")
+		if want = "GRANT SELECT ON idmint_settings TO " + want; err != nil || lease[0] != want {
+			t.Errorf("got %q, want %s first: %v", lease, want, err)
+		}
+		_, _, err = sqlx.GrantStatements(d, "")
+		failWith(t, err, "not the name of a role")
+	}
+	_, _, err := sqlx.GrantStatements(sqlx.SQLite, "app")
+	failWith(t, err, "has no roles")
 }
 
 func TestARoleThatLacksAPrivilegeIsRefusedWithTheSQL(t *testing.T) {

@@ -165,6 +165,20 @@ func SuidStoreStatements(d Dialect, shard int) ([]string, error) {
 	return reserve.Script(facts, reserve.Suids(shard)), nil
 }
 
+// GrantStatements returns the statements that let a role use the tables of the lease, and those of
+// the store, in the current schema. The role is a name without quotes: on MySQL, USER or USER@HOST.
+func GrantStatements(d Dialect, role string) (lease, store []string, err error) {
+	facts, err := d.facts()
+	if err != nil {
+		return nil, nil, err
+	}
+	if lease, err = reserve.Grants(facts, reserve.Snowflakes(0), role); err != nil {
+		return nil, nil, fmt.Errorf("sqlx: %w", err)
+	}
+	store, err = reserve.Grants(facts, reserve.Suids(0), role)
+	return lease, store, err
+}
+
 // Ping checks that the store can be read, that it still has this shard and a known
 // schema version, and that its database is not read-only. It reserves nothing.
 func (s *SuidStore) Ping(ctx context.Context) error {

@@ -23,7 +23,17 @@ func (mysql) traits() Traits {
 		afterUse:      []string{"COMMIT"}, // the session may have autocommit off
 		tableOptions:  " ENGINE=InnoDB",
 		insertMissing: "INSERT IGNORE %s",
+		quoteRole:     quoteAccount,
 	}
+}
+
+// quoteAccount takes USER or USER@HOST. A user's name may hold an @, and a host's may not.
+func quoteAccount(name string) string {
+	name = strings.ReplaceAll(name, "`", "``")
+	if at := strings.LastIndex(name, "@"); at >= 0 {
+		name = name[:at] + "`@`" + name[at+1:]
+	}
+	return "`" + name + "`"
 }
 
 // either is SQL that MariaDB reads as its first part, and MySQL as its second.

@@ -32,6 +32,7 @@ func (postgres) traits() Traits {
 		DurableWhere:  " AND " + synchronousCommit,
 		ErrorsAbort:   true,
 		schemaGrant:   "GRANT USAGE ON SCHEMA %s TO %s",
+		quoteRole:     func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` },
 	}
 }
 

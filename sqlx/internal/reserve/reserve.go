@@ -59,6 +59,7 @@ type Traits struct {
 	tableOptions  string // follows the columns in CREATE TABLE
 	insertMissing string // makes an INSERT that skips existing keys, from "INTO ..."
 	schemaGrant   string // lets a role use a schema, from the two names
+	quoteRole     func(name string) string
 	alterLevel    sql.IsolationLevel
 	afterUse      []string // end a transaction that a statement may have started by itself
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
@@ -36,6 +37,20 @@ func (f Feature) settingKey() string { return f.Prefix + "." + f.Setting }
 // Script returns the statements that create a feature's tables in the current schema.
 func Script(d *dialect.Dialect, f Feature) []string {
 	return newDatabase(nil, d, f, Options{}).creationScript()
+}
+
+// Grants returns the statements that let a role use a feature's tables in the current schema.
+func Grants(d *dialect.Dialect, f Feature, role string) ([]string, error) {
+	db := newDatabase(nil, d, f, Options{})
+	quoteRole := db.Traits().quoteRole
+	switch {
+	case quoteRole == nil:
+		return nil, fmt.Errorf("%s has no roles", d.Name)
+	case role == "" || strings.ContainsFunc(role, unicode.IsControl):
+		return nil, fmt.Errorf("%q is not the name of a role", role)
+	}
+	db.server.role = quoteRole(role)
+	return db.grants(), nil
 }
 
 // creationScript ends with the settings, so whoever finds them finds the rest,
@@ -83,7 +98,7 @@ func (db *Database) explain(err error, statements []string) error {
 func joinStatements(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 
 func (db *Database) grants() (grants []string) {
-	if format := db.Traits().schemaGrant; format != "" {
+	if format := db.Traits().schemaGrant; format != "" && db.server.schema.Valid {
 		grants = append(grants, fmt.Sprintf(format, db.server.schema.String, db.server.role))
 	}
 	return slices.Concat(grants, []string{db.Grant("SELECT", settingsTable)}, db.feature.Grants(db))
