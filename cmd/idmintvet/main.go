@@ -26,6 +26,7 @@ import (
 
 var checks = []*analysis.Analyzer{
 	modelField,
+	droppedCondition,
 	idString,
 	placeholder,
 	wrappedID,
@@ -34,6 +35,10 @@ var checks = []*analysis.Analyzer{
 	embeddedID,
 	unfilledID,
 	enumNumber,
+	maskedNumber,
+	ordering,
+	scanText,
+	newID,
 	idPrefix,
 	misread,
 	copiedID,

@@ -4,8 +4,13 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
+	"github.com/idmint/idmint/cmd/idmintvet/internal/sqltext"
 )
 
 var enumNumber = newCheck("enumnumber", `report a number that is used as an enum, and is no member
@@ -34,4 +39,80 @@ func (p pass) hidesOperands(node ast.Node) bool {
 	e, _ := node.(ast.Expr)
 	operation, isBinary := node.(*ast.BinaryExpr)
 	return p.TypesInfo.Types[e].Value != nil || isBinary && operation.Op != token.EQL && operation.Op != token.NEQ
+}
+
+var maskedNumber = newCheck("maskednumber", `report the conversion of an integer to a masked ID
+
+A masked ID is its text, so the conversion gives one character. types.FromInt64 masks an integer.`, checkConversions)
+
+func checkConversions(p pass) {
+	for call := range source.Nodes[*ast.CallExpr](p.Root) {
+		if id := source.IDOf(p.typeOf(call)); id != nil && id.IsMasked() && p.TypesInfo.Types[call.Fun].IsType() && source.IsInteger(p.typeOf(call.Args[0])) {
+			p.report(call, nil, "this conversion gives one character, because a masked ID is its text: call types.FromInt64[%s]", p.text(call.Fun))
+		}
+	}
+}
+
+var ordering = newCheck("ordering", `report enums and masked IDs that are put in the order of their representation
+
+An enum's number comes from its name, and a masked ID is an encrypted text. So <, min,
+max and slices.Sort give no useful order, and nor do ORDER BY and < on an enum's column.`, checkOrdering)
+
+func checkOrdering(p pass) {
+	for at := range p.Root.Preorder((*ast.BinaryExpr)(nil), (*ast.CallExpr)(nil), (*ast.Ident)(nil)) {
+		switch id := source.IDOf(p.orderedType(at.Node())); {
+		case id != nil && id.IsEnum():
+			p.report(at.Node(), nil, "this orders %s by its stored numbers, and not as its members are declared: use its Compare method", p.name(id.Type))
+		case id != nil && id.IsMasked():
+			p.report(at.Node(), nil, "this orders %s by its masked text, and not by age: use its Compare method", p.name(id.Type))
+		}
+	}
+	for _, a := range p.arguments() {
+		isEnum := func(id *source.ID) bool { return id != nil && id.IsEnum() }
+		if a.isRange && (isEnum(p.declaredID(a.column)) || isEnum(source.IDOf(source.NotNull(p.typeOf(a.value))))) {
+			p.report(a.value, nil, `a range of %s compares stored numbers, which are not in the members' order: write "%[1]s IN ?" with the members that are meant`, a.column.Name)
+		}
+	}
+	for call := range p.Calls() {
+		p.checkOrderBy(call)
+	}
+}
+
+// orderedType returns the type whose values a node orders, or nil.
+func (p pass) orderedType(node ast.Node) types.Type {
+	switch node := node.(type) {
+	case *ast.BinaryExpr:
+		if slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ}, node.Op) {
+			return p.typeOf(node.X)
+		}
+	case *ast.CallExpr:
+		if callee := typeutil.Callee(p.TypesInfo, node); callee == types.Universe.Lookup("min") || callee == types.Universe.Lookup("max") {
+			return p.typeOf(node)
+		}
+	case *ast.Ident: // slices.Sort, cmp.Compare, and any other function of a cmp.Ordered
+		if function, ok := p.TypesInfo.Uses[node].(*types.Func); ok {
+			for parameter := range function.Signature().TypeParams().TypeParams() {
+				if source.IsNamed(parameter.Constraint(), "cmp", "Ordered") {
+					return p.TypesInfo.Instances[node].TypeArgs.At(parameter.Index())
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p pass) checkOrderBy(call source.Call) {
+	query, _ := call.Variadic()
+	var keyword string
+	if call.IsGORM("Order") {
+		query, keyword = call.Args[0], "ORDER BY "
+	} else if !queryFunction.MatchString(call.Func.Name()) {
+		return
+	}
+	sql, _ := p.Constant(p.Value(query))
+	for _, column := range sqltext.SortColumns(keyword + sql) {
+		if id := p.declaredID(p.columnIn(call, column)); id != nil && id.IsEnum() {
+			p.report(query, nil, "this sorts %s by its stored numbers, and not as its members are declared: use the scope gormplugin.OrderByEnum[%s]", column.Name, p.name(id.Type))
+		}
+	}
 }

@@ -130,7 +130,7 @@ func (s *Source) findUses() map[types.Object][]inspector.Cursor {
 // Uses returns where the package declares and names a variable or a field, in the source's order.
 func (s *Source) Uses(variable *types.Var) []inspector.Cursor { return s.uses()[variable] }
 
-// Local returns the variable or parameter of a function that e names, or nil.
+// Local returns the local variable, parameter or field that e names, or nil.
 func (s *Source) Local(e ast.Expr) *types.Var {
 	name, _ := ast.Unparen(e).(*ast.Ident)
 	if variable, ok := s.info.ObjectOf(name).(*types.Var); ok && variable.Kind() != types.PackageVar {
