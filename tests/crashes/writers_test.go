@@ -102,16 +102,14 @@ func TestHarnessFindsDuplicatesWithoutLeases(t *testing.T) {
 	}
 }
 
+// The control: two databases whose stores have one shard give the same Suids.
 func TestHarnessFindsLostRowsAndDuplicateSuids(t *testing.T) {
-	f := newFleet(t, testdb.SQLite, scarceNodeBits)
-	writer := mixedWriters(testdb.SQLite)[:1]
-	f.crashLoop(writer, 1, 100)
-	// The rows are out of sight while the counter is reset, or the plugin would move it past them.
-	_, err := f.pool.Exec(fmt.Sprintf(`DELETE FROM crash_rows WHERE id = %d; UPDATE idmint_suid_counter SET next_position = 0;
-		CREATE TABLE aside AS SELECT * FROM crash_rows; DELETE FROM crash_rows`, f.acknowledgedRows()[0].ID))
-	succeed(t, err)
-	f.crashLoop(writer, 1, 100)
-	_, err = f.pool.Exec("INSERT INTO crash_rows SELECT * FROM aside")
+	f, other := newFleet(t, testdb.SQLite, scarceNodeBits), newFleet(t, testdb.SQLite, scarceNodeBits)
+	for _, each := range []*fleet{f, other} {
+		each.crashLoop(mixedWriters(testdb.SQLite)[:1], 1, 100)
+	}
+	_, err := f.pool.Exec(fmt.Sprintf("DELETE FROM crash_rows WHERE id = %d; ATTACH ? AS other; INSERT INTO crash_rows SELECT * FROM other.crash_rows",
+		f.acknowledgedRows()[0].ID), other.database.URL)
 	succeed(t, err)
 	if found := f.audit(); found.LostRows != 1 || found.DuplicateSuids == 0 {
 		t.Errorf("found %+v, want one lost row and duplicate Suids", found)
