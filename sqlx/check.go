@@ -32,7 +32,7 @@ func InstallEnumCheck[T types.AnyIntegerID](ctx context.Context, db *sql.DB, d D
 		return errNilDB
 	}
 	return withColumn(d, "installing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.WidenCheck(ctx, backend, db, c, append(members, "0"))
+		return sqlfunc.Apply(ctx, backend, db, sqlfunc.WidenCheck(backend, c, append(members, "0")))
 	})
 }
 
@@ -43,6 +43,6 @@ func RemoveEnumCheck(ctx context.Context, db *sql.DB, d Dialect, table, column s
 		return errNilDB
 	}
 	return withColumn(d, "removing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.RemoveCheck(ctx, backend, db, c)
+		return sqlfunc.Apply(ctx, backend, db, sqlfunc.RemoveCheck(backend, c))
 	})
 }

@@ -26,7 +26,7 @@ func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column strin
 		if nodes == nil {
 			return reserve.ErrReadOnly
 		}
-		return backend.InstallDefault(ctx, l.pool, c, nodes.Name(""))
+		return sqlfunc.Apply(ctx, backend, l.pool, backend.InstallDefault(c, nodes.Name("")))
 	})
 }
 
@@ -34,7 +34,7 @@ func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column strin
 // or trigger alone, and does nothing if the column has none of idmint's.
 func (l *SnowflakeLease) RemoveDefault(ctx context.Context, table, column string) error {
 	return l.changeDefault("removing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return backend.RemoveDefault(ctx, l.pool, c)
+		return sqlfunc.Apply(ctx, backend, l.pool, backend.RemoveDefault(c))
 	})
 }
 

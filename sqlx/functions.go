@@ -36,7 +36,8 @@ func InstallFunctions(ctx context.Context, db *sql.DB, d Dialect) error {
 	if db == nil {
 		return errNilDB
 	}
-	if err := sqlfunc.For(facts).InstallFunctions(ctx, db); err != nil {
+	backend := sqlfunc.For(facts)
+	if err := sqlfunc.Apply(ctx, backend, db, backend.InstallFunctions()); err != nil {
 		return fmt.Errorf("sqlx: install the SQL functions: %w", err)
 	}
 	return nil

@@ -1,7 +1,6 @@
 package sqlx
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -43,9 +42,9 @@ type SnowflakeLease struct {
 
 	nodes     atomic.Pointer[reserve.Nodes] // nil while a read-only database has no tables
 	committed atomic.Pointer[span]          // the last committed span, or nil
+	cursor    atomic.Pointer[cursor]        // of new spans
 
 	mu      sync.Mutex // never held during I/O
-	cursor  *cursor    // of new spans
 	spare   *span      // what the committed span has set aside
 	renewal *renewal   // the one in progress, or nil
 	pending map[Querier]*span
@@ -63,7 +62,8 @@ func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...Le
 	if err := errors.Join(configErr, err); err != nil {
 		return nil, err
 	}
-	l := &SnowflakeLease{pool: db, dialect: facts, config: config, opened: time.Now(), cursor: newCursor(config.nodeBits), pending: map[Querier]*span{}}
+	l := &SnowflakeLease{pool: db, dialect: facts, config: config, opened: time.Now(), pending: map[Querier]*span{}}
+	l.cursor.Store(newCursor(config.nodeBits))
 	switch err := l.renew(ctx); {
 	case err == nil, errors.Is(err, ErrNoFreeNode), errors.Is(err, reserve.ErrReadOnly), errors.Is(err, reserve.ErrLocked):
 		return l, nil
@@ -114,7 +114,7 @@ func (l *SnowflakeLease) NextWithoutWaiting(ctx context.Context) (types.Snowflak
 	if id, err := s.next(ctx); id != 0 || err != nil {
 		return id, err
 	}
-	if !l.transactionsBlockRenewal() || l.awaitIdlePool(ctx) {
+	if l.awaitChanceToRenew(ctx) {
 		l.startRenewal(ctx, s).awaitBriefly(ctx)
 	}
 	if id, ok := l.NextOffline(); ok {
@@ -225,10 +225,3 @@ func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
 func (c leaseConfig) spanLength(age time.Duration) time.Duration {
 	return min(max(age, c.shortest), c.longest)
 }
-
-func (c leaseConfig) warn(ctx context.Context, message string, attributes ...any) {
-	cmp.Or(c.logger, slog.Default()).WarnContext(ctx, message, attributes...)
-}
-
-// WithSharedNodeFallback does nothing.
-func WithSharedNodeFallback() LeaseOption { return nil }

@@ -1,9 +1,11 @@
 package sqlx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"time"
 
@@ -104,21 +106,21 @@ func awaitFreeNode(ctx context.Context) error {
 }
 
 // renew commits a span, and first makes the tables if they are missing or empty.
-func (l *SnowflakeLease) renew(ctx context.Context) (err error) {
-	nodes := l.nodes.Load()
-	if nodes != nil {
+func (l *SnowflakeLease) renew(ctx context.Context) error {
+	if nodes := l.nodes.Load(); nodes != nil {
 		if err := l.commitSpan(ctx, nodes); !errors.Is(err, reserve.ErrNodesLost) {
 			return err
 		}
 	}
-	if nodes, err = reserve.OpenNodes(ctx, l.pool, l.dialect, l.config.nodeBits, l.config.logger); err != nil {
+	nodes, err := reserve.OpenNodes(ctx, l.pool, l.dialect, l.config.nodeBits, l.config.logger)
+	if err != nil {
 		return err
 	}
 	l.nodes.Store(nodes)
 	if err := l.commitSpan(ctx, nodes); !errors.Is(err, reserve.ErrNodesLost) {
 		return err
 	}
-	if err := nodes.Create(ctx); err != nil {
+	if err := nodes.Create(ctx); err != nil { // the settings were whole, so opening made nothing
 		return err
 	}
 	return l.commitSpan(ctx, nodes)
@@ -132,9 +134,6 @@ func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) e
 		return err
 	})
 	if err != nil {
-		return err
-	}
-	if err := s.await(ctx, s.start); err != nil {
 		return err
 	}
 	l.mu.Lock()
@@ -151,9 +150,7 @@ func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) e
 // reserveSpan reserves length milliseconds in tx, and spare more after them. It keeps the node of
 // own if it can, and otherwise takes a free one.
 func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, tx Querier, own *span, length, spare int64) (*span, error) {
-	l.mu.Lock()
-	cursor := l.cursor
-	l.mu.Unlock()
+	cursor := l.cursor.Load()
 	var ownRow reserve.Node
 	if own != nil && own.cursor == cursor && !nodes.IsShared(own.row) {
 		ownRow = own.row
@@ -164,18 +161,20 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	}
 	// The time is read under the lock, and the span starts after it. A transaction
 	// that had the node before, and rolled back, then made no ID of this span.
-	now, err := nodes.Now(ctx, tx)
+	now, readAt, err := nodes.Now(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	readAt := time.Now()
 	earliest, lastMilli := row.Until, cursor.lastMilli()
 	if row.Until != 0 && row == ownRow {
 		earliest = own.start - 1
 		lastMilli = max(lastMilli, earliest)
 	}
 	if lastMilli > now+maxStepBack {
-		l.restartAt(ctx, now, cursor)
+		// The nodes that made the later IDs stay reserved, so none can repeat.
+		const warning = "idmint: the database's clock has been put back, so new Snowflake44s are smaller than earlier ones"
+		cmp.Or(l.config.logger, slog.Default()).WarnContext(ctx, warning)
+		l.cursor.CompareAndSwap(cursor, newCursor(l.config.nodeBits))
 		return l.reserveSpan(ctx, nodes, tx, nil, length, spare)
 	}
 	if nodes.IsShared(row) {
@@ -184,17 +183,7 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	s := &span{start: max(now, earliest, lastMilli+1-maxLead) + 1, cursor: cursor, monotonic: readAt, wall: readAt.Round(0)}
 	s.end = max(s.start, lastMilli+1) + length
 	s.row = reserve.Node{Number: row.Number, Until: max(s.end+spare, row.Until)}
-	return s, nodes.Extend(ctx, tx, row, s.row.Until)
-}
-
-// restartAt lets IDs have present times again. The nodes that made the later ones stay reserved, so none can repeat.
-func (l *SnowflakeLease) restartAt(ctx context.Context, now int64, old *cursor) {
-	l.config.warn(ctx, "idmint: the database's clock has been put back, so new Snowflake44s are smaller than earlier ones", "now", time.UnixMilli(now).UTC())
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.cursor == old {
-		l.cursor = newCursor(l.config.nodeBits)
-	}
+	return s, cmp.Or(nodes.Extend(ctx, tx, row, s.row.Until), s.await(ctx, s.start))
 }
 
 // nextSpare returns an ID that the committed span has set aside, or zero.
@@ -207,14 +196,12 @@ func (l *SnowflakeLease) nextSpare() (id types.Snowflake44) {
 	return id
 }
 
-// transactionsBlockRenewal reports whether a renewal beside an open transaction would wait for
-// its lock, or make it fail, as on SQLite. With one connection, the renewal just queues in the pool.
-func (l *SnowflakeLease) transactionsBlockRenewal() bool {
-	return l.dialect.OneWriter && l.pool.Stats().MaxOpenConnections != 1
-}
-
-// awaitIdlePool reports whether no connection is in use. It waits for that once in each span.
-func (l *SnowflakeLease) awaitIdlePool(ctx context.Context) bool {
+// awaitChanceToRenew reports whether a renewal would leave open transactions alone. Beside one on
+// SQLite it would wait for its lock, or make it fail. It waits for them to end once in each span.
+func (l *SnowflakeLease) awaitChanceToRenew(ctx context.Context) bool {
+	if !l.dialect.OneWriter || l.pool.Stats().MaxOpenConnections == 1 { // then it only queues in the pool
+		return true
+	}
 	l.mu.Lock()
 	hasWaited := l.spare != nil && l.spare.cursor.last.Load() != 0
 	l.mu.Unlock()

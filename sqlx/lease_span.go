@@ -60,11 +60,10 @@ type span struct {
 	start, end int64
 	cursor     *cursor
 
-	// The database's clock read start-1 just before these readings of the local clocks.
+	// When the database's clock reached start-1, by each of the local clocks.
 	monotonic, wall time.Time
 }
 
-// now lags the database's clock, and never leads it.
 func (s *span) now() int64 { return s.start - 1 + time.Since(s.monotonic).Milliseconds() }
 
 // hasSlept reports whether the machine has been suspended, which stops the monotonic clock.

@@ -171,3 +171,23 @@ func TestLeasePastTheEndOfTime(t *testing.T) {
 		}
 	}
 }
+
+// The margin is for the local clocks, which cannot be read at one instant.
+func TestIDsHaveTheProgramsTimeWhenTheDatabaseSharesItsClock(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	pool := database.Open(t)
+	for range 20 {
+		lease, early := openLease(t, database, pool), 0
+		for range 100 {
+			before := time.Now().Add(-20 * time.Microsecond).Truncate(time.Millisecond)
+			if nextID(t, lease).Time().Before(before) {
+				early++
+			}
+			time.Sleep(50 * time.Microsecond)
+		}
+		if early == 0 {
+			return
+		}
+	}
+	t.Error("every lease made IDs that are older than the call")
+}

@@ -2,7 +2,6 @@ package sqlx
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"maps"
 	"reflect"
@@ -17,9 +16,9 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 		if ids, err = s.fill(ctx, ids); err != nil || len(ids) == 0 {
 			return err
 		}
-		if !l.transactionsBlockRenewal() {
-			hasSpare := !isFull(l.pool)
-			if r := l.startRenewal(ctx, s); hasSpare {
+		if !l.dialect.OneWriter {
+			stats := l.pool.Stats()
+			if r := l.startRenewal(ctx, s); stats.MaxOpenConnections == 0 || stats.InUse < stats.MaxOpenConnections {
 				r.awaitBriefly(ctx)
 			}
 			if ids, err = l.committed.Load().fill(ctx, ids); err != nil || len(ids) == 0 {
@@ -39,11 +38,6 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 			return err
 		}
 	}
-}
-
-func isFull(pool *sql.DB) bool {
-	stats := pool.Stats()
-	return stats.MaxOpenConnections != 0 && stats.InUse >= stats.MaxOpenConnections
 }
 
 func (l *SnowflakeLease) fillFromSpare(ids []types.Snowflake44, ifUsedUp error) error {
@@ -91,9 +85,6 @@ func (l *SnowflakeLease) pendingSpan(ctx context.Context, tx Querier) (s *span, 
 		return err
 	})
 	if err != nil {
-		return nil, err
-	}
-	if err := s.await(ctx, s.start); err != nil {
 		return nil, err
 	}
 	l.mu.Lock()

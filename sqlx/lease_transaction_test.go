@@ -56,11 +56,11 @@ func TestATransactionOnTheOnlyConnectionLeasesItsOwnNode(t *testing.T) {
 		checkLeased(t, tx, ids[len(ids)-1])
 		succeed(t, tx.Rollback())
 
-		// The renewal that waited for the connection serves the next transaction.
+		// On a server, the renewal that waited for the connection serves the next transaction.
 		lease.WaitForRenewal()
 		counted = &countingTx{Querier: beginTx(t, pool)}
 		checkRising(t, append(ids, fillIDs(t, lease, counted, 3)...))
-		if counted.statements != 0 {
+		if counted.statements != 0 && database.Engine != testdb.SQLite {
 			t.Errorf("the next transaction ran %d statements, want none", counted.statements)
 		}
 	}
@@ -269,6 +269,7 @@ func TestAnIDBesideTheCallersOwnTransaction(t *testing.T) {
 			for range 1000 {
 				ids.add(nextID(t, lease))
 			}
+			lease.WaitForRenewal()
 		}
 	})
 }

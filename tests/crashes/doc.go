@@ -1,5 +1,5 @@
 // Package crashes looks for duplicate keys and lost rows while real writers and
-// block servers are killed, paused and given wrong clocks. It holds only tests,
+// block servers are killed and paused. It holds only tests,
 // which need Unix signals.
 //
 // They are small by default. This runs them at a million IDs each:

@@ -99,12 +99,16 @@ func OpenNodes(ctx context.Context, pool *sql.DB, d *dialect.Dialect, nodeBits i
 // IsShared reports whether a node is one of those that only have short spans.
 func (n *Nodes) IsShared(node Node) bool { return node.Number >= n.firstShared }
 
-// Now reads the database's clock, as a Unix millisecond.
-func (n *Nodes) Now(ctx context.Context, tx dialect.Querier) (milli int64, err error) {
-	if err := n.Read(ctx, tx, Column{n.Traits().Now, &milli}); err != nil {
-		return 0, err
+// Now reads the database's clock, as a Unix millisecond, and says when that began by the local clock.
+// If the two agree as far as a query can tell, it is exact, so that IDs' times match the program's own.
+func (n *Nodes) Now(ctx context.Context, tx dialect.Querier) (milli int64, at time.Time, err error) {
+	asked := time.Now()
+	err = n.Read(ctx, tx, Column{n.Traits().Now, &milli})
+	at = time.Now()
+	if age := at.Sub(time.UnixMilli(milli)); age >= 0 && age <= at.Sub(asked)+time.Millisecond {
+		at = at.Add(-age)
 	}
-	return milli, checkMilli(milli)
+	return milli, at, cmp.Or(err, checkMilli(milli))
 }
 
 func checkMilli(milli int64) error {

@@ -2,7 +2,6 @@ package sqlfunc
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,8 +17,6 @@ type checkChange struct {
 	exists    bool
 	condition string
 }
-
-func (c checkChange) isEmpty() bool { return !c.exists && c.condition == "" }
 
 func (c checkChange) constraint() string {
 	return "CONSTRAINT " + c.name + " CHECK (" + c.condition + ")"
@@ -38,33 +35,29 @@ func (c checkChange) alterTable(column Column) string {
 }
 
 // WidenCheck makes the column's check admit the values, and all that it admits already.
-func WidenCheck(ctx context.Context, b Backend, db *sql.DB, c Column, values []string) error {
-	return changeCheck(ctx, b, db, c, func(name string, admitted []string) checkChange {
+func WidenCheck(b Backend, c Column, values []string) Plan {
+	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
+		constraints, err := b.constraints(ctx, q, c)
+		name, admitted := findCheck(constraints, c)
 		missing := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(admitted, value) })
-		if len(missing) == 0 {
-			return checkChange{}
+		if err != nil || len(missing) == 0 {
+			return nil, err
 		}
-		return checkChange{name, admitted != nil, c.quotedName + " IN (" + strings.Join(append(admitted, missing...), ", ") + ")"}
-	})
+		condition := c.quotedName + " IN (" + strings.Join(append(admitted, missing...), ", ") + ")"
+		return b.alterCheck(c, checkChange{name, admitted != nil, condition})(ctx, q)
+	}
 }
 
 // RemoveCheck drops the column's check, if it has one.
-func RemoveCheck(ctx context.Context, b Backend, db *sql.DB, c Column) error {
-	return changeCheck(ctx, b, db, c, func(name string, admitted []string) checkChange {
-		return checkChange{name: name, exists: admitted != nil}
-	})
-}
-
-// changeCheck plans once with no lock, so that having nothing to do blocks no writer and needs no DDL privilege.
-func changeCheck(ctx context.Context, b Backend, db *sql.DB, c Column, decide func(name string, admitted []string) checkChange) error {
-	plan := func(q dialect.Querier) (checkChange, error) {
+func RemoveCheck(b Backend, c Column) Plan {
+	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
 		constraints, err := b.constraints(ctx, q, c)
-		return decide(findCheck(constraints, c)), err
+		name, admitted := findCheck(constraints, c)
+		if err != nil || admitted == nil {
+			return nil, err
+		}
+		return b.alterCheck(c, checkChange{name: name, exists: true})(ctx, q)
 	}
-	if change, err := plan(db); err != nil || change.isEmpty() {
-		return err
-	}
-	return b.alterCheck(ctx, db, c, plan)
 }
 
 const (

@@ -29,40 +29,31 @@ const (
 	mysqlRestoreWait = "SET SESSION lock_wait_timeout = @idmint_wait"
 )
 
-// change runs the statements that plan returns, while it holds the lock of all installers.
-func (mysql) change(ctx context.Context, db *sql.DB, plan func(dialect.Querier) ([]string, error)) error {
+func (mysql) apply(ctx context.Context, db *sql.DB, plan Plan) error {
 	const lockWaitTimeout = "Error 1205"
-	return retryWhileLocked(ctx, lockWaitTimeout, func() (err error) {
+	return retryWhileLocked(ctx, lockWaitTimeout, func() error {
 		conn, err := db.Conn(ctx)
 		if err != nil {
 			return err
 		}
-		defer func() {
-			if err != nil { // the session may still hold a lock or a setting, so it must not return to the pool
-				_ = conn.Raw(func(any) error { return driver.ErrBadConn })
-			}
-			conn.Close()
-		}()
+		defer conn.Close()
 		var locked sql.NullBool
 		if err := conn.QueryRowContext(ctx, "SELECT "+mysqlLock).Scan(&locked); err != nil || !locked.Bool {
 			return cmp.Or(err, errors.New("another session still holds the lock idmint_functions"))
 		}
-		statements, err := plan(conn)
-		if err != nil {
-			return err
+		if err = plan.run(ctx, conn, []string{mysqlPinMode, mysqlShortWait}, []string{mysqlRestoreWait, mysqlRestoreMode, mysqlUnlock}); err != nil {
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // keeps the lock and the settings out of the pool
 		}
-		return dialect.ExecAll(ctx, conn, slices.Concat([]string{mysqlPinMode, mysqlShortWait}, statements,
-			[]string{mysqlRestoreWait, mysqlRestoreMode, mysqlUnlock})...)
+		return err
 	})
 }
 
-// changePrograms is change for triggers and stored functions.
-func (m mysql) changePrograms(ctx context.Context, db *sql.DB, plan func(dialect.Querier) ([]string, error)) error {
+func refuseVitess(ctx context.Context, q dialect.Querier) error {
 	var version string
-	if err := db.QueryRowContext(ctx, "SELECT @@version").Scan(&version); err != nil || strings.Contains(version, "Vitess") {
-		return cmp.Or(err, errors.New("triggers and stored functions do not work on Vitess: make and read IDs in the application"))
+	if err := q.QueryRowContext(ctx, "SELECT @@version").Scan(&version); err != nil || !strings.Contains(version, "Vitess") {
+		return err
 	}
-	return m.change(ctx, db, plan)
+	return errors.New("triggers and stored functions do not work on Vitess: make and read IDs in the application")
 }
 
 func (mysql) Functions() (statements []string, script string, err error) {
@@ -73,8 +64,11 @@ func (mysql) Functions() (statements []string, script string, err error) {
 
 // InstallFunctions leaves current functions alone. Dropping one would fail the
 // queries of running processes, and forget who was granted it.
-func (m mysql) InstallFunctions(ctx context.Context, db *sql.DB) error {
-	return m.changePrograms(ctx, db, func(q dialect.Querier) ([]string, error) {
+func (mysql) InstallFunctions() Plan {
+	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
+		if err := refuseVitess(ctx, q); err != nil {
+			return nil, err
+		}
 		var stale []Function
 		for _, f := range Functions {
 			var current bool
@@ -90,7 +84,7 @@ func (m mysql) InstallFunctions(ctx context.Context, db *sql.DB) error {
 			return nil, nil
 		}
 		return mysqlReplace(stale), nil
-	})
+	}
 }
 
 // mysqlReplace drops and creates each function, since MySQL has no CREATE OR REPLACE FUNCTION.
@@ -119,12 +113,4 @@ func (mysql) constraints(ctx context.Context, q dialect.Querier, c Column) (stri
 	return create, err
 }
 
-func (m mysql) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
-	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
-		change, err := plan(q)
-		if err != nil || change.isEmpty() {
-			return nil, err
-		}
-		return []string{change.alterTable(c)}, nil
-	})
-}
+func (mysql) alterCheck(c Column, change checkChange) Plan { return fixed(nil, change.alterTable(c)) }

@@ -24,11 +24,14 @@ func (m mysql) Default(c Column) (install, remove []string, err error) {
 }
 
 // InstallDefault drops an outdated trigger only when the new one exists, so that no insert finds none.
-func (m mysql) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error {
+func (m mysql) InstallDefault(c Column, leasePrefix string) Plan {
 	if c.schema == "" {
 		leasePrefix = "" // a dump that is restored under another name must use its own lease
 	}
-	return m.changePrograms(ctx, db, func(q dialect.Querier) (statements []string, err error) {
+	return func(ctx context.Context, q dialect.Querier) (statements []string, err error) {
+		if err := refuseVitess(ctx, q); err != nil {
+			return nil, err
+		}
 		var suitable bool
 		if err := q.QueryRowContext(ctx, "SELECT "+m.isSuitable(c)).Scan(&suitable); err != nil || !suitable {
 			return nil, cmp.Or(err, errors.New(mysqlUnsuitable))
@@ -38,17 +41,17 @@ func (m mysql) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePr
 			statements = []string{"CREATE TRIGGER " + m.trigger(c, leasePrefix)}
 		}
 		return slices.Concat(statements, dropOutdated, m.addPlaceholder(c)), err
-	})
+	}
 }
 
-func (m mysql) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
-	return m.change(ctx, db, func(q dialect.Querier) ([]string, error) {
+func (m mysql) RemoveDefault(c Column) Plan {
+	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
 		dropCurrent, dropOutdated, err := m.findTriggers(ctx, q, c)
 		if dropCurrent == nil && dropOutdated == nil {
 			return nil, err
 		}
 		return slices.Concat(m.dropPlaceholder(c), dropCurrent, dropOutdated), nil
-	})
+	}
 }
 
 // mysqlTriggerVersion ends the name of a trigger that has today's code.

@@ -24,29 +24,24 @@ func (postgres) Functions() (statements []string, script string, err error) {
 	return []string{block}, scriptHeader + block + ";\n", nil
 }
 
-func (p postgres) InstallFunctions(ctx context.Context, db *sql.DB) error {
-	statements, _, _ := p.Functions()
-	return dialect.ExecAll(ctx, db, statements...)
+func (p postgres) InstallFunctions() Plan {
+	statements, _, err := p.Functions()
+	return fixed(err, statements...)
 }
 
 func (p postgres) Default(c Column) (install, remove []string, err error) {
 	return []string{p.defaultSQL("install_default", c, "")}, []string{p.defaultSQL("remove_default", c, "")}, nil
 }
 
-func (p postgres) InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error {
-	return p.change(ctx, db, func(tx dialect.Querier) error {
-		return dialect.ExecAll(ctx, tx, p.defaultSQL("install_default", c, leasePrefix))
-	})
+func (p postgres) InstallDefault(c Column, leasePrefix string) Plan {
+	return fixed(nil, p.defaultSQL("install_default", c, leasePrefix))
 }
 
-func (p postgres) RemoveDefault(ctx context.Context, db *sql.DB, c Column) error {
-	return p.change(ctx, db, func(tx dialect.Querier) error {
-		return dialect.ExecAll(ctx, tx, p.defaultSQL("remove_default", c, ""))
-	})
+func (p postgres) RemoveDefault(c Column) Plan {
+	return fixed(nil, p.defaultSQL("remove_default", c, ""))
 }
 
-// change runs work, which locks a user's table, in a transaction.
-func (postgres) change(ctx context.Context, db *sql.DB, work func(dialect.Querier) error) error {
+func (postgres) apply(ctx context.Context, db *sql.DB, plan Plan) error {
 	const lockNotAvailable = "55P03"
 	return retryWhileLocked(ctx, lockNotAvailable, func() error {
 		tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
@@ -54,10 +49,7 @@ func (postgres) change(ctx context.Context, db *sql.DB, work func(dialect.Querie
 			return err
 		}
 		defer tx.Rollback() //nolint:errcheck // it fails after a commit
-		if err := dialect.ExecAll(ctx, tx, "SELECT "+postgresLock, "SET LOCAL lock_timeout = '100ms'"); err != nil {
-			return err
-		}
-		if err := work(tx); err != nil {
+		if err := plan.run(ctx, tx, []string{"SELECT " + postgresLock, "SET LOCAL lock_timeout = '100ms'"}, nil); err != nil {
 			return err
 		}
 		return tx.Commit()
@@ -81,12 +73,6 @@ func (postgres) constraints(ctx context.Context, q dialect.Querier, c Column) (s
 	return constraints.String, err
 }
 
-func (p postgres) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
-	return p.change(ctx, db, func(tx dialect.Querier) error {
-		change, err := plan(tx)
-		if err != nil || change.isEmpty() {
-			return err
-		}
-		return dialect.ExecAll(ctx, tx, change.alterTable(c))
-	})
+func (postgres) alterCheck(c Column, change checkChange) Plan {
+	return fixed(nil, change.alterTable(c))
 }

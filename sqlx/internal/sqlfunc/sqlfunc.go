@@ -22,18 +22,47 @@ type Backend interface {
 	// Functions returns what creates the functions: statements for a driver, and a
 	// script for the database's own client.
 	Functions() (statements []string, script string, err error)
-	InstallFunctions(ctx context.Context, db *sql.DB) error
 
 	// Default returns statements that need no connection, and find the lease's tables by their plain names.
 	Default(c Column) (install, remove []string, err error)
-	// InstallDefault takes the prefix that qualifies the names of the lease's tables.
-	InstallDefault(ctx context.Context, db *sql.DB, c Column, leasePrefix string) error
-	RemoveDefault(ctx context.Context, db *sql.DB, c Column) error
+
+	// apply carries out a plan while no other installer runs.
+	apply(ctx context.Context, db *sql.DB, plan Plan) error
+
+	InstallFunctions() Plan
+	InstallDefault(c Column, leasePrefix string) Plan // the prefix qualifies the names of the lease's tables
+	RemoveDefault(c Column) Plan
+	alterCheck(c Column, change checkChange) Plan
 
 	// constraints returns text that has the table's CHECK constraints as CREATE TABLE writes them.
 	constraints(ctx context.Context, q dialect.Querier, c Column) (string, error)
-	// alterCheck calls plan while no other process can change the check, and carries out the result.
-	alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error
+}
+
+// Plan reads a database, and returns the statements that make a change there.
+type Plan func(ctx context.Context, q dialect.Querier) ([]string, error)
+
+func fixed(err error, statements ...string) Plan {
+	return func(context.Context, dialect.Querier) ([]string, error) { return statements, err }
+}
+
+// Apply plans once with no lock, so that having nothing to do blocks no one and needs no privilege.
+func Apply(ctx context.Context, b Backend, db *sql.DB, plan Plan) error {
+	if statements, err := plan(ctx, db); err != nil || statements == nil {
+		return err
+	}
+	return b.apply(ctx, db, plan)
+}
+
+// run runs the plan's statements between those of before and after.
+func (p Plan) run(ctx context.Context, q dialect.Querier, before, after []string) error {
+	if err := dialect.ExecAll(ctx, q, before...); err != nil {
+		return err
+	}
+	statements, err := p(ctx, q)
+	if err != nil {
+		return err
+	}
+	return dialect.ExecAll(ctx, q, append(statements, after...)...)
 }
 
 var backends = map[*dialect.Dialect]Backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}

@@ -1,6 +1,7 @@
 package sqlfunc
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -18,13 +19,15 @@ func (sqlite) Functions() (statements []string, script string, err error) {
 		"register them on the connection with sqlx.RegisterFunctions, or decode tokens with sqlx.DecodeTokenSQL")
 }
 
-func (sqlite) InstallFunctions(ctx context.Context, db *sql.DB) error {
-	for _, function := range Functions {
-		if err := dialect.ExecAll(ctx, db, "SELECT "+function.Name+"(NULL)"); err != nil {
-			return fmt.Errorf("SQLite gets them from sqlx.RegisterFunctions: %w", err)
+func (sqlite) InstallFunctions() Plan {
+	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
+		for _, function := range Functions {
+			if err := dialect.ExecAll(ctx, q, "SELECT "+function.Name+"(NULL)"); err != nil {
+				return nil, fmt.Errorf("SQLite gets them from sqlx.RegisterFunctions: %w", err)
+			}
 		}
+		return nil, nil
 	}
-	return nil
 }
 
 // DecodeToken returns the SQLite expression for the text of the Token in a column.
@@ -43,73 +46,61 @@ func (sqlite) Default(Column) (install, remove []string, err error) {
 	return nil, nil, errSQLiteDefault
 }
 
-func (sqlite) InstallDefault(context.Context, *sql.DB, Column, string) error { return errSQLiteDefault }
-func (sqlite) RemoveDefault(context.Context, *sql.DB, Column) error          { return nil }
+func (sqlite) InstallDefault(Column, string) Plan { return fixed(errSQLiteDefault) }
+func (sqlite) RemoveDefault(Column) Plan          { return fixed(nil) }
 
-const sqliteTableRow = " WHERE type = 'table' AND name = ? COLLATE NOCASE AND sql LIKE 'CREATE TABLE%'"
+func sqliteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func sqliteTableRow(c Column) string {
+	return " WHERE type = 'table' AND name = " + sqliteText(c.table) + " COLLATE NOCASE AND sql LIKE 'CREATE TABLE%'"
+}
 
 func (sqlite) constraints(ctx context.Context, q dialect.Querier, c Column) (create string, err error) {
-	err = q.QueryRowContext(ctx, "SELECT sql FROM "+c.prefix+"sqlite_master"+sqliteTableRow, c.table).Scan(&create)
+	err = q.QueryRowContext(ctx, "SELECT sql FROM "+c.prefix+"sqlite_master"+sqliteTableRow(c)).Scan(&create)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = errors.New("there is no such table")
 	}
 	return create, err
 }
 
-// alterCheck edits the stored CREATE TABLE, as SQLite's manual describes for changes
-// that leave the rows as they are. Rebuilding the table would set off ON DELETE CASCADE.
-func (s sqlite) alterCheck(ctx context.Context, db *sql.DB, c Column, plan func(dialect.Querier) (checkChange, error)) error {
+func (sqlite) apply(ctx context.Context, db *sql.DB, plan Plan) error {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close() // never discarded, since that would lose an in-memory database
-	if err := dialect.ExecAll(ctx, conn, "BEGIN IMMEDIATE"); err != nil {
-		return err
-	}
-	change, err := plan(conn)
-	if err == nil && !change.isEmpty() {
-		err = s.editTable(ctx, conn, c, change)
-	}
-	if err == nil {
-		err = dialect.ExecAll(ctx, conn, "COMMIT")
-	}
-	if err != nil {
+	if err = plan.run(ctx, conn, []string{"BEGIN IMMEDIATE"}, []string{"COMMIT"}); err != nil {
 		_ = dialect.ExecAll(context.WithoutCancel(ctx), conn, "PRAGMA writable_schema = RESET", "ROLLBACK") // some errors have rolled back already
 	}
 	return err
 }
 
-func (s sqlite) editTable(ctx context.Context, q dialect.Querier, c Column, change checkChange) error {
-	create, err := s.constraints(ctx, q, c)
-	if err != nil {
-		return err
-	}
-	old := regexp.MustCompile(`,\s*CONSTRAINT ` + change.name + ` CHECK \((?:` + identifier + `) IN \([0-9, ]+\)\)`)
-	create = old.ReplaceAllLiteralString(create, "")
-	if change.condition != "" {
-		var outside int64
-		if err := q.QueryRowContext(ctx, "SELECT count(*) FROM "+c.quotedTable+" WHERE NOT "+change.condition).Scan(&outside); err != nil {
-			return err
+// alterCheck edits the stored CREATE TABLE, as SQLite's manual describes for changes
+// that leave the rows as they are. Rebuilding the table would set off ON DELETE CASCADE.
+func (s sqlite) alterCheck(c Column, change checkChange) Plan {
+	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
+		create, err := s.constraints(ctx, q, c)
+		if err != nil {
+			return nil, err
 		}
-		if outside > 0 {
-			return fmt.Errorf("%d rows hold a value that is no member", outside)
+		old := regexp.MustCompile(`,\s*CONSTRAINT ` + change.name + ` CHECK \((?:` + identifier + `) IN \([0-9, ]+\)\)`)
+		create = old.ReplaceAllLiteralString(create, "")
+		if change.condition != "" {
+			var outside int64
+			if err := q.QueryRowContext(ctx, "SELECT count(*) FROM "+c.quotedTable+" WHERE NOT "+change.condition).Scan(&outside); err != nil || outside > 0 {
+				return nil, cmp.Or(err, fmt.Errorf("%d rows hold a value that is no member", outside))
+			}
+			end := strings.LastIndexByte(create, ')')
+			create = create[:end] + ", " + change.constraint() + create[end:]
 		}
-		end := strings.LastIndexByte(create, ')')
-		create = create[:end] + ", " + change.constraint() + create[end:]
+		var version int64
+		err = q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version)
+		return []string{
+			"PRAGMA writable_schema = ON",
+			"UPDATE " + c.prefix + "sqlite_master SET sql = " + sqliteText(create) + sqliteTableRow(c),
+			fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1), // so other connections read the schema again
+			"PRAGMA writable_schema = RESET",
+			"SELECT 1 FROM " + c.quotedTable + " LIMIT 0", // proves that it parses
+		}, err
 	}
-
-	var version int64
-	if err := q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version); err != nil {
-		return err
-	}
-	if err := dialect.ExecAll(ctx, q, "PRAGMA writable_schema = ON"); err != nil {
-		return err
-	}
-	if _, err := q.ExecContext(ctx, "UPDATE "+c.prefix+"sqlite_master SET sql = ?"+sqliteTableRow, create, c.table); err != nil {
-		return err
-	}
-	// The new version makes other connections read the schema again. The query proves that it parses.
-	return dialect.ExecAll(ctx, q, fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1),
-		"PRAGMA writable_schema = RESET", "SELECT 1 FROM "+c.quotedTable+" LIMIT 0")
 }
