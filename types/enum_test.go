@@ -75,38 +75,36 @@ func TestANewerMemberLoadsPrintsAndSaves(t *testing.T) {
 	equal(t, "an invalid token is refused", errors.Is(status.Scan(int64(-1)), types.ErrRange), true)
 }
 
-//go:generate go run ../cmd/idmint enum Refund low medium high partially_refunded 2fa=TwoFactor
-
 func TestAnEnumHasTheTextsOfItsAPI(t *testing.T) {
-	for refund, want := range map[Refund]struct{ text, token string }{
-		RefundLow:               {"low", "Low"},
-		RefundPartiallyRefunded: {"partially_refunded", "Partiallyref"},
-		Refund2fa:               {"2fa", "TwoFactor"},
+	for refund, want := range map[testids.Refund]struct{ text, token string }{
+		testids.RefundLow:               {"low", "Low"},
+		testids.RefundPartiallyRefunded: {"partially_refunded", "Partiallyref"},
+		testids.Refund2fa:               {"2fa", "TwoFactor"},
 	} {
 		equal(t, "String", refund.String(), want.text)
 		equal(t, "JSON", string(must(json.Marshal(refund))), `"`+want.text+`"`)
 		equal[any](t, "Value", must(refund.Value()), int64(types.MustParseToken(want.token)))
-		equal(t, "the parsed member", must(ParseRefund(want.text)), refund)
+		equal(t, "the parsed member", must(testids.ParseRefund(want.text)), refund)
 
 		// A document may be from before the member was respelt. A request may not.
 		for _, text := range []string{want.text, want.token} {
-			var fromJSON, fromText Refund
+			var fromJSON, fromText testids.Refund
 			wantError(t, text, json.Unmarshal([]byte(`"`+text+`"`), &fromJSON), nil)
 			wantError(t, text, fromText.UnmarshalText([]byte(text)), nil)
-			equal(t, "the decoded members", [2]Refund{fromJSON, fromText}, [2]Refund{refund, refund})
+			equal(t, "the decoded members", [2]testids.Refund{fromJSON, fromText}, [2]testids.Refund{refund, refund})
 		}
-		wantError(t, "Parse of the Token's name", errorOf(ParseRefund(want.token)), types.ErrRange)
-		wantError(t, "a parameter with the Token's name", new(Refund).UnmarshalParam(want.token), types.ErrRange)
+		wantError(t, "Parse of the Token's name", errorOf(testids.ParseRefund(want.token)), types.ErrRange)
+		wantError(t, "a parameter with the Token's name", new(testids.Refund).UnmarshalParam(want.token), types.ErrRange)
 	}
 	for text, want := range map[string]error{"Archived": types.ErrRange, "LOW": types.ErrRange, "archived": types.ErrSyntax, "partially-refunded": types.ErrSyntax} {
-		err := new(Refund).UnmarshalText([]byte(text))
+		err := new(testids.Refund).UnmarshalText([]byte(text))
 		wantError(t, text, err, want)
 		wantMessage(t, err, "it must be one of low, medium, high, partially_refunded, 2fa")
 	}
 }
 
 func TestAnEnumComparesInItsDeclaredOrder(t *testing.T) {
-	ordered := slices.Concat([]Refund{0}, RefundValues(), []Refund{Refund(types.MustParseToken("Ab")), Refund(types.MustParseToken("Archived"))})
+	ordered := slices.Concat([]testids.Refund{0}, testids.RefundValues(), []testids.Refund{testids.Refund(types.MustParseToken("Ab")), testids.Refund(types.MustParseToken("Archived"))})
 	for i, a := range ordered {
 		for j, b := range ordered {
 			equal(t, fmt.Sprintf("%#v.Compare(%#v)", a, b), a.Compare(b), max(-1, min(i-j, 1)))
@@ -116,19 +114,19 @@ func TestAnEnumComparesInItsDeclaredOrder(t *testing.T) {
 
 func TestAnEnumRefusesAnotherEnumsNumbers(t *testing.T) {
 	for n := int64(1); n <= 31; n++ {
-		refund := RefundLow
+		refund := testids.RefundLow
 		wantError(t, "Scan", refund.Scan(n), types.ErrRange)
 		wantError(t, "Scan of digits", refund.Scan(fmt.Append(nil, n)), types.ErrRange)
 		wantError(t, "UnmarshalBinary", refund.UnmarshalBinary(must(types.Token(n).MarshalBinary())), types.ErrRange)
-		equal(t, "the receiver", refund, RefundLow)
-		wantError(t, "Value", errorOf(Refund(n).Value()), types.ErrRange)
-		wantError(t, "JSON", errorOf(json.Marshal(Refund(n))), types.ErrRange)
-		wantError(t, "MarshalBinary", errorOf(Refund(n).MarshalBinary()), types.ErrRange)
+		equal(t, "the receiver", refund, testids.RefundLow)
+		wantError(t, "Value", errorOf(testids.Refund(n).Value()), types.ErrRange)
+		wantError(t, "JSON", errorOf(json.Marshal(testids.Refund(n))), types.ErrRange)
+		wantError(t, "MarshalBinary", errorOf(testids.Refund(n).MarshalBinary()), types.ErrRange)
 	}
-	wantMessage(t, new(Refund).Scan(int64(2)), "another kind of enum")
+	wantMessage(t, new(testids.Refund).Scan(int64(2)), "another kind of enum")
 }
 
 func TestGoSyntaxNamesAnEnumsMembers(t *testing.T) {
-	equal(t, "%#v", fmt.Sprintf("%#v", []Refund{RefundLow, Refund2fa, 0, 77}),
-		"[]types_test.Refund{RefundLow, Refund2fa, types_test.Refund(0), types_test.Refund(77)}")
+	equal(t, "%#v", fmt.Sprintf("%#v", []testids.Refund{testids.RefundLow, testids.Refund2fa, 0, 77}),
+		"[]testids.Refund{RefundLow, Refund2fa, testids.Refund(0), testids.Refund(77)}")
 }

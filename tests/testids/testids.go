@@ -9,6 +9,7 @@ import (
 )
 
 //go:generate go run ../../cmd/idmint enum Status Open InReview Closed
+//go:generate go run ../../cmd/idmint enum Refund low medium high partially_refunded 2fa=TwoFactor
 
 //revive:disable:exported Each group of types has one comment, and the methods only implement interfaces of package types.
 
