@@ -66,21 +66,20 @@ func (m mark) after(end, now int64) mark {
 // skip returns how many positions to pass over if the server started again at the time started.
 // A database whose files were put back looks just the same, and has lost what was drawn in the gap.
 //
-// The lost history may have had restarts and skips of its own. So both terms grow faster than
-// the gap does: one skip over a gap is longer than several skips over its parts.
+// The lost history may have had restarts and skips of its own. So the multiple grows with the
+// expected use: one skip over a gap is then longer than several skips over its parts.
 func (m mark) skip(started int64) int64 {
 	const (
 		second = 1000
 		block  = types.SuidsPerBlock
 
-		maxRepeats     = 4           // a gap is taken to use at most this many times what the past did
 		youngAllowance = 200 * block // for a store that is too young to have a rate
 	)
 	gap, age := float64(started-m.at), float64(m.during)
 	if !m.exists() || gap <= 0 {
 		return 0
 	}
-	expected := float64(m.used) * min(gap/(age+10*second), maxRepeats)
+	expected := float64(m.used) * math.Log1p(gap/(age+second)) // a gap that outlasts the past was mostly idle
 	wanted := expected*(2+math.Log2(1+expected)) + youngAllowance*math.Pow(math.Log1p(gap/(age+second/100)), 1.5)
 
 	// Near the limit a longer gap must still give a longer skip, or both histories would land on the limit.

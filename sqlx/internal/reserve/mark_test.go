@@ -80,6 +80,23 @@ func TestACopyPassesWhatWasLost(t *testing.T) {
 	}
 }
 
+// A trial of a backup looks like this. The copy is young, and taking it restarts the server.
+func TestACopyOfABurstPassesAnotherBurst(t *testing.T) {
+	for seed := range uint64(2000) {
+		r, h := rand.New(rand.NewPCG(seed, 2)), newHistory()
+		blocks, idle := between(r, 1, 500), between(r, 100, 60_000)
+		run := func(blocks float64) {
+			h.run(int64(1+blocks), int64(blocks*between(r, 0.2, 5)), int64(idle*between(r, 0.5, 2)))
+		}
+		run(blocks)
+		copied := h
+		run(blocks * between(r, 0.5, 2))
+		if skip := copied.skip(h.now); copied.position+skip < h.position {
+			t.Errorf("seed %d: the copy %+v skips %d, and the lost history is %+v", seed, copied, skip, h)
+		}
+	}
+}
+
 func TestAThousandRestartsAddOneDigitAtMost(t *testing.T) {
 	for _, blocks := range []int64{1, 2, 32, 33, 1000} {
 		for _, idle := range []int64{1, 1000, 60_000, day, 30 * day} {
