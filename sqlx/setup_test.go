@@ -335,6 +335,7 @@ func TestAServerWithoutATimelineKeepsTheOtherProtections(t *testing.T) {
 func TestANeonRestoreIsNoticed(t *testing.T) {
 	var log journal
 	database := testdb.New(t, testdb.Postgres)
+	useEverything(t, database, &log) // which records no branch
 	useEverything(t, withParameter(database, "neon.timeline_id=aa"), &log)
 	useEverything(t, withParameter(database, "neon.timeline_id=aa"), &log)
 	log.expect(t)

@@ -1,7 +1,9 @@
 package reserve
 
 import (
+	"cmp"
 	"database/sql"
+	"slices"
 	"strings"
 )
 
@@ -15,17 +17,34 @@ const brokenSeal = "loaded from a dump"
 // identity names a database by pairs of words, such as "timeline 00000001 database 16384".
 type identity string
 
+func (i identity) parts() map[string]string {
+	parts := make(map[string]string)
+	for pair := range slices.Chunk(strings.Fields(string(i)), 2) {
+		parts[pair[0]] = pair[len(pair)-1]
+	}
+	return parts
+}
+
 // matches compares the parts that both have, since a server or a role may be unable to give one.
 func (i identity) matches(other identity) bool {
-	ours, theirs := strings.Fields(string(i)), strings.Fields(string(other))
-	for a := 0; a+1 < len(ours); a += 2 {
-		for b := 0; b+1 < len(theirs); b += 2 {
-			if ours[a] == theirs[b] && ours[a+1] != theirs[b+1] {
-				return false
-			}
+	theirs := other.parts()
+	for name, value := range i.parts() {
+		if cmp.Or(theirs[name], value) != value {
+			return false
 		}
 	}
 	return true
+}
+
+// with adds the parts that only other has.
+func (i identity) with(other identity) identity {
+	ours := i.parts()
+	for name, value := range other.parts() {
+		if ours[name] == "" {
+			i += identity(" " + name + " " + value)
+		}
+	}
+	return i
 }
 
 // identities are which database a connection leads to, and which one its tables say it is.

@@ -119,7 +119,8 @@ func (c *Counter) open(ctx context.Context) error {
 		c.start(ctx, seen)
 		err = c.checkPrivileges(ctx)
 	}
-	if err == nil && seen.isRecorded() {
+	whole := seen.recorded.V.with(seen.live)
+	if err == nil && seen.isRecorded() && whole == seen.recorded.V {
 		c.tidy(ctx, seen.markCount)
 		return nil
 	}
@@ -131,6 +132,8 @@ func (c *Counter) open(ctx context.Context) error {
 		return err
 	case !seen.recorded.Valid:
 		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
+	case seen.isRecorded(): // but without a part, whose change would go unnoticed
+		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(whole)}))
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
 	return err
@@ -151,14 +154,15 @@ func (c *Counter) start(ctx context.Context, seen observation) {
 }
 
 // addTimeline leaves the timeline out of the identity where the server refuses to give it, as Aurora does.
+// It asks again after a failure, so that a lost connection does not pass for a refusal.
 func (c *Counter) addTimeline(ctx context.Context) error {
-	if c.sql.timeline == "" {
-		return nil
+	for attempt := 0; attempt < 2 && c.sql.timeline != ""; attempt++ {
+		if c.DB.Read(ctx, nil, Column{c.sql.timeline, new(sql.NullString)}) == nil {
+			c.sql.identity, c.sql.timeline = "concat_ws(' ', "+c.sql.timeline+", "+c.sql.identity+")", ""
+		} else if err := c.DB.Pool.PingContext(ctx); err != nil {
+			return err
+		}
 	}
-	if c.DB.Read(ctx, nil, Column{c.sql.timeline, new(sql.NullString)}) != nil {
-		return c.DB.Pool.PingContext(ctx)
-	}
-	c.sql.identity, c.sql.timeline = "concat_ws(' ', "+c.sql.timeline+", "+c.sql.identity+")", ""
 	return nil
 }
 
