@@ -48,6 +48,26 @@ func TestAStoreServesAnotherDatabase(t *testing.T) {
 	})
 }
 
+func TestAStoreServesDatabasesThatItHasNoPoolOf(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		ctx, central, pool := t.Context(), centralStore(t), poolOf(t, database, 1)
+		store := storeFor(t, central, database, nil)
+		runSQL(t, pool, "CREATE TABLE orders (id bigint PRIMARY KEY)", "INSERT INTO orders VALUES (5000)")
+		failWith(t, store.AdvancePastKeys(ctx, nil, "orders", "id"), "pass a connection")
+		succeed(t, store.AdvancePastKeys(ctx, pool, "orders", "id"))
+		if got := nextID(t, store); got != 5120 {
+			t.Errorf("got %d, want 5120", got)
+		}
+
+		createStore(t, database, pool, 0)
+		tx := beginTx(t, pool)
+		failWith(t, store.AdvancePastKeys(ctx, tx, "orders", "id"), "has its own Suid store of shard 0")
+		succeed(t, tx.Commit())
+		storeFor(t, central, database, pool)
+		succeed(t, store.AdvancePastKeys(ctx, pool, "orders", "id"))
+	})
+}
+
 func TestAnAdoptedStoreRefusesItsWriters(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		database = patient(database)
@@ -112,6 +132,7 @@ func TestAStoreDoesNotAdoptItself(t *testing.T) {
 			ids.add(fillIDs(t, store, tx, 600)...)
 			succeed(t, tx.Commit())
 		}
+		succeed(t, storeFor(t, central, database, nil).AdvancePastKeys(t.Context(), database.Open(t), "idmint_suid_marks", "next_position"))
 		succeed(t, central.Ping(t.Context()))
 	})
 }

@@ -116,6 +116,9 @@ func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int, opts
 //
 // If db has a store of its own, s moves past it, and that store then refuses all its writers, those
 // that are running too. That takes the right to alter its tables, and cannot be undone.
+//
+// A nil db stands for any other database of that dialect, and For then makes no query. AdvancePastKeys
+// must be given a connection or a transaction, and fails if its database has another store of this shard.
 func (s *SuidStore) For(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore, error) {
 	facts, err := d.facts()
 	if err := errors.Join(err, s.checkOpened()); err != nil {

@@ -17,54 +17,70 @@ const (
 	retiredKey     = "suid.retired_at"
 )
 
-// storeRecord is what a database's settings say of its block store.
-type storeRecord struct{ version, id, retiredAt sql.NullInt64 }
+// storeRecord is what a database's settings say of its block store. It is zero if there is none.
+type storeRecord struct{ version, shard, id, retiredAt sql.NullInt64 }
 
-func (db *Database) readStoreRecord(ctx context.Context) (r storeRecord, err error) {
+func (r storeRecord) isLive() bool { return r.version.Valid && r.version.Int64 != retiredVersion }
+
+func (db *Database) readStoreRecord(ctx context.Context, tx dialect.Querier) (r storeRecord, err error) {
 	settings := db.Name(settingsTable)
-	err = db.Read(ctx, nil, Column{settingIn(settings, db.feature.versionKey()), &r.version},
-		Column{settingIn(settings, idKey), &r.id}, Column{settingIn(settings, retiredKey), &r.retiredAt})
-	return r, db.Explain(err)
+	err = db.Read(ctx, tx,
+		Column{settingIn(settings, db.feature.versionKey()), &r.version},
+		Column{settingIn(settings, db.feature.settingKey()), &r.shard},
+		Column{settingIn(settings, idKey), &r.id},
+		Column{settingIn(settings, retiredKey), &r.retiredAt})
+	return r, db.explain(err, []string{db.Grant("SELECT", settingsTable)})
+}
+
+// findStore describes another database, and returns the record of its store, which may be this one.
+func (c *Counter) findStore(ctx context.Context, db *Database, tx dialect.Querier) (theirs storeRecord, isOurs bool, err error) {
+	if err := db.Read(ctx, tx, db.backend.describe(db, &db.server)...); err != nil || !db.server.hasSettings {
+		return theirs, false, err
+	}
+	if theirs, err = db.readStoreRecord(ctx, tx); err != nil || !theirs.isLive() {
+		return theirs, false, err
+	}
+	ours, err := c.DB.readStoreRecord(ctx, nil)
+	// A copy of this store has its id too, but under another name.
+	return theirs, theirs.id == ours.id && db.server.database == c.DB.server.database && db.server.schema == c.DB.server.schema, err
 }
 
 // Adopt returns the database of pool, for [Counter.PassKeys]. If that has a store of its own, Adopt
 // retires it, and returns a Suid of the last block that it handed out. The caller must move past that.
+//
+// A nil pool stands for whichever other database the caller of PassKeys is connected to.
 func (c *Counter) Adopt(ctx context.Context, pool *sql.DB, d *dialect.Dialect) (other *Database, last types.Suid, err error) {
-	if pool == nil {
-		return nil, 0, errNilPool
-	}
 	if pool == c.DB.Pool {
 		return c.DB, 0, nil
 	}
 	other = newDatabase(pool, d, c.DB.feature, c.DB.options)
-	var found server
-	if err := other.Read(ctx, nil, other.backend.describe(other, &found)...); err != nil {
-		return nil, 0, err
-	}
-	if other.server = found; !found.hasSettings {
+	if pool == nil {
 		return other, 0, nil
 	}
-	theirs, err := other.readStoreRecord(ctx)
-	if err != nil || !theirs.version.Valid {
-		return other, 0, err
-	}
-	ours, err := c.DB.readStoreRecord(ctx)
-	if err != nil {
+	theirs, isOurs, err := c.findStore(ctx, other, nil)
+	switch {
+	case err != nil:
 		return nil, 0, err
-	}
-	// A copy of this store has its id too, but under another name.
-	if theirs.id == ours.id && found.database == c.DB.server.database && found.schema == c.DB.server.schema {
-		if other.Dialect.OneWriter {
-			return c.DB, 0, nil // a transaction there blocks this store's own connections
-		}
-		return other, 0, nil
-	}
-	if theirs.version.Int64 != retiredVersion {
+	case isOurs && d.OneWriter:
+		return c.DB, 0, nil // a transaction there blocks this store's own connections
+	case !isOurs && theirs.isLive():
 		if theirs.retiredAt, err = other.retire(ctx, theirs); err != nil {
 			return nil, 0, fmt.Errorf("retiring the database's own store: %w", err)
 		}
 	}
 	return other, min(types.Suid(max(theirs.retiredAt.Int64-1, 0))<<types.SuidShardBits, types.MaxSuid), nil
+}
+
+// checkUnadopted refuses a database that Adopt has not seen, if its own store issues this one's IDs.
+func (c *Counter) checkUnadopted(ctx context.Context, db *Database, tx dialect.Querier) error {
+	return c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) error {
+		theirs, isOurs, err := c.findStore(ctx, db, q)
+		if err != nil || isOurs || !theirs.isLive() || theirs.shard.Int64 != c.DB.feature.Value {
+			return err
+		}
+		return fmt.Errorf("this database has its own Suid store of shard %d, which issues the same IDs: "+
+			"open it once with a plugin that has gormplugin.WithIDDatabase, or pass its pool to SuidStore.For", theirs.shard.Int64)
+	})
 }
 
 // retire stops the store's writers, those that are running too, and returns a position past
@@ -87,7 +103,7 @@ func (db *Database) retire(ctx context.Context, record storeRecord) (position sq
 		}
 		return err
 	})
-	if after, readErr := db.readStoreRecord(ctx); readErr != nil || after.version.Int64 == retiredVersion {
+	if after, readErr := db.readStoreRecord(ctx, nil); readErr != nil || after.version.Int64 == retiredVersion {
 		return after.retiredAt, readErr
 	}
 	return position, fmt.Errorf("%w; have an administrator run:\n%s", err, joinStatements(script))

@@ -45,6 +45,9 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 	if err != nil {
 		return 0, err
 	}
+	if db.Pool == nil && tx == nil {
+		return 0, errors.New("the store was given no pool of that database, so pass a connection or a transaction")
+	}
 	reached := c.recall().reached << types.SuidShardBits
 	var found keys
 	err = c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) (err error) {
@@ -57,6 +60,12 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 		}
 		return c.checkStoreBeside(ctx, q, k.table)
 	})
+	if db.Pool == nil {
+		db = newDatabase(nil, db.Dialect, db.feature, db.options) // each call may be in another database
+		if refusal := c.checkUnadopted(ctx, db, tx); refusal != nil {
+			return 0, refusal
+		}
+	}
 	log := c.DB.logger().With("table", k.table, "column", k.name)
 	switch {
 	case db.failedAs(err, denied):

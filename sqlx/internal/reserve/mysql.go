@@ -56,6 +56,11 @@ func (mysql) describe(_ *Database, s *server) []Column {
 		{"DATABASE()", &s.database},
 		{"EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" + settingsTable + "')", &s.hasSettings},
 		{"CONCAT(QUOTE(LEFT(CURRENT_USER(), CHAR_LENGTH(CURRENT_USER()) - CHAR_LENGTH(" + host + ") - 1)), '@', QUOTE(" + host + "))", &s.role},
+	}
+}
+
+func (mysql) describeHome(s *server) []Column {
+	return []Column{
 		{mysqlCluster, &s.cluster},
 		{either("@@tx_isolation", "@@transaction_isolation") + " IN ('SERIALIZABLE', 'READ-UNCOMMITTED')", &s.unusualReads},
 	}

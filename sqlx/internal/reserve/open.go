@@ -80,7 +80,7 @@ func (db *Database) Ping(ctx context.Context) error {
 func (db *Database) inspect(ctx context.Context) (s server, err error) {
 	f := db.feature
 	version := []Column{{db.Traits().version, &s.version}}
-	description := db.backend.describe(db, &s)
+	description := append(db.backend.describe(db, &s), db.backend.describeHome(&s)...)
 	hazards := db.backend.hazards(f)
 	s.hazards = make([]sql.NullBool, len(hazards))
 	for i, h := range hazards {

@@ -50,6 +50,8 @@ func (postgres) describe(db *Database, s *server) []Column {
 	}
 }
 
+func (postgres) describeHome(*server) []Column { return nil }
+
 func (postgres) checkEngine(_ context.Context, _ *Database, version string) error {
 	for mark, product := range map[string]string{"-YB-": "YugabyteDB", "CockroachDB": "CockroachDB"} {
 		if strings.Contains(version, mark) {

@@ -19,8 +19,12 @@ import (
 type backend interface {
 	traits() Traits
 
-	// describe returns the columns that fill in s. They read none of the library's tables.
+	// describe returns the columns that fill in s. They read none of the library's tables,
+	// and work on the engines that checkEngine refuses too.
 	describe(db *Database, s *server) []Column
+
+	// describeHome returns those that matter only in the database that has the tables.
+	describeHome(s *server) []Column
 
 	// checkEngine refuses a server on which IDs would repeat.
 	checkEngine(ctx context.Context, db *Database, version string) error

@@ -30,6 +30,8 @@ func (sqlite) describe(_ *Database, s *server) []Column {
 	}
 }
 
+func (sqlite) describeHome(*server) []Column { return nil }
+
 func (sqlite) checkEngine(context.Context, *Database, string) error { return nil }
 
 func (sqlite) hazards(Feature) []hazard {
