@@ -3,6 +3,7 @@
 //	idmint new snowflake44 -n 3
 //	idmint inspect token HalloWelt
 //	idmint enum Status open in_review closed
+//	idmint typescript ./ids
 //	idmint range 2026-01-01 2026-02-01
 //	idmint sql postgres | psql
 //	idmint serve --db ids.db --shard 0 --init
@@ -38,7 +39,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newCommand(), inspectCommand(), enumCommand(), rangeCommand())
+	root.AddCommand(newCommand(), inspectCommand(), enumCommand(), typescriptCommand(), rangeCommand())
 	root.AddCommand(sqlCommand(), serveCommand(), advanceCommand(), versionCommand())
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
