@@ -8,22 +8,79 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/api/accounts"
+	"github.com/idmint/idmint/examples/api/audit"
+	"github.com/idmint/idmint/examples/api/ids"
+	"github.com/idmint/idmint/examples/api/orders"
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
 
 func newAPI(db *gorm.DB) http.Handler {
 	mux := http.NewServeMux()
-	resource[Tenant, types.Token]{db: db, clientChoosesID: true}.mount(mux, "/tenants")
-	resource[User, UserID]{db: db}.mount(mux, "/users")
-	resource[Product, ProductID]{db: db, showsTime: true}.mount(mux, "/products")
-	resource[Order, OrderID]{db: db}.mount(mux, "/orders") // a filter by time would give away what the mask hides
-	resource[Event, EventID]{db: db, showsTime: true}.mount(mux, "/events")
+	resource[accounts.Tenant, ids.TenantID]{db: db, key: func(t accounts.Tenant) ids.TenantID { return t.ID }, clientChoosesID: true}.mount(mux, "/tenants")
+	resource[accounts.User, ids.UserID]{db: db, key: func(u accounts.User) ids.UserID { return u.ID }}.mount(mux, "/users")
+	resource[orders.Product, ids.ProductID]{db: db, key: func(p orders.Product) ids.ProductID { return p.ID }, showsTime: true}.mount(mux, "/products")
+	// A filter by time would give away what the mask hides.
+	resource[orders.Order, ids.OrderID]{db: db, key: func(o orders.Order) ids.OrderID { return o.ID }}.mount(mux, "/orders")
+
+	mux.Handle("GET /users/{id}/orders", respond(http.StatusOK, withID(db, orders.Of)))
+	mux.Handle("GET /history/{id}", respond(http.StatusOK, withID(db, audit.History)))
+	mux.Handle("GET /subjects/{id}", respond(http.StatusOK, withID(db, findSubject)))
+	mux.Handle("PUT /orders/{id}/status", respond(http.StatusOK, setStatus(db)))
 	return mux
 }
 
+// handler returns the body of a response, or an error.
+type handler func(http.ResponseWriter, *http.Request) (any, error)
+
+// withID calls load with the ID in the request's path.
+func withID[ID types.AnyID, Body any](db *gorm.DB, load func(*gorm.DB, ID) (Body, error)) handler {
+	return func(_ http.ResponseWriter, r *http.Request) (any, error) {
+		id, err := types.Parse[ID](r.PathValue("id"))
+		if err != nil {
+			return nil, badRequest("id", err)
+		}
+		return load(db.WithContext(r.Context()), id)
+	}
+}
+
+func find[M any, ID types.AnyID](db *gorm.DB, id ID) (row M, err error) {
+	err = db.Where("id", id).Take(&row).Error
+	return row, err
+}
+
+func findSubject(db *gorm.DB, subject ids.SubjectID) (any, error) {
+	switch id := subject.ID().(type) {
+	case ids.UserID:
+		return find[accounts.User](db, id)
+	case ids.ProductID:
+		return find[orders.Product](db, id)
+	case ids.OrderID:
+		return find[orders.Order](db, id)
+	}
+	return nil, gorm.ErrRecordNotFound
+}
+
+func setStatus(db *gorm.DB) handler {
+	return func(w http.ResponseWriter, r *http.Request) (any, error) {
+		var body struct {
+			Status ids.Status `json:"status"`
+		}
+		if err := jsonx.ReadRequest(w, r, &body); err != nil {
+			return nil, err
+		}
+		if body.Status.IsZero() {
+			return nil, badRequest("status", errors.New("it is required"))
+		}
+		return withID(db, func(db *gorm.DB, id ids.OrderID) (orders.Order, error) {
+			return orders.SetStatus(db, id, body.Status)
+		})(w, r)
+	}
+}
+
 // respond answers with what handle returns: its value, or its error.
-func respond(success int, handle func(http.ResponseWriter, *http.Request) (any, error)) http.HandlerFunc {
+func respond(success int, handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		status := success
 		body, err := handle(w, r)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,22 +14,34 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/api/ids"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/types"
 )
 
-func TestFromNode(t *testing.T) {
-	if _, err := exec.LookPath("node"); err != nil {
-		testdb.Skip(t, "install Node.js 18 or later to call the API from JavaScript")
+func TestFromTypeScript(t *testing.T) {
+	for _, program := range []string{"node", "tsc"} {
+		if _, err := exec.LookPath(program); err != nil {
+			testdb.Skip(t, "install Node.js 20 or later and TypeScript to test the client")
+		}
 	}
-	var err error
-	if mask, err = types.NewMask([]byte(rand.Text() + rand.Text())); err != nil {
+	compiled := t.TempDir()
+	if output, err := exec.CommandContext(t.Context(), "tsc", "--project", "testdata", "--outDir", compiled).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if err := os.WriteFile(filepath.Join(compiled, "package.json"), []byte(`{"type":"module"}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	testdb.Each(t, callFromNode)
+	var err error
+	if ids.Mask, err = types.NewMask([]byte(rand.Text() + rand.Text())); err != nil {
+		t.Fatal(err)
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		runScenario(t, database, filepath.Join(compiled, "testdata", "scenario.js"))
+	})
 }
 
-func callFromNode(t *testing.T, database testdb.Database) {
+func runScenario(t *testing.T, database testdb.Database, script string) {
 	db, err := openDatabase(database.Dialector(database.Open(t)))
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +49,7 @@ func callFromNode(t *testing.T, database testdb.Database) {
 	server := httptest.NewServer(newAPI(db))
 	defer server.Close()
 
-	node := exec.CommandContext(t.Context(), "node", filepath.Join("testdata", "client.mjs"), server.URL)
+	node := exec.CommandContext(t.Context(), "node", script, server.URL)
 	node.Stderr = t.Output()
 	output, err := node.Output()
 	if err != nil {
@@ -46,11 +59,11 @@ func callFromNode(t *testing.T, database testdb.Database) {
 	if err := json.Unmarshal(output, &seen); err != nil {
 		t.Fatal(err)
 	}
-	wantStored[types.Token](t, db, "tenants", seen)
-	wantStored[UserID](t, db, "users", seen)
-	wantStored[ProductID](t, db, "products", seen)
-	wantStored[OrderID](t, db, "orders", seen)
-	wantStored[EventID](t, db, "events", seen)
+	wantStored[ids.TenantID](t, db, "tenants", seen)
+	wantStored[ids.UserID](t, db, "users", seen)
+	wantStored[ids.ProductID](t, db, "products", seen)
+	wantStored[ids.OrderID](t, db, "orders", seen)
+	wantStored[ids.EventID](t, db, "events", seen)
 
 	// The masked key is a plain Snowflake44 in its table.
 	var stored types.Snowflake44
@@ -66,14 +79,14 @@ func callFromNode(t *testing.T, database testdb.Database) {
 	}
 }
 
-// wantStored compares the IDs that JavaScript held with those in the table.
+// wantStored compares the IDs that TypeScript held with those in the table.
 func wantStored[K types.AnyID](t *testing.T, db *gorm.DB, table string, seen map[string][]string) {
 	t.Helper()
-	var ids []K
-	if err := db.Table(table).Order("id").Pluck("id", &ids).Error; err != nil {
+	var stored []K
+	if err := db.Table(table).Order("id").Pluck("id", &stored).Error; err != nil {
 		t.Fatal(err)
 	}
-	if len(ids) == 0 || !slices.EqualFunc(ids, seen[table], func(id K, text string) bool { return id.String() == text }) {
-		t.Errorf("%s holds %v, and JavaScript saw %v", table, ids, seen[table])
+	if len(stored) == 0 || !slices.EqualFunc(stored, seen[table], func(id K, text string) bool { return id.String() == text }) {
+		t.Errorf("%s holds %v, and TypeScript saw %v", table, stored, seen[table])
 	}
 }

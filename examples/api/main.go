@@ -1,15 +1,19 @@
-// Api is a small REST service on GORM, with typed IDs, a masked ID and an enum.
+// Api is a small REST service on GORM, with a TypeScript client in the folder client.
+//
+// Package ids declares the IDs and enums. The packages accounts and orders refer to
+// each other's IDs, and audit logs what happens in both.
 //
 //	export IDMINT_MASK_SECRET=$(idmint new secret)
 //	go run ./examples/api
 //	curl localhost:8080/tenants -d '{"id":"Acme"}'
 //	curl localhost:8080/users -d '{"tenantId":"Acme","name":"first user"}'
 //	curl localhost:8080/products -d '{"name":"tea"}'
-//	curl localhost:8080/orders -d '{"userId":"usr_1b","productId":"prd_...","status":"Open"}'
-//	curl 'localhost:8080/products?limit=10&from=2020-01-01T00:00:00Z'
+//	curl localhost:8080/orders -d '{"userId":"usr_...","productId":"prd_..."}'
+//	curl localhost:8080/orders/ord_.../status -X PUT -d '{"status":"in_review"}'
+//	curl localhost:8080/history/ord_...
 //
-// Each of /tenants, /users, /products, /orders and /events has POST, GET /{id}, and
-// a list that takes limit and after. Products and events also take from and before.
+// Each of /tenants, /users, /products and /orders has POST, GET /{id}, and a list that
+// takes limit and after. The list of products also takes from and before.
 package main
 
 import (
@@ -24,7 +28,13 @@ import (
 	"gorm.io/driver/postgres"
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
 
+	"github.com/idmint/idmint/examples/api/accounts"
+	"github.com/idmint/idmint/examples/api/audit"
+	"github.com/idmint/idmint/examples/api/ids"
+	"github.com/idmint/idmint/examples/api/orders"
+	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/types"
 )
 
@@ -41,7 +51,7 @@ func main() {
 	flag.Parse()
 
 	var err error
-	if mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET"))); err != nil {
+	if ids.Mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET"))); err != nil {
 		log.Fatalf(`set IDMINT_MASK_SECRET to the output of "idmint new secret": %v`, err)
 	}
 	open, ok := dialectors[*driver]
@@ -63,4 +73,15 @@ func main() {
 	log.Printf("listening on http://%s", listener.Addr())
 	server := http.Server{Handler: newAPI(db), ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second}
 	log.Fatal(server.Serve(listener))
+}
+
+func openDatabase(dialector gorm.Dialector) (*gorm.DB, error) {
+	db, err := gorm.Open(dialector, &gorm.Config{TranslateError: true, Logger: logger.Discard})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Use(gormplugin.New()); err != nil {
+		return nil, err
+	}
+	return db, db.AutoMigrate(&accounts.Tenant{}, &accounts.User{}, &orders.Product{}, &orders.Order{}, &audit.Event{})
 }

@@ -19,8 +19,9 @@ import (
 const maxPageSize = 100
 
 // resource serves the table of the model M, whose key is a K.
-type resource[M interface{ key() K }, K types.AnyID] struct {
+type resource[M any, K types.AnyID] struct {
 	db              *gorm.DB
+	key             func(M) K
 	clientChoosesID bool
 	showsTime       bool
 }
@@ -32,7 +33,7 @@ type page[M, K any] struct {
 
 func (res resource[M, K]) mount(mux *http.ServeMux, path string) {
 	mux.Handle("POST "+path, respond(http.StatusCreated, res.create))
-	mux.Handle("GET "+path+"/{id}", respond(http.StatusOK, res.get))
+	mux.Handle("GET "+path+"/{id}", respond(http.StatusOK, withID(res.db, find[M, K])))
 	mux.Handle("GET "+path, respond(http.StatusOK, res.list))
 }
 
@@ -41,21 +42,12 @@ func (res resource[M, K]) create(w http.ResponseWriter, r *http.Request) (any, e
 	switch err := jsonx.ReadRequest(w, r, &row, jsonx.DisallowUnknownFields()); {
 	case err != nil:
 		return nil, err
-	case res.clientChoosesID && row.key().IsZero():
+	case res.clientChoosesID && res.key(row).IsZero():
 		return nil, badRequest("id", errors.New("it is required"))
-	case !res.clientChoosesID && !row.key().IsZero():
+	case !res.clientChoosesID && !res.key(row).IsZero():
 		return nil, badRequest("id", errors.New("the server assigns it"))
 	}
 	return &row, res.db.WithContext(r.Context()).Create(&row).Error
-}
-
-func (res resource[M, K]) get(_ http.ResponseWriter, r *http.Request) (any, error) {
-	id, err := types.Parse[K](r.PathValue("id"))
-	if err != nil {
-		return nil, badRequest("id", err)
-	}
-	var row M
-	return &row, res.db.WithContext(r.Context()).Take(&row, "id = ?", id).Error
 }
 
 func (res resource[M, K]) list(_ http.ResponseWriter, r *http.Request) (any, error) {
@@ -86,7 +78,7 @@ func (res resource[M, K]) list(_ http.ResponseWriter, r *http.Request) (any, err
 		return nil, err
 	}
 	if len(result.Items) > limit {
-		result.Items, result.Next = result.Items[:limit], result.Items[limit-1].key()
+		result.Items, result.Next = result.Items[:limit], res.key(result.Items[limit-1])
 	}
 	return result, nil
 }
