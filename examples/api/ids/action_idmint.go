@@ -69,30 +69,22 @@ func (id Action) AppendBinary(b []byte) ([]byte, error) {
 	return types.EnumMethods(&id).AppendBinary(b)
 }
 func (id *Action) UnmarshalBinary(b []byte) error { return types.EnumMethods(id).UnmarshalBinary(b) }
-func (id Action) MarshalBinary() ([]byte, error)  { return id.AppendBinary(nil) }
+func (id Action) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
 func (id Action) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, 24)) }
 func (id *Action) UnmarshalText(b []byte) error {
 	return types.EnumMethods(id).Set(types.EnumMethods(id).Parse(b))
 }
 func (id Action) GormDataType() string { return types.EnumMethods(&id).GormDataType() }
-
-func (id Action) MarshalJSON() ([]byte, error) {
-	return types.EnumMethods(&id).MarshalJSON()
+func (id *Action) UnmarshalJSON(b []byte) error {
+	return types.EnumMethods(id).ReadJSON(b, types.EnumMethods(id).Parse)
 }
-
-func (id *Action) UnmarshalJSON(data []byte) error {
-	return types.EnumMethods(id).ReadJSON(data, types.EnumMethods(id).Parse)
+func (id Action) MarshalJSON() ([]byte, error) { return types.EnumMethods(&id).MarshalJSON() }
+func (id Action) CreateClauses(f *schema.Field) []clause.Interface {
+	return id.Token().CreateClauses(f)
 }
-
-func (id Action) GormDBDataType(db *gorm.DB, field *schema.Field) string {
-	return types.EnumMethods(&id).GormDBDataType(db, field)
+func (id Action) GormDBDataType(db *gorm.DB, f *schema.Field) string {
+	return types.EnumMethods(&id).GormDBDataType(db, f)
 }
-
-func (id Action) CreateClauses(field *schema.Field) []clause.Interface {
-	return types.EnumMethods(&id).CreateClauses(field)
-}
-
-// These methods are for other libraries to call.
 
 func (id *Action) UnmarshalParam(s string) error   { return types.EnumMethods(id).UnmarshalParam(s) }
 func (id *Action) Bind(s string) error             { return id.UnmarshalParam(s) }
@@ -107,7 +99,6 @@ func (id *Action) UnmarshalMapstructure(v any) error {
 func (id *Action) UnmarshalTOML(v any) error   { return types.EnumMethods(id).UnmarshalTOML(v) }
 func (id Action) ValidatorValue() any          { return types.EnumMethods(&id).ValidatorValue() }
 func (id Action) MarshalYAML() ([]byte, error) { return id.MarshalJSON() }
-
 func (id *Action) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return types.EnumMethods(id).UnmarshalYAML(decode)
 }
