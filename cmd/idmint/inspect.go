@@ -42,7 +42,8 @@ func inspectCommand() *cobra.Command {
 		Short: "Show the text, stored value, time and fields of IDs",
 		Long: `Inspect shows the text, the stored value, the time and every field of each ID.
 KIND is snowflake44, token, extended-token, suid, ron or masked. An ID may have a
-prefix, as in usr_1z4. With no ID it reads standard input, one ID a line.
+prefix, as in usr_1z4, and so may a stored value, as in the column of a OneOf.
+With no ID it reads standard input, one ID a line.
 
 A masked ID needs the mask's secrets, from $IDMINT_MASK_SECRET or --secret-file. The
 first line is the first secret. A later line is a time such as 2027-03-01T00:00:00Z
@@ -88,9 +89,6 @@ func (i *inspection) run(cmd *cobra.Command, kindName string, ids []string) (err
 
 func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, error) {
 	if strings.EqualFold(name, kind.MaskedName) {
-		if i.stored && i.prefix == "" {
-			return nil, errors.New("a stored value does not say whose it is: give --prefix")
-		}
 		mask, err := readSecrets(i.secretFile)
 		return kind.Masked(mask), err
 	}
@@ -134,9 +132,12 @@ func (i *inspection) showArguments(ids []string) {
 
 // hasTwoReadings reports whether input could be both one ID's text and another's stored value.
 func (i *inspection) hasTwoReadings(input string) bool {
-	textCanBeDigits := i.kind == kind.Suid && i.prefix == "" || i.kind == kind.ExtendedToken
-	return textCanBeDigits && !i.stored && !i.text && isDigits(input)
+	textCanBeDigits := i.kind == kind.Suid || i.kind == kind.ExtendedToken
+	return textCanBeDigits && !i.stored && !i.text && isDigits(withoutPrefix(input))
 }
+
+// withoutPrefix is not for RON text, which can hold an underscore itself.
+func withoutPrefix(input string) string { return input[strings.LastIndexByte(input, '_')+1:] }
 
 // read reads one ID. Its error names the flag that would make it readable.
 func (i *inspection) read(input string) (kind.Row, error) {
@@ -154,13 +155,10 @@ func (i *inspection) read(input string) (kind.Row, error) {
 }
 
 func (i *inspection) parse(input string, stored bool) (kind.Row, error) {
-	switch {
-	case stored:
-		return i.kind.FromStored(i.prefix, input)
-	case i.anyPrefix:
-		return i.kind.FromAnyText(input)
+	if i.anyPrefix {
+		return i.kind.ReadAnyPrefix(input, stored)
 	}
-	return i.kind.FromText(i.prefix, input)
+	return i.kind.Read(i.prefix, input, stored)
 }
 
 func (i *inspection) show(place string, number int, row kind.Row, err error) {

@@ -59,7 +59,7 @@ func (i *inspection) showList(in io.Reader) error {
 
 // provesText reports whether a line is an ID that is neither a number nor a word.
 func (l *list) provesText(text string) bool {
-	if l.stored || !strings.ContainsFunc(text, unicode.IsDigit) || !strings.ContainsFunc(text, unicode.IsLetter) {
+	if rest := withoutPrefix(text); l.stored || !strings.ContainsFunc(rest, unicode.IsDigit) || !strings.ContainsFunc(rest, unicode.IsLetter) {
 		return false
 	}
 	row, err := l.readLine(text)
@@ -71,6 +71,8 @@ func (l *list) showHeld() {
 		switch text := unquote(line.Text); {
 		case text == "NULL" || text == "null" || text == `\N`:
 			l.report("note: line %d is NULL, and is skipped", line.Number)
+		case text == "" && !l.kind.Format.Chosen:
+			l.report("note: line %d is an unset ID, and is skipped", line.Number)
 		case l.shown == 0 && (heading.MatchString(text) || camelHeading.MatchString(text)):
 			l.report("note: line %d is a heading, and is skipped", line.Number)
 		default:

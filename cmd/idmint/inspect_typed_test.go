@@ -3,23 +3,25 @@ package main
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/idmint/idmint/cmd/idmint/internal/kind"
 	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
 func TestInspectReadsPrefixedIDs(t *testing.T) {
 	for _, test := range []struct{ args, want string }{
-		{"snowflake44 usr_007", `{"text":"usr_7","stored":"7",`},
-		{"snowflake44 --prefix usr --stored 7", `{"text":"usr_7","stored":"7",`},
-		{"suid lnk_123", `{"text":"lnk_123","stored":"1091",`},
-		{"suid --prefix lnk_ lnk_123", `{"text":"lnk_123","stored":"1091",`},
+		{"snowflake44 usr_007", `{"text":"usr_7","stored":"7"}`},
+		{"snowflake44 --prefix usr --stored 7", `{"text":"usr_7","stored":"7"}`},
+		{"suid --text lnk_123", `{"text":"lnk_123","stored":"1091",`},
+		{"suid --prefix lnk_ --text lnk_123", `{"text":"lnk_123","stored":"1091",`},
 		{"ron evt_1CQAneD+replica", `{"text":"evt_1CQAneD+replica","stored":"004c68ac-a934-0000-2da9-d30b67940000",`},
-		{"snowflake44 sub_sched_7", `{"text":"sub_sched_7","stored":"7",`},
+		{"snowflake44 sub_sched_7", `{"text":"sub_sched_7","stored":"7"}`},
 		{"suid --prefix sub_sched --stored 1091", `{"text":"sub_sched_123","stored":"1091",`},
 		{"ron audit_event_1CQAneD+re_plica", `{"text":"audit_event_1CQAneD+re_plica","stored":"004c68ac-a934-`},
 		{"ron --prefix plan plan_sched_1", `"value":"sched_1"`},
@@ -59,10 +61,55 @@ func TestInspectUnmasksAndMasks(t *testing.T) {
 	pipeInto("2100917226765523696\n2103888052224000000\n", "inspect", "masked", "--prefix", "usr", "--stored").
 		want(t, result{stdout: maskedTable, stderr: "idmint: note: 1 of 2 IDs have only zeros after their 15th digit, as if a spreadsheet had rounded them\n"})
 
-	idmint("inspect", "masked", "--stored", "1").wantError(t, "a stored value does not say whose it is: give --prefix")
+	idmint("inspect", "masked", "--stored", "1").wantError(t, "argument 1: it has no prefix: a database value needs --stored and --prefix")
 	idmint("inspect", "masked", "ord"+firstMasked[3:]).wantError(t, "argument 1: invalid masked ID: it was made with other secrets, or it has been changed")
 	idmint("inspect", "masked", firstMasked[:20]).wantError(t, "argument 1: invalid masked ID: it must have 26 characters after the prefix")
-	idmint("inspect", "masked", "7").wantErrorWith(t, "if it is a database value, add --stored")
+	idmint("inspect", "masked", "7").wantErrorWith(t, "a database value needs --stored and --prefix")
+}
+
+func TestInspectShowsAnUnsetIDAsTheLibraryDoes(t *testing.T) {
+	t.Setenv(secretVariable, "hex:"+firstSecret)
+	want := fmt.Sprintf(`{"text":"%v","stored":"0"}`+"\n", testids.UserID(0))
+	for _, args := range []string{
+		"snowflake44 usr_0", "snowflake44 --prefix usr --stored 0", "suid --text usr_0",
+		"masked --prefix usr --stored 0", "masked usr_65j6yk0vck7fqnvxgas2avfeh1",
+	} {
+		idmint(strings.Fields("inspect --json "+args)...).wantOutput(t, want)
+	}
+	wantContains(t, idmint("inspect", "ron", "--prefix", "evt", "evt_0").output(t), "evt_(unset)")
+	idmint("inspect", "snowflake44", "usr_(unset)").wantErrorWith(t, "invalid Snowflake44")
+}
+
+func TestAnAutoIncrementKeyHasNoTime(t *testing.T) {
+	t.Setenv(secretVariable, "hex:"+firstSecret)
+	for _, kind := range []string{"snowflake44", "masked"} {
+		if row := decodeRow(t, idmint("inspect", kind, "--json", "--stored", "usr_4000000000")); row["stored"] != "4000000000" || row["time"] != "" {
+			t.Errorf("%s: %v", kind, row)
+		}
+	}
+}
+
+func TestInspectReadsTheColumnOfAOneOf(t *testing.T) {
+	t.Setenv(secretVariable, joinLines("hex:"+firstSecret, rotationLine))
+	order, err := types.FromInt64[testids.OrderID](2100917226765523696)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, id := range map[string]fmt.Stringer{
+		"snowflake44": testids.UserID(2100917226765523696), "suid": testids.LinkID(1091), "masked": order,
+		"ron": types.MustParse[testids.EventID]("evt_1CQAneD+replica"),
+	} {
+		subject, err := types.NewOneOf[testids.Subjects](id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		stored := kind.Stored(subject)
+		if row := decodeRow(t, pipeInto(stored, "inspect", name, "--json", "--stored")); row["text"] != subject.String() {
+			t.Errorf("%s is shown as %s, want %v", stored, row["text"], subject)
+		}
+		idmint("inspect", name, "--prefix", "other", "--stored", stored).wantErrorWith(t, "it does not start with other_")
+	}
+	idmint("inspect", "masked", "ord_2100917226765523696").wantErrorWith(t, "if it is a database value, add --stored")
 }
 
 func secretFile(t *testing.T, text string) string {

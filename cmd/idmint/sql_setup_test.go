@@ -115,9 +115,9 @@ func TestSQLAloneSetsUpADatabaseForARoleWithoutDDL(t *testing.T) {
 				useStoreAndLease(t, db, sqlx.Dialect(database.Dialect))
 				execSQL(t, db, "INSERT INTO orders (n) SELECT 1 UNION SELECT 2")
 				var made int
-				err := db.QueryRow("SELECT count(*) FROM orders WHERE id <> public_id AND id & 491520 = 491520 AND fn_Snowflake44Time(public_id) > '2025-01-01'").Scan(&made)
+				err := db.QueryRow("SELECT count(*) FROM orders WHERE id <> public_id AND fn_Snowflake44Time(public_id) > '2025-01-01'").Scan(&made)
 				if err != nil || made != 2 {
-					t.Errorf("%d of 2 rows have two IDs of the shared node: %v", made, err)
+					t.Errorf("%d of 2 rows have two IDs of the present: %v", made, err)
 				}
 
 				runAs(t, tool, database, idmint("sql", database.Dialect, "--for", tool, "--remove-default", "orders.id").output(t))

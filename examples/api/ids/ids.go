@@ -12,8 +12,8 @@ import "github.com/idmint/idmint/types"
 type (
 	TenantID  = types.Token                  // the client chooses it
 	UserID    = types.Masked[User]           // shows neither when it was made nor how many there are
-	ProductID = types.Snowflake44Of[Product] // sorts by time
 	OrderID   = types.Masked[Order]          // likewise
+	ProductID = types.Snowflake44Of[Product] // sorts by time
 	EventID   = types.RONUUIDOf[Event]       // says when, and on which replica, it was made
 	SubjectID = types.OneOf[Subjects]        // what an audit event is about
 )

@@ -29,8 +29,8 @@ type Kind struct {
 	Name   string
 	Format *idtype.Description
 
-	// FromStored reads a database's value, and fromRest the text after the prefix.
-	FromStored, fromRest func(prefix, input string) (Row, error)
+	// read reads what follows the prefix: the plain type's text, or its stored value.
+	read func(prefix, rest string, stored bool) (Row, error)
 }
 
 // MaskedName is the kind of masked IDs. It is not among [Names], as it needs secrets.
@@ -71,28 +71,29 @@ func Stored[T driver.Valuer](id T) string {
 	return fmt.Sprint(value)
 }
 
-// FromText reads a text that has this prefix, or none if that is empty.
-func (k *Kind) FromText(prefix, text string) (Row, error) {
-	rest, ok := strings.CutPrefix(text, join(prefix, ""))
-	if !ok {
+// Read reads a text that has this prefix, or none if that is empty. If stored is set
+// it reads a database's value, which has the prefix only in the column of a OneOf.
+func (k *Kind) Read(prefix, input string, stored bool) (Row, error) {
+	rest, ok := strings.CutPrefix(input, join(prefix, ""))
+	if !ok && (!stored || strings.Contains(input, "_")) {
 		return nil, fmt.Errorf("it does not start with %s_", prefix)
 	}
-	return k.fromRest(prefix, rest)
+	return k.read(prefix, rest, stored)
 }
 
-// FromAnyText reads a text that has any prefix or none. It refuses one that has two
-// readings, as RON text can hold an underscore itself.
-func (k *Kind) FromAnyText(text string) (Row, error) {
-	row, err := k.fromRest("", text)
-	for i, char := range text {
-		if char != '_' || !idtype.IsPrefix(text[:i]) {
+// ReadAnyPrefix is [Kind.Read] for any prefix or none. It refuses a text that has
+// two readings, as RON text can hold an underscore itself.
+func (k *Kind) ReadAnyPrefix(input string, stored bool) (Row, error) {
+	row, err := k.read("", input, stored)
+	for i, char := range input {
+		if char != '_' || !idtype.IsPrefix(input[:i]) {
 			continue
 		}
-		switch other, otherErr := k.fromRest(text[:i], text[i+1:]); {
+		switch other, otherErr := k.read(input[:i], input[i+1:], stored); {
 		case err != nil:
 			row, err = other, otherErr
 		case otherErr == nil:
-			return nil, fmt.Errorf(`%s is ambiguous: say where its prefix ends, as in --prefix %s, or give --prefix "" if it has none`, text, text[:i])
+			return nil, fmt.Errorf(`%s is ambiguous: say where its prefix ends, as in --prefix %s, or give --prefix "" if it has none`, input, input[:i])
 		}
 	}
 	return row, err
@@ -106,19 +107,34 @@ func join(prefix, rest string) string {
 }
 
 func define[T types.AnyID](name string, fields func(T) Row, fromText, fromStored func(string) (T, error)) *Kind {
-	describe := func(parse func(string) (T, error)) func(prefix, input string) (Row, error) {
-		return func(prefix, input string) (Row, error) {
-			id, err := parse(input)
-			switch {
-			case err != nil && prefix != "" && masking.IsText(input):
-				return nil, errors.New("it looks like a masked ID: run idmint inspect " + MaskedName)
-			case err != nil:
-				return nil, err
-			}
-			return append(Row{slog.String("text", join(prefix, id.String())), slog.String("stored", Stored(id))}, fields(id)...), nil
+	return &Kind{name, idtype.For[T](), func(prefix, rest string, stored bool) (Row, error) {
+		parse := fromText
+		if stored {
+			parse = fromStored
+		}
+		id, err := parse(rest)
+		switch {
+		case err != nil && prefix != "" && masking.IsText(rest):
+			return nil, errors.New("it looks like a masked ID: run idmint inspect " + MaskedName)
+		case err != nil:
+			return nil, err
+		}
+		return newRow(prefix, id.String(), id, fields(id)), nil
+	}}
+}
+
+// newRow leaves the fields of an entity's ID empty if it is unset, or is an auto-increment
+// key. Read as a Snowflake44, such a key is from the format's first year.
+func newRow[T types.AnyID](prefix, text string, id T, fields Row) Row {
+	if prefix != "" && id.IsZero() {
+		text = "(unset)"
+	}
+	if key, ok := any(id).(types.Snowflake44); prefix != "" && (id.IsZero() || ok && key.Time().Year() == 1900) {
+		for i := range fields {
+			fields[i].Value = slog.Value{}
 		}
 	}
-	return &Kind{name, idtype.For[T](), describe(fromStored), describe(fromText)}
+	return append(Row{slog.String("text", join(prefix, text)), slog.String("stored", Stored(id))}, fields...)
 }
 
 func scan[T any, P interface {

@@ -46,11 +46,11 @@ func TestTextAndStoredValueGiveTheSameFullRow(t *testing.T) {
 		{kind.RON, "lww", "0c3bec00000000000000000000000000"},
 	} {
 		t.Run(c.stored, func(t *testing.T) {
-			fromText, err := c.kind.FromText("", c.text)
+			fromText, err := c.kind.Read("", c.text, false)
 			if err != nil {
 				t.Fatal(err)
 			}
-			fromStored, err := c.kind.FromStored("", c.stored)
+			fromStored, err := c.kind.Read("", c.stored, true)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -68,7 +68,7 @@ func TestStoredRONMustBeOneOfItsUUIDs(t *testing.T) {
 		"stray ends":      "x0c3bec00-0000-0000-0000-000000000000y",
 		"another variant": "f47ac10b-58cc-4372-a567-0e02b2c3d479",
 	} {
-		if row, err := kind.RON.FromStored("", stored); err == nil {
+		if row, err := kind.RON.Read("", stored, true); err == nil {
 			t.Errorf("%s: %s is read as %v", why, stored, row)
 		}
 	}
@@ -76,7 +76,7 @@ func TestStoredRONMustBeOneOfItsUUIDs(t *testing.T) {
 
 func TestErrorQuotesOnlyTheStartOfALongStoredRON(t *testing.T) {
 	want := `invalid RONUUID "` + strings.Repeat("a", 64) + `...": the stored value is a UUID in hex`
-	if _, err := kind.RON.FromStored("", strings.Repeat("a", 1000)); err == nil || err.Error() != want {
+	if _, err := kind.RON.Read("", strings.Repeat("a", 1000), true); err == nil || err.Error() != want {
 		t.Errorf("error = %v, want %s", err, want)
 	}
 }
