@@ -20,7 +20,7 @@ const typesPackage = "github.com/idmint/idmint/types"
 type source map[*types.Package]*packages.Package
 
 func load(pattern string) (*packages.Package, source, error) {
-	roots, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax}, pattern)
+	roots, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule}, pattern)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -29,7 +29,8 @@ func load(pattern string) (*packages.Package, source, error) {
 	}
 	all := source{}
 	for pkg := range packages.Postorder(roots) {
-		if len(pkg.Errors) > 0 {
+		// The standard library may be of a newer Go than the type checker that this command was built with.
+		if len(pkg.Errors) > 0 && (pkg.Module != nil || pkg == roots[0]) {
 			return nil, nil, pkg.Errors[0]
 		}
 		all[pkg.Types] = pkg
