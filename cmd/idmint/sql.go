@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -20,10 +21,10 @@ const sqliteAdvice = `-- SQLite has no CREATE FUNCTION. A Go program registers t
 
 // sqlFlags say what to print, and for which tool.
 type sqlFlags struct {
-	column, tool      string
-	functions, lease  bool
-	shard, nodeBits   int
-	defaults, removed []string
+	column, tool             string
+	functions, lease         bool
+	shard, nodeBits          int
+	defaults, removed, roles []string
 }
 
 func sqlCommand() *cobra.Command {
@@ -40,6 +41,7 @@ run again. --for writes it as a migration file.`,
 		Example: `  idmint sql postgres | psql -v ON_ERROR_STOP=1 mydb
   idmint sql mysql | mysql mydb
   idmint sql sqlite --column status
+  idmint sql postgres --lease --grant app | psql -v ON_ERROR_STOP=1 mydb
   idmint sql postgres --suid-shard 0 --default orders.id --for goose > 00002_idmint.sql`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: []string{string(sqlx.Postgres), string(sqlx.MySQL), string(sqlx.SQLite)},
@@ -60,6 +62,7 @@ run again. --for writes it as a migration file.`,
 	flags.IntVar(&f.nodeBits, "node-bits", 10, "the lease's tables, for `N` node bits")
 	flags.StringArrayVar(&f.defaults, "default", nil, "the lease's tables, and a Snowflake44 default for `TABLE.COLUMN`; repeatable")
 	flags.StringArrayVar(&f.removed, "remove-default", nil, "the removal of the default of `TABLE.COLUMN`; repeatable")
+	flags.StringArrayVar(&f.roles, "grant", nil, "the privileges that `ROLE` needs on those tables; repeatable")
 	flags.StringVar(&f.tool, "for", clientTool, "the `TOOL` that will run it: "+toolNames())
 	return cmd
 }
@@ -103,11 +106,30 @@ func (f sqlFlags) statements(cmd *cobra.Command, dialect sqlx.Dialect) (all []st
 			err = failed
 		}
 	}
-	if cmd.Flags().Changed("suid-shard") {
+	// The tools split a file by lines, so a line break in a name could end a statement.
+	for _, name := range slices.Concat(f.defaults, f.removed, f.roles) {
+		if strings.ContainsFunc(name, unicode.IsControl) {
+			return nil, fmt.Errorf("the name %q has a control character", name)
+		}
+	}
+	store, lease := cmd.Flags().Changed("suid-shard"), f.lease || cmd.Flags().Changed("node-bits") || len(f.defaults) > 0
+	if store {
 		add(sqlx.SuidStoreStatements(dialect, f.shard))
 	}
-	if f.lease || cmd.Flags().Changed("node-bits") || len(f.defaults) > 0 {
+	if lease {
 		add(sqlx.SnowflakeLeaseStatements(dialect, sqlx.WithNodeBits(f.nodeBits)))
+	}
+	if len(f.roles) > 0 && !store && !lease {
+		return nil, errors.New("--grant needs --lease, --suid-shard or both")
+	}
+	for _, role := range f.roles {
+		onLease, onStore, failed := sqlx.GrantStatements(dialect, role)
+		if store {
+			add(onStore, failed)
+		}
+		if lease {
+			add(onLease, failed)
+		}
 	}
 	for _, column := range f.removed {
 		_, remove, failed := defaultStatements(dialect, column)
@@ -122,8 +144,7 @@ func (f sqlFlags) statements(cmd *cobra.Command, dialect sqlx.Dialect) (all []st
 
 func defaultStatements(dialect sqlx.Dialect, column string) (install, remove []string, err error) {
 	dot := strings.LastIndexByte(column, '.')
-	// The tools split a file by lines, so a line break in a name could end a statement.
-	if dot < 0 || strings.ContainsFunc(column, unicode.IsControl) {
+	if dot < 0 {
 		return nil, nil, fmt.Errorf("%q is not TABLE.COLUMN", column)
 	}
 	return sqlx.DefaultStatements(dialect, column[:dot], column[dot+1:])

@@ -72,29 +72,27 @@ func execSQL(t *testing.T, db *sql.DB, statements ...string) {
 	}
 }
 
-// withoutDDL returns the database as a new role sees it, which may only read and write what exists.
-func withoutDDL(t *testing.T, database testdb.Database) testdb.Database {
+// newRole returns a role that may use only the table orders and the functions, and the database as it sees it.
+func newRole(t *testing.T, database testdb.Database) (string, testdb.Database) {
 	t.Helper()
 	admin, role, password := database.Open(t), "idmint_test_"+strings.ToLower(rand.Text()[:12]), rand.Text()
 	if database.Dialect == "mysql" {
 		config, _ := mysql.ParseDSN(database.DSN) // testdb wrote it
 		execSQL(t, admin, "CREATE USER "+role+" IDENTIFIED BY '"+password+"'")
 		t.Cleanup(func() { execSQL(t, admin, "DROP USER "+role) })
-		execSQL(t, admin, "GRANT SELECT, INSERT, UPDATE, DELETE, EXECUTE ON "+config.DBName+".* TO "+role)
+		execSQL(t, admin, "GRANT SELECT, INSERT ON orders TO "+role, "GRANT EXECUTE ON "+config.DBName+".* TO "+role)
 		config.User, config.Passwd = role, password
 		database.DSN = config.FormatDSN()
-		return database
+		return role, database
 	}
 	address, _ := url.Parse(database.DSN) // testdb wrote it
 	schema := strings.TrimPrefix(address.Query().Get("options"), "-csearch_path=")
 	execSQL(t, admin, "CREATE ROLE "+role+" LOGIN PASSWORD '"+password+"'")
 	t.Cleanup(func() { execSQL(t, admin, "DROP OWNED BY "+role, "DROP ROLE "+role) })
-	execSQL(t, admin, "GRANT USAGE ON SCHEMA "+schema+" TO "+role,
-		"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA "+schema+" TO "+role,
-		"GRANT SELECT, UPDATE ON ALL SEQUENCES IN SCHEMA "+schema+" TO "+role)
+	execSQL(t, admin, "GRANT USAGE ON SCHEMA "+schema+" TO "+role, "GRANT SELECT, INSERT ON orders TO "+role)
 	address.User = url.UserPassword(role, password)
 	database.DSN = address.String()
-	return database
+	return role, database
 }
 
 func TestSQLAloneSetsUpADatabaseForARoleWithoutDDL(t *testing.T) {
@@ -103,12 +101,13 @@ func TestSQLAloneSetsUpADatabaseForARoleWithoutDDL(t *testing.T) {
 			t.Run(string(engine)+"/"+tool, func(t *testing.T) {
 				database := testdb.New(t, engine)
 				execSQL(t, database.Open(t), "CREATE TABLE orders (id bigint NOT NULL PRIMARY KEY, public_id bigint, n integer)")
+				role, restricted := newRole(t, database)
 				script := idmint("sql", database.Dialect, "--for", tool, "--functions", "--suid-shard", "2", "--node-bits", "4",
-					"--default", "orders.id", "--default", "orders.public_id").output(t)
+					"--default", "orders.id", "--default", "orders.public_id", "--grant", role).output(t)
 				runAs(t, tool, database, script)
 				runAs(t, tool, database, script)
 
-				db := withoutDDL(t, database).Open(t)
+				db := restricted.Open(t)
 				if _, err := db.Exec("CREATE TABLE other (n integer)"); err == nil {
 					t.Fatal("the role may run DDL")
 				}
@@ -174,7 +173,11 @@ func TestSQLRefusesBadFlags(t *testing.T) {
 	for flags, message := range map[string]string{
 		"mysql --for flyway":              `unknown tool "flyway": use atlas, client, golang-migrate, goose`,
 		"mysql --default orders":          `"orders" is not TABLE.COLUMN`,
-		"postgres --default a\n--.id":     "is not TABLE.COLUMN",
+		"postgres --default a\n--.id":     "has a control character",
+		"postgres --lease --grant a\n--":  "has a control character",
+		"postgres --lease --grant=":       "role",
+		"postgres --grant app":            "--grant needs --lease, --suid-shard or both",
+		"sqlite --lease --grant app":      "has no roles",
 		"postgres --default orders.":      "not a table or column name",
 		"mysql --default shop.orders.id":  "without its database",
 		"mysql --suid-shard 4":            "shard",
