@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,17 +16,16 @@ func advanceCommand() *cobra.Command {
 		Use:   "advance --db DSN --shard N ID",
 		Short: "Move a Suid block store past an ID",
 		Long: `Advance makes a store hand out only blocks above that of ID. Run it after importing
-rows that have Suids, or after a restore that the store cannot notice, such as a disk
-snapshot or a copied SQLite file. A store never moves back, so this cannot be undone,
-and is harmless if the store is already past ID.
+rows that have Suids. A store never moves back, so this cannot be undone, and is
+harmless if the store is already past ID.
 
 Digits alone could be a suid's text or its integer, so they need either --stored
-or the prefix "Suid:".`,
+or "Suid:" before them.`,
 		Example: `  idmint advance --db ids.db --shard 0 14shd
   idmint advance --db ids.db --shard 0 --stored 1206796`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			id, err := parseSuidArgument(args[0], stored)
+			id, err := parseSuidArgument(withoutPrefix(args[0]), stored)
 			if err != nil {
 				return err
 			}
@@ -59,8 +57,4 @@ func parseSuidArgument(text string, stored bool) (id types.Suid, err error) {
 		return 0, fmt.Errorf("%s is ambiguous: add --stored if it is the integer from a database, or write Suid:%[1]s if it is text", text)
 	}
 	return types.ParseSuid(text)
-}
-
-func isDigits(text string) bool {
-	return text != "" && strings.Trim(text, "0123456789") == ""
 }

@@ -16,7 +16,7 @@ func TestAdvanceMovesAStoreOnlyForwards(t *testing.T) {
 		next := newSuid(t, "--db", db.URL)
 		wantLaterBlock(t, next, types.MustParseSuid("14shd"))
 
-		idmint("advance", "--db", db.URL, "--shard", "0", "1z4").
+		idmint("advance", "--db", db.URL, "--shard", "0", "lnk_1z4").
 			wantOutput(t, joinLines("shard 0 is past 1z4 (stored as 2020, block 1)"))
 		wantLaterBlock(t, newSuid(t, "--db", db.URL), next)
 	})

@@ -137,7 +137,14 @@ func (i *inspection) hasTwoReadings(input string) bool {
 }
 
 // withoutPrefix is not for RON text, which can hold an underscore itself.
-func withoutPrefix(input string) string { return input[strings.LastIndexByte(input, '_')+1:] }
+func withoutPrefix(input string) string {
+	if end := strings.LastIndexByte(input, '_'); end >= 0 && idtype.IsPrefix(input[:end]) {
+		return input[end+1:]
+	}
+	return input
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // read reads one ID. Its error names the flag that would make it readable.
 func (i *inspection) read(input string) (kind.Row, error) {

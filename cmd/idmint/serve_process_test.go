@@ -40,16 +40,20 @@ func startServer(t *testing.T, dsn string, flags ...string) *serverProcess {
 	t.Cleanup(func() { _ = s.cmd.Wait() }) // killed, or already waited for
 
 	s.log = bufio.NewReader(stderr)
-	firstLine, _ := s.log.ReadString('\n')
-	_, address, found := strings.Cut(firstLine, "addr=")
-	if !found {
-		t.Fatalf("the server did not start: %s", firstLine)
+	for {
+		line, err := s.log.ReadString('\n')
+		if err != nil {
+			t.Fatalf("the server did not start: %v", err)
+		}
+		if _, address, found := strings.Cut(line, "addr="); found {
+			s.url = "http://" + strings.TrimSpace(address)
+			return s
+		}
+		t.Log(line)
 	}
-	s.url = "http://" + strings.TrimSpace(address)
-	return s
 }
 
-// stop returns how the process ended, and its log after the first line.
+// stop returns how the process ended, and its log since it began to serve.
 func (s *serverProcess) stop(t *testing.T, signal os.Signal) result {
 	t.Helper()
 	if err := s.cmd.Process.Signal(signal); err != nil {

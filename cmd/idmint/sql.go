@@ -85,9 +85,7 @@ func (f sqlFlags) script(cmd *cobra.Command, name string) (string, error) {
 		expression, err := sqlx.DecodeTokenSQL(f.column)
 		return sqliteAdvice + expression + "\n", err
 	}
-	switch err := refuseFlags(cmd, "is only for sqlite", "column"); {
-	case err != nil && noFunctions != nil:
-		return "", refuseFlags(cmd, "goes with no other flag", "column")
+	switch err := refuseFlags(cmd, "is only for sqlite, with no other flag", "column"); {
 	case err != nil:
 		return "", err
 	case len(statements) > 0 && !f.functions:

@@ -185,7 +185,7 @@ func TestSQLRefusesBadFlags(t *testing.T) {
 		"sqlite --default orders.id":      "SQLite cannot make keys",
 		"sqlite --functions":              "SQLite cannot store functions",
 		"sqlite --for goose":              "SQLite cannot store functions",
-		"sqlite --lease --column status":  "--column goes with no other flag",
+		"sqlite --lease --column status":  "with no other flag",
 		"postgres --lease --column state": "--column is only for sqlite",
 	} {
 		idmint(append([]string{"sql"}, strings.Split(flags, " ")...)...).wantErrorWith(t, message)

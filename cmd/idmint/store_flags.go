@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/database"
 	"github.com/idmint/idmint/sqlx"
-	"github.com/idmint/idmint/types"
 )
 
 // Other users of a machine can read a process's arguments, but not its environment.
@@ -52,13 +52,8 @@ func (f *storeFlags) registerForOperator(cmd *cobra.Command) {
 // open returns the store, and the pool for the caller to close.
 func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidStore, *sql.DB, error) {
 	dsn, err := flagOrVariable(cmd, "db", dbVariable)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case dsn == "":
-		return nil, nil, errors.New("no database: give --db, or set " + dbVariable)
-	case f.shard < 0 || f.shard >= types.SuidShards:
-		return nil, nil, fmt.Errorf("--shard is from 0 to %d, not %d", types.SuidShards-1, f.shard)
+	if dsn == "" {
+		return nil, nil, cmp.Or(err, errors.New("no database: give --db, or set "+dbVariable))
 	}
 	db, dialect, err := database.Open(dsn, f.create)
 	if err != nil {

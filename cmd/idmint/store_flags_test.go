@@ -75,8 +75,8 @@ func TestStoreRefusesAnotherShardEvenWithInit(t *testing.T) {
 func TestBadStoreFlagsCreateNothing(t *testing.T) {
 	for flags, message := range map[string]string{
 		"--db typo.db --shard 0":                    "typo.db does not exist",
-		"--db ids.db --shard 4 --init":              "--shard is from 0 to 3, not 4",
-		"--db ids.db --shard -1 --init":             "--shard is from 0 to 3, not -1",
+		"--db ids.db --shard 4 --init":              "shard must be from 0 to 3, not 4",
+		"--db ids.db --shard -1 --init":             "shard must be from 0 to 3, not -1",
 		"--db= --shard 0 --init":                    "--db is set, but empty",
 		"--db :memory: --shard 0 --init":            "a database in memory forgets",
 		"--db file:ids.db?mode=rw --shard 0 --init": "give a SQLite file's name, postgres://USER@HOST/DATABASE or mysql://USER@HOST/DATABASE",
