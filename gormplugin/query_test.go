@@ -101,7 +101,7 @@ func (s suite[K]) queryScenarios() []scenario {
 				var last K
 				for range 4 {
 					var users []user[K]
-					check(t, group.Order("name").Scopes(page(last, 2)).Find(&users).Error)
+					check(t, group.Scopes(page(last, 2)).Find(&users).Error)
 					seen, last = append(seen, keysOf(users)...), users[len(users)-1].ID
 				}
 				return seen

@@ -13,6 +13,7 @@ import (
 
 	"github.com/idmint/idmint/gormplugin/internal/scope"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/types"
 )
 
 // CreatedBetween is a scope for the rows whose keys were made in [from, before),
@@ -22,7 +23,8 @@ import (
 //
 // The key must be a Snowflake44 or a RONUUID, plain, typed or masked, or a UUID
 // from a generator of version 7. Rows whose keys hold no time are left out: old
-// auto-increment keys, RON names, and UUIDs of other versions.
+// auto-increment keys, RON names, and UUIDs of other versions. A key that is still
+// tagged autoIncrement is refused.
 func CreatedBetween(from, before time.Time) func(*gorm.DB) *gorm.DB {
 	return scope.Scope{Name: "CreatedBetween", Condition: func(stmt *gorm.Statement, key *schema.Field) (clause.Expression, error) {
 		timeline, err := timelineOf(stmt, key)
@@ -48,6 +50,8 @@ func timelineOf(stmt *gorm.Statement, key *schema.Field) (*idtype.Timeline, erro
 	switch {
 	case id == nil || id.Timeline == nil:
 		return nil, fmt.Errorf("%s.%s is a %v, which holds no time", stmt.Schema.Name, key.Name, key.FieldType)
+	case key.AutoIncrement:
+		return nil, fmt.Errorf("%s.%s is auto-increment, so it holds no time: compare a column such as created_at", stmt.Schema.Name, key.Name)
 	case id.Plain == uuidKey && !makesUUIDv7(stmt):
 		return nil, fmt.Errorf("%s.%s is a UUID, which holds no time unless the plugin makes version 7: pass WithUUIDv7", stmt.Schema.Name, key.Name)
 	}
@@ -62,8 +66,8 @@ func makesUUIDv7(stmt *gorm.Statement) bool {
 
 // PageAfter is a scope for the size rows that follow id, in the order of the key.
 // Pass zero for the first page, and then each page's last ID, which must have the
-// key's type. It replaces any other order, restricts the statement's whole
-// condition, and reads a range of the primary key's index, however deep the page.
+// key's type. It restricts the statement's whole condition, and reads a range of the
+// primary key's index, however deep the page. A statement with another order is refused.
 //
 // Update and Delete change only the page's rows. Count counts every row that follows
 // id. Under a composite key, a page also has the rows that share its last ID.
@@ -88,4 +92,13 @@ func page[T AnyKey](name string, start clause.Expression, page scope.Page) func(
 		}
 		return start, nil
 	}}.Apply
+}
+
+// OrderByEnum is a scope that sorts by an enum column, in the members' declared
+// order: unset and NULL first, and members that this program does not know last.
+//
+// GORM runs scopes after the rest of a chain, so it follows every Order but one by
+// the key. To break its ties by another column, put that Order in a later scope.
+func OrderByEnum[T types.Enum](column string, desc bool) func(*gorm.DB) *gorm.DB {
+	return func(db *gorm.DB) *gorm.DB { return scope.OrderByEnum(db, idtype.For[T](), column, desc) }
 }

@@ -186,8 +186,10 @@ func (c choreTable[K, M]) drawChain(t *rapid.T, query *gorm.DB) (*gorm.DB, *chai
 			query = query.Scopes(step)
 		}
 	}
-	if model.size > 0 { // a page replaces any order, before it or after it
-		order := func(db *gorm.DB) *gorm.DB { return db.Order("prio DESC") }
+	if model.size > 0 { // the page's own order may come before it or after it
+		order := func(db *gorm.DB) *gorm.DB {
+			return db.Order(map[bool]string{false: "id", true: "id DESC"}[model.descending])
+		}
 		query = rapid.SampledFrom([]chainStep{
 			func(db *gorm.DB) *gorm.DB { return db },
 			func(db *gorm.DB) *gorm.DB { return db.Scopes(order) },

@@ -254,9 +254,8 @@ func TestFaultyScopeInASubqueryStopsTheStatement(t *testing.T) {
 		db := sixTasks(t, database)
 		for _, faulty := range []func(*gorm.DB) *gorm.DB{gormplugin.PageAfter(types.Suid(1), 2), gormplugin.PageAfter(types.Snowflake44(1), 0)} {
 			kept := db.Table("(?) AS kept", db.Model(&Task{}).Scopes(faulty)).Select("id")
-			if db.Where("id NOT IN (?)", kept).Delete(&Task{}).Error == nil {
-				t.Error("a delete ran with a faulty scope in its subquery")
-			}
+			wantErrorText(t, db.Where("id NOT IN (?)", kept).Delete(&Task{}).Error, "PageAfter")
+			wantErrorText(t, database.GORM(t, gorm.Config{}).Where("id NOT IN (?)", kept).Delete(&Task{}).Error, "PageAfter")
 		}
 		wantTasks(t, db.Order("id"), 1, 2, 3, 4, 5, 6)
 	})
@@ -310,4 +309,84 @@ func TestPagesRefuseACursorOfAnotherEntity(t *testing.T) {
 		wantErrorText(t, err, "the cursor is a")
 		wantErrorText(t, err, cursor)
 	}
+}
+
+func TestPageNeverOverridesAnOrder(t *testing.T) {
+	db := sixTasks(t, testdb.New(t, testdb.SQLite))
+	after, before := gormplugin.PageAfter(types.Snowflake44(1), 2), gormplugin.PageBefore(types.Snowflake44(6), 2)
+	for _, order := range []any{
+		"prio", "id DESC", "id, prio", "prio, id",
+		clause.OrderByColumn{Column: clause.PrimaryColumn, Desc: true},
+		clause.OrderBy{Expression: gorm.Expr("prio = ?", 1)},
+	} {
+		later := func(db *gorm.DB) *gorm.DB { return db.Order(order) }
+		wantErrorText(t, db.Order(order).Scopes(after).Find(&[]Task{}).Error, "docs/paging.md")
+		wantErrorText(t, db.Scopes(after, later).Find(&[]Task{}).Error, "another order")
+		wantErrorText(t, db.Order(order).Scopes(after).Delete(&Task{}).Error, "another order")
+	}
+	wantErrorText(t, db.Order("prio").Scopes(after).First(&Task{}).Error, "another order")
+	wantErrorText(t, db.Order("id").Scopes(before).Find(&[]Task{}).Error, "another order")
+	wantTasks(t, db.Order("tasks.id ASC").Scopes(after), 2, 3)
+	wantTasks(t, db.Order("`id` desc").Scopes(before), 5, 4)
+	check(t, db.Scopes(before).FirstOrInit(&Task{}).Error)
+}
+
+func TestOrderByEnum(t *testing.T) {
+	type Job struct {
+		ID     types.Snowflake44
+		Team   int
+		Status *testids.Status
+		Owner  testids.UserID
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Job{})
+		statuses := []testids.Status{testids.StatusClosed, testids.Status(types.MustParseToken("Newer")), testids.StatusInReview, testids.StatusOpen}
+		jobs := []Job{{ID: 5}}
+		for i := range statuses {
+			jobs = append(jobs, Job{ID: types.Snowflake44(i + 1), Team: i % 2, Status: &statuses[i]})
+		}
+		check(t, db.Create(&jobs).Error)
+		want := func(query *gorm.DB, want ...types.Snowflake44) {
+			t.Helper()
+			var ids []types.Snowflake44
+			check(t, query.Model(&Job{}).Pluck("id", &ids).Error)
+			equalSlices(t, ids, want)
+		}
+		up, down := gormplugin.OrderByEnum[testids.Status]("Status", false), gormplugin.OrderByEnum[testids.Status]("jobs.status", true)
+		want(db.Scopes(up), 5, 4, 3, 1, 2)
+		want(db.Scopes(down).Order("id"), 2, 1, 3, 4, 5)
+		want(db.Order("team").Scopes(up), 5, 3, 1, 4, 2)
+		want(db.Order(clause.OrderBy{Expression: gorm.Expr("team + ?", 1)}).Scopes(up), 5, 3, 1, 4, 2)
+		want(down(db).Order("team"), 2, 1, 3, 4, 5)
+
+		var first Job
+		check(t, db.Scopes(down).First(&first).Error)
+		equal(t, "the first job", first.ID, 2)
+		equal(t, "jobs", count(t, db.Model(&Job{}).Scopes(up)), 5)
+		found, err := gorm.G[Job](db).Scopes(func(stmt *gorm.Statement) { down(stmt.DB) }).Find(t.Context())
+		check(t, err)
+		equal(t, "the first job through gorm.G", found[0].ID, 2)
+
+		wantErrorText(t, db.Scopes(up, gormplugin.PageAfter(types.Snowflake44(0), 2)).Find(&jobs).Error, "another order")
+		wantErrorText(t, db.Scopes(gormplugin.OrderByEnum[testids.Status]("owner", false)).Find(&jobs).Error, "not a testids.Status")
+		wantErrorText(t, db.Scopes(gormplugin.OrderByEnum[testids.Status]("id, 0) WHEN 0 THEN 0 END --", false)).Find(&jobs).Error, "WHEN 0")
+	})
+}
+
+func TestAutoIncrementKeysHavePagesAndNoPeriods(t *testing.T) {
+	type Counted struct {
+		ID   testids.OrderID `gorm:"primaryKey;autoIncrement"`
+		Rank int
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, rows := migrated(t, database, &Counted{}), make([]Counted, 12)
+		check(t, db.Create(&rows).Error)
+		var page []Counted
+		check(t, db.Scopes(gormplugin.PageAfter(rows[7].ID, 3)).Find(&page).Error)
+		equalSlices(t, page, rows[8:11])
+		check(t, db.Scopes(gormplugin.PageBefore(testids.OrderID(""), 2)).Find(&page).Error)
+		equalSlices(t, page, []Counted{rows[11], rows[10]})
+		wantErrorIs(t, db.Scopes(gormplugin.PageAfter(testids.OrderID("7"), 3)).Find(&page).Error, types.ErrSyntax)
+		wantErrorText(t, db.Scopes(gormplugin.CreatedBetween(time.Time{}, noon)).Find(&page).Error, "auto-increment")
+	})
 }

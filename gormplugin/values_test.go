@@ -2,9 +2,12 @@ package gormplugin_test
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -30,6 +33,13 @@ func storedAs[T types.AnyID](t *testing.T, n int64) T {
 	return id
 }
 
+func subjectOf(t *testing.T, id any) testids.SubjectID {
+	t.Helper()
+	subject, err := types.NewOneOf[testids.Subjects](id)
+	check(t, err)
+	return subject
+}
+
 func TestTextForAnIDColumn(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database)
@@ -39,6 +49,7 @@ func TestTextForAnIDColumn(t *testing.T) {
 		testText(t, db, "events", testids.EventID(types.NewRONUUID()), true)
 		testText(t, db, "typed", testids.UserID(7), true)
 		testText(t, db, "masked", storedAs[testids.OrderID](t, 7), true)
+		testText(t, db, "subjects", subjectOf(t, storedAs[testids.OrderID](t, 7)), true)
 		testText(t, db, "links", testids.LinkID(1091), true)
 		testText(t, db, "suids", types.MustParseSuid("1e5"), false)
 		testText(t, db, "codes", types.MustParseExtendedToken("Utf8"), false)
@@ -119,13 +130,25 @@ func TestPostgresStillReadsAUUIDWithoutDashes(t *testing.T) {
 	equal(t, "rows", count(t, db.Model(&row).Where("id", fmt.Sprintf("%x", row.ID[:]))), 1)
 }
 
-func TestDigitsAreTheStoredInteger(t *testing.T) {
+func TestDigitsAreTheStoredIntegerOnlyIfTheyAreNoOtherText(t *testing.T) {
+	type Digits struct {
+		ID     types.Snowflake44
+		Tenant types.Token
+		Link   types.Suid
+		Code   types.ExtendedToken
+	}
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
-		db := migrated(t, database, &company[types.Suid]{})
-		check(t, db.Model(&company[types.Suid]{}).Create(map[string]any{"id": "123"}).Error)
-		var stored company[types.Suid]
-		check(t, db.Take(&stored, "123").Error)
-		equal(t, "the key", stored.ID, 123)
+		db := migrated(t, database, &Digits{})
+		check(t, db.Model(&Digits{}).Create(map[string]any{"id": "123", "tenant": "123"}).Error)
+		var row Digits
+		check(t, db.Where("tenant", "123").Take(&row, "123").Error)
+		for _, column := range []string{"link", "code"} {
+			wantErrorIs(t, db.Model(&row).Update(column, "123").Error, types.ErrSyntax)
+			wantErrorIs(t, db.Model(&Digits{}).Create(map[string]any{column: "123"}).Error, types.ErrSyntax)
+			wantErrorIs(t, db.Where(column, "123").Take(&Digits{}).Error, types.ErrSyntax)
+		}
+		equal(t, "the struct", row, Digits{ID: 123, Tenant: 123})
+		wantStored(t, db, row)
 	})
 }
 
@@ -163,7 +186,7 @@ func TestIDOfAnotherEntityFindsNoRow(t *testing.T) {
 		wantErrorText(t, err, "was given a")
 	}
 	others := db.Model(&model{}).Select("id").Where("id", team)
-	wantErrorText(t, db.Where("id NOT IN (?)", others).Delete(&model{}).Error, "idmint_refused")
+	wantErrorText(t, db.Where("id NOT IN (?)", others).Delete(&model{}).Error, "was given a")
 	check(t, db.Take(&model{}, row.ID.Untyped()).Error)
 }
 
@@ -183,20 +206,20 @@ func TestValueThatWouldBecomeAnotherIDIsRefused(t *testing.T) {
 	}
 	for column, refused := range map[string][]any{
 		"status": {"42", 42, uint(42), 3.0, true, testids.UserID(7), types.Suid(7)},
-		"owner":  {"7", 7.0, testids.BareID(7), testids.StatusOpen, sql.Null[testids.TeamID]{V: 7, Valid: true}},
-		"public": {"7", 2.1e18, false, testids.UserID(7)},
+		"owner":  {"7", "usr_0", -1, 7.0, sql.NullString{String: "team_7", Valid: true}, []byte("usr_7"), time.Now(), testids.BareID(7), testids.StatusOpen, sql.Null[testids.TeamID]{V: 7, Valid: true}},
+		"public": {"7", 7, json.Number("7"), 7.0, 2.1e18, "", testids.OrderID("ord_7"), false, testids.UserID(7)},
 		"link":   {"123", types.Snowflake44(7)},
 		"plain":  {2.1e18, 1.5, float32(1 << 25), true, testids.LinkID(7)},
 	} {
 		for _, value := range refused {
-			if update(column, value) == nil {
-				t.Errorf("%s took the %T %[2]v", column, value)
+			if err := update(column, value); !errors.As(err, new(*types.Error)) {
+				t.Errorf("%s, given the %T %[2]v: got the error %v, want a *types.Error", column, value, err)
 			}
 		}
 	}
 	wantStored(t, db, row)
 	for column, taken := range map[string][]any{
-		"status": {int64(testids.StatusOpen), 0, types.MustParseToken("Open"), testids.Status(1), ""},
+		"status": {int64(testids.StatusOpen), 0, types.MustParseToken("Open"), testids.Status(types.MustParseToken("Newer")), ""},
 		"owner":  {int64(7), types.Snowflake44(7), storedAs[types.Masked[testids.User]](t, 7), nil},
 		"plain":  {7.0, "7", testids.UserID(7)},
 	} {
@@ -245,6 +268,7 @@ func TestTextInTheConditionsOfAJoin(t *testing.T) {
 		for name, query := range map[string]*gorm.DB{
 			"a relation": all.Joins("Author").Where(map[string]any{"Author.tenant": "Acme"}),
 			"a table":    all.Joins("JOIN authors ON authors.id = author_id").Where("authors.tenant", "Acme"),
+			"an alias":   all.Joins("JOIN authors a ON a.id = author_id AND a.tenant = ?", "Acme"),
 			"ON":         all.InnerJoins("Author", db.Where(map[string]any{"tenant": "Acme"})),
 		} {
 			var found, scanned []Essay
@@ -300,6 +324,8 @@ func TestSaveKeepsAGeneratedID(t *testing.T) {
 		check(t, db.Take(&stored).Error)
 		equal(t, "the row", stored, Page{ID: page.ID, Public: page.Public, Title: "saved"})
 
+		check(t, db.Model(&stored).Select("*").Updates(struct{ Public testids.OrderID }{}).Error)
+		equal(t, "rows cleared by another struct", count(t, db.Model(&Page{}).Where("public = 0")), 0)
 		check(t, db.Model(&stored).Select("Public").Updates(Page{}).Error)
 		equal(t, "rows cleared by name", count(t, db.Model(&Page{}).Where("public = 0")), 1)
 	})
@@ -314,4 +340,282 @@ func TestCheckedConditionIsNotChangedForOtherModels(t *testing.T) {
 	for _, model := range []any{&company[types.Token]{}, &Note{}} {
 		equal(t, fmt.Sprintf("rows of %T", model), count(t, shared.Model(model)), 1)
 	}
+}
+
+type (
+	Buyer struct {
+		ID     testids.UserID
+		Name   string
+		Labels []Sticker `gorm:"many2many:buyer_stickers"`
+	}
+	Sticker struct {
+		ID      types.Snowflake44
+		Status  testids.Status
+		Subject testids.SubjectID
+	}
+	Sale struct {
+		ID       testids.OrderID
+		BuyerID  testids.UserID
+		Buyer    *Buyer
+		Status   testids.Status  `idmint:"default:Open"`
+		ParentID testids.OrderID `gorm:"default:null"`
+		Refund   *testids.OrderID
+		Reviewer sql.Null[testids.UserID]
+		Event    testids.EventID
+		Subject  testids.SubjectID
+		Note     string
+	}
+)
+
+// oneSale has a sale whose stored key is 4242424242, and its buyer.
+func oneSale(t *testing.T, database testdb.Database) (*gorm.DB, Sale) {
+	t.Helper()
+	db, id := migrated(t, database, &Buyer{}, &Sale{}), storedAs[testids.OrderID](t, 4242424242)
+	sale := Sale{ID: id, Buyer: &Buyer{Name: "Ann"}, Event: testids.EventID(types.NewRONUUID()), Subject: subjectOf(t, id), Note: "first"}
+	check(t, db.Create(&sale).Error)
+	sale.Buyer = nil
+	return db, sale
+}
+
+func TestBadMaskedTextReachesNoQuery(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		for _, bad := range []testids.OrderID{"4242424242", "ord_0cp06jtd172c94wvn9jmvzvd8t", "' OR 1=1"} {
+			for i, err := range []error{
+				db.Delete(&Sale{}, bad).Error,
+				db.Delete(&Sale{ID: bad}).Error,
+				db.Where(map[string]any{"refund": bad}).Delete(&Sale{}).Error, // the column is NULL
+				db.Where("refund", &bad).Delete(&Sale{}).Error,
+				db.Where("refund", sql.Null[testids.OrderID]{V: bad, Valid: true}).Delete(&Sale{}).Error,
+				db.Not("id", bad).Delete(&Sale{}).Error,
+				db.Where("subject <> ?", testids.SubjectID(bad)).Delete(&Sale{}).Error,
+				db.Exec("DELETE FROM sales WHERE id + 0 <> ?", bad).Error,
+				db.Model(&Sale{ID: sale.ID}).Update("refund", bad).Error,
+				db.Create(&Sale{ID: bad, BuyerID: sale.BuyerID}).Error,
+			} {
+				if !errors.As(err, new(*types.Error)) {
+					t.Errorf("statement %d with %q: got the error %v, want a *types.Error", i, string(bad), err)
+				}
+			}
+		}
+		wantStored(t, db, sale)
+	})
+}
+
+func TestLogShowsAMaskedIDsText(t *testing.T) {
+	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
+	log := newSQLLog()
+	logged := db.Session(&gorm.Session{Logger: log})
+	check(t, errors.Join(
+		logged.First(&Sale{}, sale.ID).Error,
+		logged.Where("subject", sale.ID).Where("id", sale.ID.String()).Take(&Sale{}).Error,
+		logged.Raw("SELECT note FROM sales WHERE id = ?", &sale.ID).Scan(new(string)).Error,
+		logged.Save(&sale).Error,
+		logged.Exec("DELETE FROM sales WHERE id = ?", sale.ID).Error,
+		logged.Create(&sale).Error,
+	))
+	equal(t, "statements", len(log.statements), 6)
+	for _, statement := range log.statements {
+		if strings.Contains(statement, "4242424242") || !strings.Contains(statement, sale.ID.String()) {
+			t.Errorf("the log has %s", statement)
+		}
+	}
+	runnable := db.ToSQL(func(db *gorm.DB) *gorm.DB { return db.Where("id", sale.ID.String()).Find(&[]Sale{}) })
+	equal(t, "rows of "+runnable, db.Raw(runnable).Find(&[]Sale{}).RowsAffected, 1)
+}
+
+func TestUnsetIDFindsNoRow(t *testing.T) {
+	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
+	sales := db.Model(&Sale{}).Session(&gorm.Session{})
+	equal(t, "rows of no buyer", count(t, sales.Where("buyer_id", testids.UserID(0))), 0)
+	equal(t, "rows of no key", count(t, sales.Where("id", testids.OrderID(""))), 0)
+	equal(t, "rows of no keys", count(t, sales.Where("id IN ?", []testids.OrderID{})), 0)
+	wantErrorIs(t, sales.Where("buyer_id", "usr_0").Count(new(int64)).Error, types.ErrRange)
+	wantErrorIs(t, sales.Where("buyer_id", "").Count(new(int64)).Error, types.ErrSyntax)
+}
+
+func TestFirstOrCreateChecksWhatItInserts(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		missing := db.Where("note", "second").Where("buyer_id", sale.BuyerID.String()).Session(&gorm.Session{})
+		for column, refused := range map[string][]any{
+			"status":    {"Bogus", "7", 7, testids.UserID(7)},
+			"parent_id": {"ord_bogus", "7", 7, sale.BuyerID},
+			"refund":    {"7", 7.0},
+			"reviewer":  {"bogus", "7", testids.TeamID(7)},
+			"event":     {"bogus", 7, testids.UserID(7)},
+			"subject":   {"ord_7", testids.TeamID(7)},
+		} {
+			for _, value := range refused {
+				attribute, made := map[string]any{column: value}, Sale{}
+				for i, err := range []error{
+					missing.Attrs(attribute).FirstOrCreate(&made).Error,
+					missing.Assign(column, value).FirstOrCreate(&Sale{}).Error,
+					missing.Where("1 = 1").Attrs(attribute).WithContext(t.Context()).Attrs(attribute).FirstOrInit(&Sale{}).Error,
+					db.Where("note", "first").Assign(attribute).FirstOrCreate(&Sale{}).Error,
+				} {
+					if !errors.As(err, new(*types.Error)) || !strings.Contains(err.Error(), "Sale.") {
+						t.Errorf("statement %d, %s given the %T %[3]v: got the error %v", i, column, value, err)
+					}
+				}
+				equal(t, "the refused struct", made, Sale{BuyerID: sale.BuyerID, Note: "second"})
+			}
+		}
+		wantErrorIs(t, missing.Attrs(struct{ Status string }{"Bogus"}).FirstOrCreate(&Sale{}).Error, types.ErrRange)
+		wantStored(t, db, sale)
+
+		var made, stored Sale
+		check(t, missing.Attrs(map[string]any{"status": "Closed", "reviewer": "usr_7", "refund": sale.ID.String(), "subject": sale.BuyerID}).FirstOrCreate(&made).Error)
+		check(t, db.Take(&stored, made.ID).Error)
+		equal(t, "the refund", *stored.Refund, sale.ID)
+		stored.Refund = nil
+		equal(t, "the new row", stored, Sale{ID: made.ID, BuyerID: sale.BuyerID, Status: testids.StatusClosed,
+			Reviewer: sql.Null[testids.UserID]{V: 7, Valid: true}, Subject: subjectOf(t, sale.BuyerID), Note: "second"})
+	})
+}
+
+func TestNullReferenceStaysNull(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		child := Sale{BuyerID: sale.BuyerID, ParentID: sale.ID}
+		for name, save := range map[string]func() *gorm.DB{
+			"Save":            func() *gorm.DB { return db.Save(&sale) },
+			"Save of a slice": func() *gorm.DB { return db.Save([]*Sale{&sale, &child}) },
+			"Update":          func() *gorm.DB { return db.Model(&sale).Update("parent_id", testids.OrderID("")) },
+		} {
+			check(t, save().Error)
+			equal(t, "NULLs after "+name, count(t, db.Model(&Sale{}).Where("parent_id IS NULL")), 1)
+		}
+		var parents []*testids.OrderID
+		check(t, db.Raw("SELECT p.id FROM sales s LEFT JOIN sales p ON p.id = s.parent_id WHERE s.id = ?", sale.ID).Scan(&parents).Error)
+		equal(t, "the parent is nil or unset", parents[0] == nil || parents[0].IsZero(), true)
+	})
+}
+
+func TestDefaultsOfIDsThatAreStrings(t *testing.T) {
+	type Defaults struct {
+		ID      types.Snowflake44
+		Unset   testids.OrderID   `gorm:"default:0"`
+		Order   testids.OrderID   `idmint:"default:ord_0cp06jtd172c94wvn9jmvzvd8s"`
+		Subject testids.SubjectID `idmint:"default:ord_0cp06jtd172c94wvn9jmvzvd8s"`
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, order := migrated(t, database, &Defaults{}), storedAs[testids.OrderID](t, 2100917226765523696)
+		var row Defaults
+		check(t, db.Create(&row).Error)
+		equal(t, "the struct", row, Defaults{ID: row.ID, Order: order, Subject: subjectOf(t, order)})
+		wantStored(t, db, row)
+	})
+}
+
+func TestUpdateGivesTheOnlyNullableIDToTheStruct(t *testing.T) {
+	type Draft struct {
+		ID     uint
+		Status sql.Null[testids.Status]
+	}
+	db, row := migrated(t, testdb.New(t, testdb.SQLite), &Draft{}), Draft{}
+	check(t, db.Create(&row).Error)
+	check(t, db.Model(&row).Update("status", "Closed").Error)
+	equal(t, "the status", row.Status.V, testids.StatusClosed)
+	wantStored(t, db, row)
+}
+
+func TestUpdateOfAManyToManyRelation(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Buyer{})
+		buyer := Buyer{Labels: []Sticker{{Status: testids.StatusOpen}}}
+		check(t, db.Create(&buyer).Error)
+		update := func(column string, value any) error {
+			set := clause.Association{Association: "Labels", Type: clause.OpUpdate, Set: clause.Assignments(map[string]any{column: value})}
+			_, err := gorm.G[Buyer](db).Where("id", buyer.ID).Set(set).Update(t.Context())
+			return err
+		}
+		wantErrorText(t, update("status", "Closed"), "does not name this model")
+		wantErrorText(t, update("subject", buyer.ID), "does not name this model")
+		wantErrorIs(t, update("subject", "bogus"), types.ErrSyntax)
+		wantErrorIs(t, update("status", "42"), types.ErrSyntax)
+		wantErrorText(t, update("status", buyer.ID), "was given a")
+		wantStored(t, db, buyer.Labels[0])
+		check(t, update("status", testids.StatusClosed))
+		wantStored(t, db, Sticker{ID: buyer.Labels[0].ID, Status: testids.StatusClosed})
+	})
+}
+
+func TestAnotherDatabasesTableOfTheSameNameKeepsItsText(t *testing.T) {
+	oneSale(t, testdb.New(t, testdb.SQLite))
+	old := migrated(t, testdb.New(t, testdb.SQLite))
+	check(t, old.Exec("CREATE TABLE sales (id integer, status text)").Error)
+	check(t, old.Exec("INSERT INTO sales VALUES (?, ?)", 1, "Open").Error)
+	check(t, old.Table("sales").Where("id = ? AND status = ?", 1, "Open").Update("status", "shipped").Error)
+	var statuses []string
+	check(t, old.Table("sales").Where("status > ?", "a").Pluck("status", &statuses).Error)
+	equalSlices(t, statuses, []string{"shipped"})
+}
+
+func TestChecksOutliveAClauseBuilder(t *testing.T) {
+	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
+	db.ClauseBuilders["WHERE"], db.ClauseBuilders["SET"] = clause.Clause.Build, clause.Clause.Build
+	wantErrorIs(t, db.Where("id", "4242424242").Take(&Sale{}).Error, types.ErrSyntax)
+	check(t, db.Model(&Sale{}).Where("status", "Open").Update("status", "Closed").Error)
+	sale.Status = testids.StatusClosed
+	wantStored(t, db, sale)
+}
+
+func TestOneOfTakesItsMembersIDs(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		sales := db.Model(&Sale{}).Session(&gorm.Session{})
+		equal(t, "rows about the sale", count(t, sales.Where("subject", sale.ID)), 1)
+		equal(t, "rows about either", count(t, sales.Where("subject IN ?", []any{sale.BuyerID, sale.ID.String()})), 1)
+		equal(t, "rows about any order", count(t, sales.Where("subject LIKE ?", "ord_%")), 1)
+		check(t, db.Take(&Sale{}, sale.Subject).Error)
+		for _, refused := range []any{testids.TeamID(7), types.Snowflake44(7), 4242424242, "ord_4242424242"} {
+			wantErrorIs(t, sales.Where("subject", refused).Count(new(int64)).Error, types.ErrSyntax)
+		}
+		wantErrorIs(t, db.Take(&Buyer{}, sale.Subject).Error, types.ErrSyntax)
+
+		check(t, db.Model(&sale).Update("subject", sale.Event).Error)
+		equal(t, "the subject", sale.Subject.ID(), any(sale.Event))
+		wantStored(t, db, sale)
+	})
+}
+
+func TestRangeOfAnEnumIsRefused(t *testing.T) {
+	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
+	for _, query := range []*gorm.DB{
+		db.Where(clause.Gte{Column: "status", Value: testids.StatusOpen}),
+		db.Not(clause.Lt{Column: clause.Column{Table: "sales", Name: "status"}, Value: "Open"}),
+		db.Where("status BETWEEN ? AND ?", testids.StatusOpen, testids.StatusClosed),
+		db.Where("? < status", 5),
+		db.Where("(status, id) > (?, ?)", testids.StatusOpen, 0),
+		db.Group("note").Having("max(status) >= ?", testids.StatusOpen),
+	} {
+		wantErrorText(t, query.Find(&[]Sale{}).Error, "declared order")
+	}
+}
+
+func TestValuesOfOtherColumnsAreLeftAlone(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		check(t, db.Exec("CREATE TABLE memos (id varchar(20), status varchar(20), sale bigint)").Error)
+		check(t, db.Exec("INSERT INTO memos VALUES (?, ?, ?)", "memo", "Closed", sale.ID).Error)
+		sales := db.Model(&Sale{}).Session(&gorm.Session{})
+		for i, query := range []*gorm.DB{
+			sales.Where("id IN (SELECT sale FROM memos WHERE id = ? AND status = ?)", "memo", "Closed"),
+			sales.Where("id IN (?)", db.Table("memos").Select("sale").Where("status", "Closed")).Where("status", "Open"),
+			sales.Joins("JOIN memos m ON m.sale = sales.id AND m.id = ?", "memo").Where("m.status", "Closed"),
+			sales.Joins("Buyer").Where(map[string]any{"Buyer.id": sale.BuyerID, "sales.id": sale.ID}),
+			sales.Table("(?) AS sales", sales.Select("note AS status, id")).Where("status", "first").Where("id", sale.ID.String()),
+			sales.Where("note <> 'id = ' AND note = ?", "first").Where("id > ? AND id % ? = ?", -1, 2, 0),
+			sales.Where("CAST(id AS char(20)) LIKE ?", "42%"),
+			sales.Where("COALESCE(refund, buyer_id) = ?", sale.BuyerID),
+			sales.Where("buyer_id = ?", int64(sale.BuyerID)).Where("id", sale.ID.Untyped()),
+		} {
+			equal(t, fmt.Sprint("rows of query ", i), count(t, query), 1)
+		}
+		var renamed []struct{ ID testids.OrderID }
+		check(t, db.Table("memos").Select("sale AS id").Where("id = ?", "memo").Find(&renamed).Error)
+		check(t, db.Table("buyers").Select("sales.id").Joins("JOIN sales ON buyer_id = buyers.id").Where("buyers.id = ?", sale.BuyerID).Find(&renamed).Error)
+		equal(t, "the sale", renamed[0].ID, sale.ID)
+	})
 }

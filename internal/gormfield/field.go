@@ -4,21 +4,19 @@ package gormfield
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
-	"encoding"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
-	"strconv"
+	"slices"
 	"strings"
+	"sync"
 
-	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
-	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/idtype"
 )
 
@@ -44,7 +42,8 @@ func Prepare(field *schema.Field) []clause.Interface {
 		return nil // a struct that embeds an ID
 	}
 	prepareCounted(field)
-	field.Set = setter(field, id)
+	adapt(field)
+	adaptNullables(field)
 	switch stored, err := Default(field); {
 	case err != nil:
 		return []clause.Interface{check(func(*gorm.Statement) error { return Error(field, err) })}
@@ -54,6 +53,21 @@ func Prepare(field *schema.Field) []clause.Interface {
 		return []clause.Interface{check(func(stmt *gorm.Statement) error { return checkFilled(stmt, field) })}
 	}
 	return nil
+}
+
+// adaptNullables adapts the model's sql.Null fields, which have no method for GORM to
+// call. It acts only for the model's first ID field.
+func adaptNullables(field *schema.Field) {
+	fields := field.Schema.Fields
+	isID := func(f *schema.Field) bool { return f.Serializer == nil && idtype.Of(f.IndirectFieldType) != nil }
+	if slices.IndexFunc(fields, isID) != slices.Index(fields, field) {
+		return
+	}
+	for _, other := range fields {
+		if other.Serializer == nil && idtype.InNull(other.IndirectFieldType) != nil {
+			adapt(other)
+		}
+	}
 }
 
 // IsSuppliedKey reports whether a field is its model's whole key, and the program
@@ -77,89 +91,112 @@ func Error(field *schema.Field, err error) error {
 	return fmt.Errorf("gormplugin: %s.%s: %w", field.Schema.Name, field.Name, err)
 }
 
-// setter returns a Set that reads text, and otherwise acts as GORM does for an int64.
-// For a type that has Scan, GORM's own ignores a nil pointer, and so keeps the old ID.
-func setter(field *schema.Field, id *idtype.Description) func(context.Context, reflect.Value, any) error {
-	gormSet := field.Set
-	return func(ctx context.Context, model reflect.Value, value any) (err error) {
-		source := reflect.ValueOf(value)
-		for source.Kind() == reflect.Pointer {
-			source = source.Elem()
+// IsChecked reports whether a field holds an ID in a column of the ID's own kind, and has not opted out of checks.
+func IsChecked(field *schema.Field) bool {
+	return Held(field) != nil && field.Serializer == nil && field.Tag.Get(TagKey) != TagSkip
+}
+
+// IsNullWhenUnset reports whether a field's zero stands for NULL, as it does in GORM's inserts.
+func IsNullWhenUnset(field *schema.Field) bool {
+	return strings.EqualFold(field.DefaultValue, "null") && idtype.Of(field.FieldType) != nil
+}
+
+type tableColumn struct{ table, column string }
+
+var (
+	declaredMu sync.RWMutex
+	declared   = make(map[tableColumn][]*schema.Field)
+)
+
+// Declared returns the ID fields, one of each type, that the program's models have for a column.
+// GORM updates the rows of a many-to-many relation with no model, and does not export those that it has parsed.
+func Declared(table, column string) []*schema.Field {
+	declaredMu.RLock()
+	defer declaredMu.RUnlock()
+	return declared[tableColumn{table, column}]
+}
+
+func declare(field *schema.Field) {
+	declaredMu.Lock()
+	defer declaredMu.Unlock()
+	key := tableColumn{field.Schema.Table, field.DBName}
+	if IsChecked(field) && !slices.ContainsFunc(declared[key], func(other *schema.Field) bool { return Held(other) == Held(field) }) {
+		declared[key] = append(declared[key], field)
+	}
+}
+
+// Guard may refuse a value that is about to be converted for a field of a model.
+type Guard func(ctx context.Context, field *schema.Field, model reflect.Value, value any) error
+
+type guardKey struct{}
+
+// WithGuard returns a context under which the Set of each ID field asks guard first.
+func WithGuard(ctx context.Context, guard Guard) context.Context {
+	return context.WithValue(ctx, guardKey{}, guard)
+}
+
+// adapt replaces the Set of a field by one that calls [Convert], and otherwise acts as GORM's
+// does for an int64. GORM's own would make any value an ID by a Go conversion.
+func adapt(field *schema.Field) {
+	declare(field)
+	gormSet, gormValueOf := field.Set, field.ValueOf
+	field.Set = func(ctx context.Context, model reflect.Value, value any) error {
+		source := indirect(value)
+		if source.IsValid() && source.Type() != field.IndirectFieldType {
+			converted, err := convertForField(ctx, field, model, value)
+			if err != nil || converted == nil {
+				return err
+			}
+			value, source = converted, indirect(converted)
 		}
-		switch kind := source.Kind(); {
-		case kind == reflect.Invalid || kind == reflect.Struct && isNull(value):
+		switch {
+		case !source.IsValid(): // GORM's own ignores a nil pointer, and so keeps the old ID
 			field.ReflectValueOf(ctx, model).SetZero()
-			return nil
 		case source.Type() == field.FieldType: // each scanned row comes this way
 			field.ReflectValueOf(ctx, model).Set(source)
-			return nil
-		case source.Type() == reflect.TypeFor[clause.Expr]() || source.Type() == reflect.TypeFor[gorm.DB]():
-			return nil // only the database knows the result
-		case source.CanInt():
-			value = source.Int() // Scan takes no other integer
-		case source.CanUint():
-			value = int64(source.Uint())
+		default:
+			return gormSet(ctx, model, value)
 		}
-		if value, _, err = Read(id, value); err != nil {
-			return Error(field, err)
+		return nil
+	}
+	if IsNullWhenUnset(field) {
+		field.ValueOf = func(ctx context.Context, model reflect.Value) (any, bool) {
+			value, isZero := gormValueOf(ctx, model)
+			if isZero {
+				return nil, true
+			}
+			return value, false
 		}
-		return gormSet(ctx, model, value)
 	}
 }
 
-func isNull(value any) bool {
-	valuer, ok := value.(driver.Valuer)
-	if !ok {
-		return false
+// convertForField returns a value of the field's type, a nil pointer for NULL, or nil if only the database knows the value.
+func convertForField(ctx context.Context, field *schema.Field, model reflect.Value, value any) (_ any, err error) {
+	if _, isSQL := value.(clause.Expression); isSQL || indirect(value).Type() == reflect.TypeFor[gorm.DB]() {
+		return nil, nil
 	}
-	stored, err := valuer.Value()
-	return stored == nil && err == nil
-}
-
-// Read returns the ID that a string or *string names, and any other value as it
-// is. It refuses what a database would turn into some other ID.
-func Read(id *idtype.Description, value any) (_ any, changed bool, err error) {
-	source, isPlain := reflect.Indirect(reflect.ValueOf(value)), id == id.Plain
-	if _, isValuer := value.(driver.Valuer); isValuer {
-		return value, false, nil
-	}
-	switch {
-	case source.Kind() == reflect.Bool, source.CanFloat() && (!isPlain || !isExact(source)):
-		return nil, false, fmt.Errorf("this %v is not a %s: pass the ID or its text", source.Type(), id.Name)
-	case source.Kind() != reflect.String:
-		return value, false, nil
-	}
-	text := source.String()
-	_, notDigits := strconv.ParseInt(text, 10, 64)
-	switch {
-	case notDigits == nil && id.Masked: // the parser's error would quote them
-		return nil, false, fmt.Errorf("a %s is never read from digits: pass the ID or its text", id.Name)
-	case notDigits == nil && isPlain && id.Storage == dialect.Integer:
-		return value, false, nil // the stored integer, as it is to SQL
-	case id.Storage == dialect.UUID && uuid.Validate(text) == nil:
-		if len(text) != len(uuid.Nil.String()) {
-			return value, false, nil // another spelling of the stored form, which PostgreSQL reads
+	if guard, ok := ctx.Value(guardKey{}).(Guard); ok {
+		if err := guard(ctx, field, model, value); err != nil {
+			return nil, err
 		}
-		id = id.Plain // the stored form, which has no prefix
 	}
-	parsed, err := Parse(id, text)
-	return parsed, true, err
-}
-
-// isExact reports whether a float is a whole number that no other integer rounds to.
-func isExact(float reflect.Value) bool {
-	f, limit := float.Float(), float64(1<<53)
-	if float.Kind() == reflect.Float32 {
-		limit = 1 << 24
+	if value != field.DefaultValueInterface { // a default is in the stored form
+		if value, _, err = Convert(Held(field), value); err != nil {
+			return nil, Error(field, err)
+		}
 	}
-	return f == math.Trunc(f) && math.Abs(f) < limit
-}
-
-// Parse reads the text of an ID.
-func Parse(id *idtype.Description, text string) (driver.Valuer, error) {
-	parsed := reflect.New(id.Type)
-	err := parsed.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
-	return parsed.Elem().Interface().(driver.Valuer), err
+	switch stored, unknown := driver.DefaultParameterConverter.ConvertValue(value); {
+	case unknown != nil:
+		return value, nil
+	case stored == nil:
+		return (*int64)(nil), nil
+	default:
+		scanned := reflect.New(field.IndirectFieldType)
+		if err := scanned.Interface().(sql.Scanner).Scan(stored); err != nil {
+			return nil, Error(field, err)
+		}
+		return scanned.Elem().Interface(), nil
+	}
 }
 
 // Default returns the stored form of the ID in an idmint:"default:…" tag, or nil

@@ -53,9 +53,22 @@ func (p Page) checked(stmt *gorm.Statement) *Page {
 	case finisher == findInBatches && p.Descending:
 		p.refusal = errBatches
 	case finisher == write && len(from.Tables)+len(from.Joins) > 0:
-		p.refusal = cmp.Or(p.refusal, errors.New("it cannot limit an update or delete that has a FROM clause: use a subquery"))
+		p.refusal = errors.New("it cannot limit an update or delete that has a FROM clause: use a subquery")
+	case !p.keepsOrder(stmt):
+		p.refusal = errors.New("it sorts by the key, and the statement has another order: remove that, or see \"Another order\" in docs/paging.md")
 	}
 	return &p
+}
+
+// keepsOrder reports whether the statement asks for no other order than the page's.
+func (p Page) keepsOrder(stmt *gorm.Statement) bool {
+	order, _ := stmt.Clauses[orderClause].Expression.(clause.OrderBy)
+	return order.Expression == nil && !slices.ContainsFunc(order.Columns, func(c clause.OrderByColumn) bool {
+		isKey, descending := ordersByKey(stmt.Schema, c)
+		// First and its kin add the key's order, and so has an earlier run of this statement.
+		isAdded := c.Column == clause.PrimaryColumn && (c.Reorder || stmt.RaiseErrorOnNotFound || !c.Desc && !isSlice(stmt.Dest))
+		return !isAdded && (!isKey || descending != p.Descending)
+	})
 }
 
 // limit orders the statement. If LIMIT cannot do the rest, it returns a condition
@@ -74,7 +87,8 @@ func (p Page) limit(stmt *gorm.Statement, where clause.Where) []clause.Expressio
 		return nil
 	}
 	limit, ok := stmt.Clauses[limitClause].Expression.(clause.Limit)
-	if delete(stmt.Clauses, limitClause); !ok { // an earlier run of the statement deleted it
+	delete(stmt.Clauses, limitClause)
+	if !ok { // an earlier run of the statement deleted it
 		limit.Limit = &p.Size
 	}
 	from, _ := stmt.Clauses[fromClause].Expression.(clause.From)

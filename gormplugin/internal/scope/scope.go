@@ -13,6 +13,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/values"
 )
 
 const (
@@ -44,7 +46,7 @@ func (s Scope) Apply(db *gorm.DB) *gorm.DB {
 	// statement that is passed to Where or Joins, and refuses a Delete that has none.
 	where := stmt.Clauses[whereClause]
 	earlier, _ := where.Expression.(clause.Where)
-	where.Name, where.Builder, where.Expression = whereClause, buildWhere, clause.Where{Exprs: append(sealed(earlier.Exprs), &s)}
+	where.Name, where.Builder, where.Expression = whereClause, buildWhere, clause.Where{Exprs: append(joinedByAnd(earlier.Exprs), &s)}
 	stmt.Clauses[whereClause] = where
 	if s.Page != nil {
 		s.Page = s.Page.addTo(stmt)
@@ -56,9 +58,9 @@ func (s Scope) Apply(db *gorm.DB) *gorm.DB {
 func (s *Scope) Build(builder clause.Builder) {
 	condition, err := s.resolve(builder)
 	if err != nil {
-		_ = builder.AddError(fmt.Errorf("gormplugin: %s: %w", s.Name, err))
-		// GORM drops the errors of a subquery, so call a function that no database has.
-		condition = gorm.Expr("idmint_" + s.Name + "_cannot_be_used_here()")
+		err = fmt.Errorf("gormplugin: %s: %w", s.Name, err)
+		_ = builder.AddError(err)
+		condition = gorm.Expr("0 = ?", values.Refusal{Err: err})
 	}
 	condition.Build(builder)
 }
@@ -86,13 +88,13 @@ func buildWhere(c clause.Clause, builder clause.Builder) {
 }
 
 func (applied scopes) restrict(stmt *gorm.Statement, conditions []clause.Expression) (where clause.Where) {
-	where.Exprs = sealed(applied.removeFrom(conditions))
+	where.Exprs = joinedByAnd(applied.removeFrom(conditions))
 	var page *Page // the last one decides the order and the size
 	for _, s := range applied {
 		if s.Page != nil {
 			checked := *s // other statements share the scope
-			page = s.Page.checked(stmt)
-			s, checked.Page = &checked, page
+			checked.Page = s.Page.checked(stmt)
+			s, page = &checked, checked.Page
 		}
 		where.Exprs = append(where.Exprs, s)
 	}
@@ -110,15 +112,16 @@ func (applied scopes) removeFrom(conditions []clause.Expression) (others []claus
 			if slices.Contains(applied, c) {
 				condition = nil
 			}
-		case Group:
-			if condition = nil; len(applied.removeFrom(c)) > 0 {
-				condition = Group(applied.removeFrom(c))
+		case group:
+			condition = nil
+			if rest := applied.removeFrom(c); len(rest) > 0 {
+				condition = group(rest)
 			}
 		case clause.AndConditions: // soft delete puts all the conditions in one
 			condition = clause.And(applied.removeFrom(c.Exprs)...)
 		case clause.OrConditions:
 			if i > 0 && len(others) == 0 && isOr(c) {
-				condition = Group(c.Exprs) // it followed only a scope, so there is nothing to be an alternative to
+				condition = group(c.Exprs) // it followed only a scope, so there is nothing to be an alternative to
 			}
 		}
 		if condition != nil {
@@ -128,10 +131,10 @@ func (applied scopes) removeFrom(conditions []clause.Expression) (others []claus
 	return others
 }
 
-// sealed returns conditions with the same meaning, to all of which an AND applies.
-func sealed(conditions []clause.Expression) []clause.Expression {
+// joinedByAnd returns conditions with the same meaning and no OR between them, so that one more restricts them all.
+func joinedByAnd(conditions []clause.Expression) []clause.Expression {
 	if conditions = parenthesised(conditions); slices.ContainsFunc(conditions, isOr) {
-		return []clause.Expression{Group(conditions)}
+		return []clause.Expression{group(conditions)}
 	}
 	return conditions
 }
@@ -142,13 +145,13 @@ func parenthesised(conditions []clause.Expression) []clause.Expression {
 	conditions = slices.Clone(conditions)
 	for i, condition := range conditions {
 		switch c := condition.(type) {
-		case *Scope, Group, clause.Eq: // FirstOrCreate looks for Eq, and copies its value
+		case *Scope, group, clause.Eq: // FirstOrCreate looks for Eq, and copies its value
 		case clause.AndConditions:
 			conditions[i] = clause.AndConditions{Exprs: parenthesised(c.Exprs)}
 		case clause.OrConditions:
 			conditions[i] = clause.OrConditions{Exprs: parenthesised(c.Exprs)}
 		default:
-			conditions[i] = Group{condition}
+			conditions[i] = group{condition}
 		}
 	}
 	return conditions
@@ -160,11 +163,14 @@ func isOr(condition clause.Expression) bool {
 	return ok && len(or.Exprs) == 1
 }
 
-// Group is conditions in parentheses. Code that rewrites a WHERE clause must look inside it.
-type Group []clause.Expression
+// group is conditions in parentheses.
+type group []clause.Expression
+
+// Conditions implements values.Group.
+func (g group) Conditions() []clause.Expression { return g }
 
 // Build implements clause.Expression.
-func (g Group) Build(builder clause.Builder) {
+func (g group) Build(builder clause.Builder) {
 	_ = builder.WriteByte('(')
 	clause.Where{Exprs: slices.Clone(g)}.Build(builder) // it reorders them in place
 	_ = builder.WriteByte(')')

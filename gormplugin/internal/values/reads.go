@@ -1,0 +1,157 @@
+package values
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"reflect"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
+	"gorm.io/gorm/utils"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
+	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/internal/gormfield"
+	"github.com/idmint/idmint/internal/idtype"
+)
+
+// reader is a destination that is not the model, and so may lose the types of its IDs.
+type reader struct {
+	row reflect.Type             // a struct, a map, or the type of one column
+	ids map[string]*schema.Field // for a map, by their keys in it
+}
+
+func query(db *gorm.DB, gormQuery callback) {
+	stmt, s := db.Statement, newStatement(db)
+	row := rowType(stmt.ReflectValue)
+	if row != nil && stmt.Schema != nil && row != stmt.Schema.ModelType && row != reflect.TypeFor[int64]() {
+		s.reader = &reader{row: row, ids: make(map[string]*schema.Field)}
+	}
+	switch dest := stmt.ReflectValue; {
+	case !dest.CanAddr() || idtype.Of(row) == nil:
+	case dest.Type() == row:
+		// GORM scans a row into a pointer, but takes an array for a list of rows.
+		stmt.ReflectValue = reflect.ValueOf(dest.Addr().Interface())
+	case dest.Type() == reflect.SliceOf(reflect.PointerTo(row)):
+		// GORM scans into what each element points to, so NULL needs a second pointer to be nil.
+		stmt.ReflectValue = reflect.New(reflect.SliceOf(reflect.PointerTo(dest.Type().Elem()))).Elem()
+		defer copyPointers(stmt, dest)
+	}
+	s.run(gormQuery)
+	guardAttributes(stmt)
+	if db.Error == nil && s.reader != nil {
+		_ = db.AddError(s.reader.putIDs(rows.Maps(stmt), int(db.RowsAffected)))
+	}
+}
+
+// rowType returns the type that GORM scans each row into, or nil if there is no destination.
+func rowType(dest reflect.Value) reflect.Type {
+	if dest.Kind() == reflect.Interface {
+		dest = dest.Elem()
+	}
+	if !dest.IsValid() {
+		return nil
+	}
+	row := dest.Type()
+	for row.Kind() == reflect.Pointer || row.Kind() == reflect.Slice && row.Elem().Kind() != reflect.Uint8 {
+		row = row.Elem()
+	}
+	return row
+}
+
+func copyPointers(stmt *gorm.Statement, dest reflect.Value) {
+	pointers := stmt.ReflectValue
+	stmt.ReflectValue = dest
+	if pointers.IsNil() {
+		return
+	}
+	dest.Set(reflect.MakeSlice(dest.Type(), pointers.Len(), pointers.Len()))
+	for i := range pointers.Len() {
+		dest.Index(i).Set(pointers.Index(i).Elem())
+	}
+}
+
+// checkResult refuses to read an ID column into a type that would misread it.
+func (s *statement) checkResult(query string, result *sql.Rows) error {
+	parsed := sqltext.Parse(query)
+	names, err := result.Columns()
+	for _, name := range names {
+		sources, _ := parsed.Source(name)
+		c := s.find(parsed.Query, sources)
+		if c.field == nil || c.origin == otherModel {
+			continue
+		}
+		id := gormfield.Held(c.field)
+		if c.origin == namedTable && id.Storage == dialect.Integer {
+			if columns, _ := result.ColumnTypes(); !hasInteger(columns, name) {
+				continue
+			}
+		}
+		name = cmp.Or(s.stmt.ColumnMapping[name], name)
+		if s.reader.row.Kind() == reflect.Map {
+			s.reader.ids[name] = c.field
+		} else if target := s.targetOf(name); target != nil && misreads(target, id) {
+			return gormfield.Error(c.field, fmt.Errorf("a %v would misread its stored value: read %s into a %v", target, name, id.Type))
+		}
+	}
+	return err
+}
+
+// targetOf returns the type that a column of the result is scanned into, or nil if none needs a check.
+func (s *statement) targetOf(name string) reflect.Type {
+	dest := gorm.Statement{DB: s.stmt.DB}
+	if row := s.reader.row; row.Kind() != reflect.Struct || isScanner(row) || dest.Parse(reflect.New(row).Interface()) != nil {
+		return row
+	}
+	model, path := dest.Schema, utils.SplitNestedRelationName(name)
+	for ; len(path) > 1 && model.LookUpField(name) == nil; path = path[1:] {
+		if _, model = related(model, "", path[0]); model == nil {
+			return nil
+		}
+		name = utils.JoinNestedRelationNames(path[1:])
+	}
+	field := model.LookUpField(name)
+	if field == nil || !field.Readable || field.Serializer != nil || field.Tag.Get(gormfield.TagKey) == gormfield.TagSkip {
+		return nil
+	}
+	return field.IndirectFieldType
+}
+
+func isScanner(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[sql.Scanner]())
+}
+
+// misreads reports whether a type would take an ID's stored value for its text, or
+// for another entity's ID. An integer type asks for the stored value.
+func misreads(target reflect.Type, id *idtype.Description) bool {
+	if other := cmp.Or(idtype.Of(target), idtype.InNull(target)); other != nil {
+		return !gormfield.Fits(id, other)
+	}
+	switch {
+	case target == reflect.TypeFor[sql.NullString](), target == reflect.TypeFor[sql.Null[string]]():
+	case isScanner(target):
+		return false
+	case target.Kind() == reflect.Interface:
+		return id.Masked || id.OneOf != nil
+	case target.Kind() != reflect.String && target.Kind() != reflect.Slice:
+		return false
+	}
+	return !isStoredAsText(id)
+}
+
+// putIDs replaces the stored values in the last n maps, which are those that GORM has filled.
+func (r *reader) putIDs(maps []map[string]any, n int) (err error) {
+	for _, row := range maps[max(len(maps)-n, 0):] {
+		for name, field := range r.ids {
+			if row[name] == nil {
+				continue
+			}
+			if row[name], err = gormfield.Held(field).Scan(row[name]); err != nil {
+				return gormfield.Error(field, err)
+			}
+		}
+	}
+	return nil
+}

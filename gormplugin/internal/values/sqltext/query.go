@@ -1,0 +1,165 @@
+package sqltext
+
+import (
+	"slices"
+	"strings"
+)
+
+// Query is one SELECT, INSERT, UPDATE or DELETE, without its subqueries.
+type Query struct {
+	Tables []*Table
+
+	outputs []output
+	outer   *Query
+}
+
+// Table is a table that a query names.
+type Table struct {
+	Name string // without quotes, and with its schema if the SQL gives that
+	SQL  string // the name as it is written
+
+	alias    string
+	subquery *Query // in place of a name
+}
+
+// Column is a column that a table may have. Only the database knows which of a
+// query's tables has a name that is not qualified.
+type Column struct {
+	Table *Table
+	Name  string
+}
+
+// output is one entry of a SELECT list.
+type output struct {
+	name   string // in the result, or "*"
+	source string // the column that it copies; "" if it is computed
+}
+
+// readTables finds the names after FROM, JOIN, UPDATE and INTO, with their aliases.
+func (p *parser) readTables(q *Query, tokens []token) {
+	var opener string // the keyword before the next table; "" if none is due
+	var inList bool   // a comma leads to another table
+	for i, t := range tokens {
+		if t.kind == keyword {
+			switch t.text {
+			case "FROM", "JOIN", "UPDATE", "INTO":
+				opener, inList = t.text, true
+			case "SET", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "VALUES", "RETURNING":
+				opener, inList = "", false
+			case ",":
+				if inList {
+					opener = t.text
+				}
+			}
+			continue
+		}
+		if opener == "" {
+			continue
+		}
+		table := new(Table)
+		if t.kind == parentheses {
+			table.subquery = p.readQueries(t.inside, q.outer)
+			tokens[i].inside = nil // so that it is read once
+		} else {
+			table.Name, table.SQL = t.text, p.sql[t.start:t.end]
+		}
+		alias := at(tokens, i+1)
+		if alias.is("AS") {
+			alias = at(tokens, i+2)
+		}
+		if alias.kind == name {
+			table.alias = alias.text
+		} else if opener == "INTO" {
+			table.alias = "excluded" // the inserted row, in a conflict clause
+		}
+		q.Tables, opener = append(q.Tables, table), ""
+	}
+}
+
+// readOutputs reads the list of a SELECT.
+func (q *Query) readOutputs(tokens []token) {
+	end := slices.IndexFunc(tokens, func(t token) bool { return t.is("FROM") })
+	if end < 0 || !tokens[0].is("SELECT") {
+		return
+	}
+	for _, entry := range split(tokens[1:end]) {
+		entry = slices.DeleteFunc(slices.Clone(entry), func(t token) bool { return t.is("DISTINCT") || t.is("AS") })
+		first, last := at(entry, 0), at(entry, len(entry)-1)
+		var out output
+		if last.kind == name || last.text == "*" {
+			_, out.name = cutQualifier(last.text)
+		}
+		if len(entry) <= 2 && out.name != "" && (first.kind == name || first.text == "*") {
+			out.source = first.text
+		}
+		q.outputs = append(q.outputs, out)
+	}
+}
+
+// Source returns the columns that a column of the result may be a copy of. There
+// are none if it is computed. It is not found if the SELECT list rules it out.
+func (q *Query) Source(result string) (columns []Column, found bool) {
+	for _, out := range q.outputs {
+		switch {
+		case strings.EqualFold(out.name, result) && out.source == "":
+			return nil, true
+		case strings.EqualFold(out.name, result):
+			return q.columns(out.source), true
+		case out.name == "*":
+			columns, found = append(columns, q.columns(strings.TrimSuffix(out.source, "*")+result)...), true
+		}
+	}
+	return columns, found
+}
+
+// columns returns the columns that a name may mean.
+func (q *Query) columns(dotted string) (columns []Column) {
+	qualifier, column := cutQualifier(dotted)
+	for _, table := range q.tablesCalled(qualifier) {
+		if table.subquery == nil {
+			columns = append(columns, Column{table, column})
+			continue
+		}
+		sources, _ := table.subquery.Source(column)
+		columns = append(columns, sources...)
+	}
+	return columns
+}
+
+// tablesCalled returns the table of this query, or of one round it, that has an
+// alias or name. For "", it returns all of this query's.
+func (q *Query) tablesCalled(qualifier string) []*Table {
+	if qualifier == "" {
+		return q.Tables
+	}
+	_, qualifier = cutQualifier(qualifier)
+	for ; q != nil; q = q.outer {
+		i := slices.IndexFunc(q.Tables, func(t *Table) bool { return strings.EqualFold(t.alias, qualifier) })
+		if i < 0 {
+			i = slices.IndexFunc(q.Tables, func(t *Table) bool {
+				_, unqualified := cutQualifier(t.Name)
+				return strings.EqualFold(unqualified, qualifier)
+			})
+		}
+		if i >= 0 {
+			return q.Tables[i : i+1]
+		}
+	}
+	return nil
+}
+
+func cutQualifier(dotted string) (qualifier, last string) {
+	dot := strings.LastIndexByte(dotted, '.')
+	return dotted[:max(dot, 0)], dotted[dot+1:]
+}
+
+// split parts tokens at their commas.
+func split(tokens []token) (parts [][]token) {
+	for {
+		comma := slices.IndexFunc(tokens, func(t token) bool { return t.is(",") })
+		if comma < 0 {
+			return append(parts, tokens)
+		}
+		parts, tokens = append(parts, tokens[:comma]), tokens[comma+1:]
+	}
+}

@@ -1,0 +1,104 @@
+package sqltext
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func describe(columns []Column) string {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Table.Name+"."+c.Name)
+	}
+	return strings.Join(names, "|")
+}
+
+var bindingCases = map[string]string{
+	"SELECT * FROM `t` WHERE `t`.`a` = ? AND b<>? LIMIT ?":                         "t.a=[0] t.b=[1]",
+	`SELECT * FROM "s"."t" WHERE "t"."a" >= $2 AND data ? 'k' AND s.t.b = $1`:      "s.t.a<[1] s.t.b=[0]",
+	"select * from t where a not in (?, 1, ?) and b not between ? and ?":           "t.a=[0 1] t.b<[2 3]",
+	"SELECT * FROM t WHERE a IS NOT DISTINCT FROM ? OR b NOT LIKE ? OR ? > c":      "t.a=[0] t.b~[1] t.c<[2]",
+	"SELECT * FROM t WHERE (a, b) IN ((?, ?), (?, 1)) AND (a, b) > (?, ?)":         "t.a=[0] t.b=[1] t.a=[2] t.a<[3] t.b<[4]",
+	"SELECT * FROM t WHERE a + b = ? OR a = ? + 1 OR lower(a) = ? OR a::x = ?":     "",
+	"SELECT * FROM t WHERE a = ANY(?) OR a IN (SELECT ?) OR COALESCE(a, b) = ?":    "",
+	"SELECT * FROM t GROUP BY 1 HAVING max(a) > ? AND b = COALESCE(?, b)":          "t.a<[0] t.b=[1]",
+	"SELECT 'a = ?', `?` /* a = ? */ FROM t -- a = ?\n WHERE a=/**/?":              "t.a=[0]",
+	`SELECT * FROM t WHERE x = 'it\'s' AND a = ? AND y = 'it\'s' AND b = ?`:        "t.a=[0] t.b=[1]",
+	`SELECT * FROM t WHERE x LIKE 'a' ESCAPE '\' AND a = ? AND y = 'it''s'`:        "t.a=[0]",
+	"SELECT * FROM t u, v LEFT JOIN w AS t ON t.a = ? WHERE u.a = ? AND b = ?":     "w.a=[0] t.a=[1] t.b|v.b|w.b=[2]",
+	"SELECT * FROM t FORCE INDEX (i) WHERE t.a = ? FOR UPDATE SKIP LOCKED":         "t.a=[0]",
+	"SELECT * FROM t WHERE EXISTS (SELECT 1 FROM u WHERE a = ? AND t.a = ?)":       "u.a=[0] t.a=[1]",
+	"SELECT * FROM (SELECT a AS b, 1 AS a, u.* FROM u) t WHERE b = ? AND c = ?":    "u.a=[0] u.c=[1]",
+	"SELECT a FROM t WHERE a = ? UNION ALL SELECT a FROM u WHERE a = ?":            "t.a=[0] u.a=[1]",
+	"WITH w AS (DELETE FROM t WHERE a = ? RETURNING a) SELECT * FROM w":            "t.a=[0]",
+	"SELECT EXTRACT(year FROM d) FROM t WHERE a = ?":                               "t.a=[0]",
+	"UPDATE OR IGNORE t SET a=?, b = (c = ?) FROM u WHERE t.d = ?":                 "t.a|u.a:[0] t.c|u.c=[1] t.d=[2]",
+	"UPDATE t SET a = CASE b WHEN ? THEN ? ELSE ? END, c = ?":                      "t.c:[3]",
+	"INSERT INTO t (a) VALUES (?) ON DUPLICATE KEY UPDATE a=?, b=VALUES(b)":        "t.a:[1]",
+	"INSERT INTO t (a) VALUES (?) ON CONFLICT (a) WHERE b = ? DO UPDATE SET a = ?": "t.b=[1] t.a:[2]",
+	"INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET a=1 WHERE excluded.b = ?":  "t.b=[0]",
+}
+
+func TestBindings(t *testing.T) {
+	signs := map[Role]string{Equality: "=", Range: "<", Pattern: "~", Assignment: ":"}
+	for sql, want := range bindingCases {
+		var got []string
+		for _, b := range Parse(sql).Bindings {
+			got = append(got, fmt.Sprint(describe(b.Columns), signs[b.Role], b.Variables))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s\n got %s\nwant %s", sql, strings.Join(got, " "), want)
+		}
+	}
+}
+
+func TestSource(t *testing.T) {
+	for list, want := range map[string]string{
+		"*": "t.a|u.a", "u.*": "u.a", "DISTINCT t.a": "t.a", "t.*, u.b AS `A`": "u.b", "u.b a": "u.b",
+		"*, count(*) AS a": "", "b + a": "", "'x' a": "", "NOT a": "", "b": "",
+	} {
+		if got, _ := Parse("SELECT " + list + " FROM t, u").Source("a"); describe(got) != want {
+			t.Errorf("SELECT %s: got %q, want %q", list, describe(got), want)
+		}
+	}
+}
+
+func TestEqualsBeforeAListBecomesIN(t *testing.T) {
+	const given = "SELECT * FROM t WHERE a=(?,?) AND (b <> (?,?)) AND (a,b) = (?,?) AND c = (?)"
+	const want = "SELECT * FROM t WHERE a IN(?,?) AND (b  NOT IN (?,?)) AND (a,b) = (?,?) AND c = (?)"
+	if got := Parse(given).SQL; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestCacheIsBounded(t *testing.T) {
+	for i := range 3 * maxCached {
+		Parse(fmt.Sprint("SELECT ", i))
+	}
+	entries := 0
+	for range cache.Range {
+		entries++
+	}
+	if entries > maxCached {
+		t.Errorf("the cache has %d entries", entries)
+	}
+}
+
+// FuzzParse checks that any text parses, and that only its own placeholders are bound.
+func FuzzParse(f *testing.F) {
+	for sql := range bindingCases {
+		f.Add(sql)
+	}
+	f.Fuzz(func(t *testing.T, sql string) {
+		parsed := parse(sql)
+		parsed.Source("a")
+		for _, b := range parsed.Bindings {
+			for _, variable := range b.Variables {
+				if !parsed.Numbered && variable >= strings.Count(sql, "?") {
+					t.Errorf("it bound the variable %d", variable)
+				}
+			}
+		}
+	})
+}

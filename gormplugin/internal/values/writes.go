@@ -1,0 +1,156 @@
+package values
+
+import (
+	"context"
+	"database/sql/driver"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
+
+	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
+	"github.com/idmint/idmint/internal/gormfield"
+	"github.com/idmint/idmint/internal/idtype"
+)
+
+// CheckInsert turns the values in an insert's maps into IDs. An upsert looks for
+// rows by those values before it has any SQL.
+func CheckInsert(stmt *gorm.Statement) {
+	s := newStatement(stmt.DB)
+	table, origin := &sqltext.Table{Name: stmt.Table}, ownTable
+	if stmt.TableExpr != nil && stmt.TableExpr.SQL != stmt.Quote(stmt.Schema.Table) {
+		table.SQL, origin = stmt.TableExpr.SQL, namedTable
+	}
+	for _, row := range rows.Maps(stmt) {
+		for name, value := range row {
+			field := ifID(stmt.Schema.LookUpField(name))
+			if field == nil {
+				continue
+			}
+			value, changed, err := s.checkVariable(column{sqltext.Column{Table: table, Name: field.DBName}, field, origin}, sqltext.Assignment, value)
+			if err != nil {
+				_ = stmt.AddError(err)
+				return
+			}
+			if changed {
+				row[name] = value
+			}
+		}
+	}
+}
+
+func create(db *gorm.DB, gormCreate callback) {
+	_ = db.AddError(takeRefusedAttribute(db.Statement))
+	if _, isUpsert := db.Statement.Clauses["ON CONFLICT"]; isUpsert {
+		run(db, gormCreate)
+	} else {
+		gormCreate(db) // structs have typed fields, and CheckInsert has seen the maps
+	}
+}
+
+// update keeps Save from writing a struct's zero over a generated ID. The struct may
+// have been built by hand, or loaded before a backfill.
+func update(db *gorm.DB, gormUpdate callback) {
+	stmt, source := db.Statement, gorm.Statement{DB: db}
+	dest := reflect.Indirect(reflect.ValueOf(stmt.Dest))
+	if stmt.Schema != nil && slices.Contains(stmt.Selects, "*") && dest.Kind() == reflect.Struct && source.Parse(stmt.Dest) == nil {
+		defer func(omits []string) { stmt.Omits = omits }(stmt.Omits)
+		for _, field := range source.Schema.Fields {
+			target := stmt.Schema.FieldsByDBName[field.DBName]
+			if target == nil || target.Tag.Get(gormfield.TagKey) != gormfield.TagAuto || field.FieldType.Kind() == reflect.Pointer {
+				continue
+			}
+			if _, isZero := field.ValueOf(stmt.Context, dest); isZero {
+				stmt.Omits = append(slices.Clip(stmt.Omits), field.DBName)
+			}
+		}
+	}
+	run(db, gormUpdate)
+}
+
+// setNullable gives the model's sql.Null field the ID that was read from text. GORM has
+// scanned the text into it, which leaves Valid set and the old ID.
+func (s *statement) setNullable(field *schema.Field, id any) {
+	_, isUpdate := s.stmt.Clauses["SET"]
+	if !isUpdate || field.Schema != s.stmt.Schema || idtype.InNull(field.IndirectFieldType) == nil {
+		return
+	}
+	models := s.stmt.ReflectValue
+	if models.Kind() == reflect.Struct && models.CanAddr() {
+		_ = field.Set(s.stmt.Context, models, id)
+	}
+	for i := 0; models.Kind() == reflect.Slice && i < models.Len(); i++ {
+		_ = field.Set(s.stmt.Context, models.Index(i), id)
+	}
+}
+
+// When FirstOrCreate finds no row, it sets the struct's fields from Attrs and Assign,
+// drops their errors, and inserts the struct in a new statement. So a refused value
+// leaves an invalid ID in its field, which no insert can store, and its error waits here.
+var refusedAttributes sync.Map // from a struct's address to a *refusedAttribute
+
+type refusedAttribute struct {
+	field *schema.Field
+	err   error
+}
+
+// guardAttributes checks the fields that are set after a query for one struct has found no row.
+func guardAttributes(stmt *gorm.Statement) {
+	if stmt.Error == nil && stmt.RowsAffected == 0 && stmt.ReflectValue.Kind() == reflect.Struct {
+		stmt.Context = gormfield.WithGuard(stmt.Context, guardAttribute)
+	}
+}
+
+func guardAttribute(ctx context.Context, field *schema.Field, model reflect.Value, value any) error {
+	_, _, err := convert(field, sqltext.Assignment, value)
+	if err == nil || !model.CanAddr() {
+		return err
+	}
+	invalidate(field.ReflectValueOf(ctx, model))
+	address, refused := model.UnsafeAddr(), &refusedAttribute{field, err}
+	refusedAttributes.Store(address, refused)
+	// No insert follows FirstOrInit.
+	runtime.AddCleanup((*byte)(model.Addr().UnsafePointer()), func(address uintptr) { refusedAttributes.CompareAndDelete(address, refused) }, address)
+	return err
+}
+
+// invalidate sets an ID, a pointer to one or a sql.Null to a value that Value refuses.
+func invalidate(target reflect.Value) {
+	switch target.Kind() {
+	case reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		invalidate(target.Elem())
+	case reflect.Struct:
+		target.FieldByName("Valid").SetBool(true)
+		invalidate(target.FieldByName("V"))
+	case reflect.String:
+		target.SetString("invalid")
+	case reflect.Array:
+		target.Index(8).SetUint(0xff) // the variant of a UUID
+	default:
+		target.SetInt(-1)
+	}
+}
+
+// takeRefusedAttribute returns the error of the struct that a statement inserts, and clears its invalid ID.
+func takeRefusedAttribute(stmt *gorm.Statement) error {
+	model := stmt.ReflectValue
+	if model.Kind() != reflect.Struct || !model.CanAddr() {
+		return nil
+	}
+	found, ok := refusedAttributes.LoadAndDelete(model.UnsafeAddr())
+	refused, _ := found.(*refusedAttribute)
+	if !ok || refused.field.Schema != stmt.Schema {
+		return nil
+	}
+	target := refused.field.ReflectValueOf(stmt.Context, model)
+	if _, err := driver.DefaultParameterConverter.ConvertValue(target.Interface()); err != nil {
+		target.SetZero()
+		return refused.err
+	}
+	return nil // it has been set since, or another struct has the address
+}

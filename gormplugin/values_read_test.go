@@ -1,0 +1,117 @@
+package gormplugin_test
+
+import (
+	"database/sql"
+	"maps"
+	"testing"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
+	"github.com/idmint/idmint/types"
+)
+
+func TestMapsHoldIDs(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		sales := db.Model(&Sale{}).Session(&gorm.Session{})
+		whole := map[string]any{"id": sale.ID, "buyer_id": sale.BuyerID, "status": sale.Status, "parent_id": nil,
+			"refund": nil, "reviewer": nil, "event": sale.Event, "subject": sale.Subject, "note": "first"}
+		for name, c := range map[string]struct {
+			query *gorm.DB
+			want  map[string]any
+		}{
+			"all columns": {sales, whole},
+			"a subquery":  {sales.Table("(?) AS sales", sales), whole},
+			"aliases":     {sales.Select("id AS sale, sales.status state, note"), map[string]any{"sale": sale.ID, "state": sale.Status, "note": "first"}},
+			"a join":      {sales.Select("b.id AS buyer").Joins("JOIN buyers b ON b.id = buyer_id"), map[string]any{"buyer": sale.BuyerID}},
+			"MapColumns":  {sales.Distinct("id").MapColumns(map[string]string{"id": "key"}), map[string]any{"key": sale.ID}},
+			"a group":     {sales.Select("status, count(id) AS n").Group("status"), map[string]any{"status": sale.Status, "n": int64(1)}},
+		} {
+			one, many := map[string]any{}, []map[string]any{{"id": "kept"}}
+			query := c.query.Session(&gorm.Session{})
+			check(t, query.Take(&one).Error)
+			check(t, query.Find(&many).Error)
+			if !maps.Equal(one, c.want) || !maps.Equal(many[1], c.want) {
+				t.Errorf("%s: got %#v and %#v, want %#v", name, one, many[1], c.want)
+			}
+		}
+	})
+}
+
+func TestStoredValueIsNotReadAsText(t *testing.T) {
+	type (
+		Summary struct{ ID, Note string }
+		Person  struct{ ID, Name string }
+		Nested  struct {
+			Note    string
+			BuyerID testids.UserID
+			Buyer   Person
+		}
+	)
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, _ := oneSale(t, database)
+		sales := db.Model(&Sale{}).Session(&gorm.Session{})
+		var summaries []Summary
+		for _, err := range []error{
+			sales.Find(&summaries).Error,
+			sales.Select("*").Take(&Summary{}).Error,
+			sales.Select("status AS note").Find(&[]*Summary{}).Error,
+			sales.Select("s.*").Table("sales s").Find(&summaries).Error,
+			sales.Table("(?) AS s", sales.Select("buyer_id AS note")).Select("note").Find(&summaries).Error,
+			sales.Joins("Buyer").Find(&[]Nested{}).Error,
+			sales.Find(&[]struct{ Event *string }{}).Error,
+			sales.Find(&[]struct{ ID testids.UserID }{}).Error,
+			sales.Pluck("id", &[]string{}).Error,
+			sales.Pluck("sales.subject", &[]sql.NullString{}).Error,
+			sales.Pluck("id", &[]any{}).Error,
+			sales.Pluck("id", &[][]byte{}).Error,
+			sales.Distinct().Pluck("Status", new(string)).Error,
+			gorm.G[Sale](db).Scan(t.Context(), &summaries),
+		} {
+			wantErrorText(t, err, "would misread")
+		}
+		equal(t, "summaries", len(summaries), 0)
+	})
+}
+
+func TestOtherReadsAreNotRefused(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		sales := db.Model(&Sale{}).Session(&gorm.Session{})
+		type Typed struct {
+			ID      testids.OrderID
+			BuyerID types.Masked[testids.User]
+			Event   types.RONUUID
+			Status  int64
+			Subject string `idmint:"-"`
+		}
+		var typed Typed
+		check(t, sales.Take(&typed).Error)
+		equal(t, "the struct", typed, Typed{sale.ID, storedAs[types.Masked[testids.User]](t, int64(sale.BuyerID)), sale.Event.Untyped(), int64(sale.Status), "ord_4242424242"})
+
+		for want, query := range map[string]*gorm.DB{
+			"first":      sales.Select("note AS id"),
+			"Ann":        sales.Select("buyers.name AS id").Joins("JOIN buyers ON buyers.id = buyer_id"),
+			"1":          sales.Select("count(id) AS id"),
+			"4242424242": sales.Select("concat(id, '') id"),
+			"x":          sales.Select("id AS unread, 'x' AS id"),
+			"y":          sales.Table("(?) AS sales", sales.Select("'y' AS id")),
+			"z":          sales.Clauses(clause.Select{Expression: gorm.Expr("CASE WHEN id = ? THEN 'z' END AS id", sale.ID.String())}),
+		} {
+			var got struct{ ID string }
+			check(t, query.Take(&got).Error)
+			equal(t, "the column", got.ID, want)
+		}
+
+		plain := db.Table("plain").Model(&holder[types.RONUUID]{}).Session(&gorm.Session{})
+		row := holder[types.RONUUID]{Plain: types.NewRONUUID()}
+		check(t, plain.AutoMigrate(&row))
+		check(t, plain.Create(&row).Error)
+		var texts struct{ ID, Plain string }
+		check(t, plain.Take(&texts).Error)
+		equal(t, "rows found by texts that are also the stored forms", count(t, plain.Where("id", texts.ID).Where("plain", texts.Plain)), 1)
+	})
+}
