@@ -619,3 +619,22 @@ func TestValuesOfOtherColumnsAreLeftAlone(t *testing.T) {
 		equal(t, "the sale", renamed[0].ID, sale.ID)
 	})
 }
+
+func TestChecksLeaveThePoolToOtherPlugins(t *testing.T) {
+	for _, prepared := range []bool{false, true} {
+		db, inTransaction := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{PrepareStmt: prepared}), false
+		pool, gormQuery := poolOf(t, db), db.Callback().Query().Get("gorm:query")
+		check(t, db.Callback().Query().Replace("gorm:query", func(db *gorm.DB) {
+			_, inTransaction = db.Statement.ConnPool.(gorm.TxCommitter)
+			equal(t, "the pool", poolOf(t, db), pool)
+			gormQuery(db)
+		}))
+		check(t, use(t, db).AutoMigrate(&Sticker{}))
+		check(t, db.Create(&Sticker{Status: testids.StatusOpen}).Error)
+		find := func(db *gorm.DB) error { return db.Where("status", "Open").Take(&Sticker{}).Error }
+		check(t, db.Transaction(find))
+		equal(t, "in a transaction", inTransaction, true)
+		check(t, find(db))
+		equal(t, "in a transaction", inTransaction, false)
+	}
+}

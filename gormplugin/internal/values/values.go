@@ -91,6 +91,9 @@ func (s *statement) run(gormCallback callback) {
 	db := s.stmt.DB
 	if !db.DryRun {
 		s.stmt.ConnPool = s
+		if tx, ok := s.ConnPool.(gorm.TxCommitter); ok {
+			s.stmt.ConnPool = inTransaction{s, tx}
+		}
 		defer func() { s.stmt.ConnPool = s.ConnPool }()
 	}
 	gormCallback(db)
@@ -99,6 +102,17 @@ func (s *statement) run(gormCallback callback) {
 			s.stmt.Vars = append(s.stmt.Vars, Refusal{err})
 		}
 	}
+}
+
+// inTransaction shows a transaction to a plugin that has wrapped GORM's callback earlier.
+type inTransaction struct {
+	*statement
+	gorm.TxCommitter
+}
+
+// GetDBConn keeps db.DB working for such a plugin.
+func (s *statement) GetDBConn() (*sql.DB, error) {
+	return (&gorm.DB{Config: &gorm.Config{ConnPool: s.ConnPool}}).DB()
 }
 
 // ExecContext implements gorm.ConnPool.

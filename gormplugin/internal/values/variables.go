@@ -41,6 +41,9 @@ func (s *statement) check(query string, variables []any) (string, error) {
 	parsed := sqltext.Parse(query)
 	if !parsed.Numbered {
 		variables = variables[s.outerVariables:]
+		if parsed.Marks != len(variables) {
+			return query, nil // the database reads this SQL in another way, or refuses it
+		}
 	}
 	for _, binding := range parsed.Bindings {
 		c := s.find(parsed.Query, binding.Columns)
@@ -48,10 +51,7 @@ func (s *statement) check(query string, variables []any) (string, error) {
 			if c.field == nil || i < 0 || i >= len(variables) {
 				continue
 			}
-			value, changed, err := s.checkVariable(c, binding.Role, variables[i])
-			if changed && !parsed.Numbered && parsed.Marks != len(variables) {
-				err = fmt.Errorf("gormplugin: the statement has %d placeholders for %d values", parsed.Marks, len(variables))
-			}
+			value, _, err := s.checkVariable(c, binding.Role, variables[i])
 			if err != nil {
 				return query, err
 			}

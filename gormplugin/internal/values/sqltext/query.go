@@ -9,8 +9,9 @@ import (
 type Query struct {
 	Tables []*Table
 
-	outputs []output
-	outer   *Query
+	outputs     []output
+	outer       *Query
+	seesAliases bool // as HAVING and ORDER BY do
 }
 
 // Table is a table that a query names.
@@ -61,7 +62,7 @@ func (p *parser) readTables(q *Query, tokens []token) {
 			table.subquery = p.readQueries(t.inside, q.outer)
 			tokens[i].inside = nil // so that it is read once
 		} else {
-			table.Name, table.SQL = t.text, p.sql[t.start:t.end]
+			table.Name, table.SQL, table.subquery = t.text, p.sql[t.start:t.end], p.withs[strings.ToLower(t.text)]
 		}
 		alias := at(tokens, i+1)
 		if alias.is("AS") {

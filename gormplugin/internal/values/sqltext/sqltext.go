@@ -78,11 +78,12 @@ func Parse(sql string) *Statement {
 type parser struct {
 	lexer
 	bindings []Binding
-	lists    []token // the operators that are among listOperators, and precede a list
+	withs    map[string]*Query // the subqueries that WITH names
+	lists    []token           // the operators that are among listOperators, and precede a list
 }
 
 func parse(sql string) *Statement {
-	p := parser{lexer: lexer{sql: sql}}
+	p := parser{lexer: lexer{sql: sql}, withs: make(map[string]*Query)}
 	tokens := p.tokens()
 	if p.misread {
 		p.lexer = lexer{sql: sql, escapes: true}
@@ -102,7 +103,7 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 	first := &Query{outer: outer}
 	for len(tokens) > 0 {
 		end := 1
-		for end < len(tokens) && !tokens[end].is("SELECT") {
+		for end < len(tokens) && !startsQuery(tokens[end]) {
 			end++
 		}
 		q := &Query{outer: outer}
@@ -125,10 +126,17 @@ func (p *parser) readBindings(q *Query, tokens []token) {
 		switch {
 		case t.kind == keyword && (t.text == "SET" || t.text == "WHERE" || t.text == "FROM"):
 			inSet = t.text == "SET"
+		case t.is("HAVING"), t.is("ORDER"):
+			q = &Query{Tables: q.Tables, outputs: q.outputs, outer: q.outer, seesAliases: true}
 		case t.kind == keyword, t.kind == operator:
 			p.readComparison(q, tokens, i, inSet)
 		case slices.ContainsFunc(t.inside, startsQuery):
-			p.readQueries(t.inside, q)
+			subquery := p.readQueries(t.inside, q)
+			if named := at(tokens, i-2); at(tokens, i-1).is("AS") && named.kind == name {
+				p.withs[strings.ToLower(named.text)] = subquery
+			} else if at(tokens, i-1).is("AS") && named.kind == call { // it renames the columns
+				p.withs[strings.ToLower(named.text)] = new(Query)
+			}
 		default:
 			p.readBindings(q, t.inside)
 		}
@@ -194,7 +202,11 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 		return
 	}
 	if names = slices.DeleteFunc(slices.Clone(names), func(t token) bool { return t.kind != name }); len(names) == 1 {
-		p.bindings = append(p.bindings, Binding{q.columns(names[0].text), role, variables})
+		columns, isOutput := q.Source(names[0].text)
+		if !q.seesAliases || !isOutput || strings.Contains(names[0].text, ".") {
+			columns = q.columns(names[0].text)
+		}
+		p.bindings = append(p.bindings, Binding{columns, role, variables})
 	}
 }
 

@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -33,7 +34,7 @@ var keywords = func() map[string]bool {
 	set := make(map[string]bool)
 	for word := range strings.FieldsSeq(`SELECT DISTINCT ALL FROM JOIN UPDATE DELETE INTO USING SET WHERE ON HAVING GROUP ORDER
 		LIMIT OFFSET FOR UNION INTERSECT EXCEPT RETURNING VALUES WINDOW AS BY AND OR NOT IN IS LIKE ILIKE BETWEEN CASE WHEN
-		THEN ELSE NULL LEFT RIGHT INNER OUTER CROSS FULL NATURAL LATERAL ONLY IGNORE REPLACE LOW_PRIORITY`) {
+		THEN ELSE NULL LEFT RIGHT INNER OUTER CROSS FULL NATURAL LATERAL ONLY IGNORE REPLACE LOW_PRIORITY MATERIALIZED`) {
 		set[word] = true
 	}
 	return set
@@ -42,9 +43,11 @@ var keywords = func() map[string]bool {
 // phrases joins two words into the keyword that treats its operands in the same way.
 var phrases = map[[2]string]string{
 	{"NOT", "IN"}: "IN", {"NOT", "LIKE"}: "LIKE", {"NOT", "ILIKE"}: "LIKE", {"NOT", "BETWEEN"}: "BETWEEN",
-	{"IS", "NOT"}: "IS", {"IS", "DISTINCT"}: "IS", {"IS", "FROM"}: "IS",
+	{"AS", "NOT"}: "AS", {"AS", "MATERIALIZED"}: "AS", {"IS", "NOT"}: "IS", {"IS", "DISTINCT"}: "IS", {"IS", "FROM"}: "IS",
 	{"FOR", "UPDATE"}: "FOR", {"DO", "UPDATE"}: "SET", {"KEY", "UPDATE"}: "SET",
 }
+
+var dollarQuote = regexp.MustCompile(`^\$\w*\$`) // PostgreSQL's
 
 type lexer struct {
 	sql     string
@@ -93,9 +96,13 @@ func (l *lexer) skipSpace() {
 		if closer == "" {
 			return
 		}
-		_, rest, _ := strings.Cut(l.sql[l.at+2:], closer)
-		l.at = len(l.sql) - len(rest)
+		l.skipPast(2, closer)
 	}
+}
+
+func (l *lexer) skipPast(openerLen int, closer string) {
+	_, rest, _ := strings.Cut(l.sql[l.at+openerLen:], closer)
+	l.at = len(l.sql) - len(rest)
 }
 
 // commentCloser returns "" if no comment starts here.
@@ -118,6 +125,9 @@ func (l *lexer) next() token {
 		l.at++
 		number, _ := strconv.Atoi(l.take(isDigit))
 		t.kind, t.variable, l.numbered = placeholder, number-1, true
+	case c == '$' && dollarQuote.MatchString(l.sql[l.at:]):
+		quote := dollarQuote.FindString(l.sql[l.at:])
+		l.skipPast(len(quote), quote)
 	case isDigit(c):
 		l.take(isWordByte)
 	case isWordByte(c) || isNameQuote(c):
