@@ -51,6 +51,9 @@ type Counter struct {
 
 	committing ctxlock.Lock // queues goroutines fairly, which SQLite's busy handler does not
 
+	sweeping  sync.Mutex // goroutines that swept at once would wait for each other's rows
+	nextSweep time.Time  // of a cluster's tickets
+
 	mu     sync.Mutex // never held during I/O
 	memory memory
 }
@@ -63,7 +66,6 @@ type memory struct {
 	reached    int64 // the end of the highest draw, though it may have been rolled back
 	floor      int64 // a counter below this has lost positions that were handed out
 	opened     int64 // the Unix millisecond
-	nextSweep  time.Time
 }
 
 // note remembers a mark that is committed.
@@ -142,17 +144,16 @@ const (
 
 // tidy deletes rows that earlier draws left. What it has no time for, a later call deletes.
 func (c *Counter) tidy(ctx context.Context, marks int) {
+	if !c.sweeping.TryLock() {
+		return
+	}
+	defer c.sweeping.Unlock()
 	if marks >= maxMarks {
 		c.sweep(ctx, marksTable, "next_position", 1)
 	}
-	c.mu.Lock()
-	due := c.DB.server.cluster.Valid && time.Now().After(c.memory.nextSweep)
-	if due {
-		c.memory.nextSweep = time.Now().Add(ticketSweepInterval)
-	}
-	c.mu.Unlock()
-	if due {
+	if c.DB.server.cluster.Valid && time.Now().After(c.nextSweep) {
 		c.sweep(ctx, counterName, "ticket", keptTickets)
+		c.nextSweep = time.Now().Add(ticketSweepInterval)
 	}
 }
 
@@ -181,7 +182,8 @@ func (c *Counter) sweep(ctx context.Context, table, number string, keep int) {
 			return err
 		})
 	}
-	if err != nil && ctx.Err() == nil && !c.DB.failedAs(err, conflict) && !c.DB.failedAs(err, lockTimeout) {
+	deadline, _ := ctx.Deadline() // a driver may see it pass before ctx does
+	if err != nil && ctx.Err() == nil && time.Now().Before(deadline) && !c.DB.failedAs(err, conflict) && !c.DB.failedAs(err, lockTimeout) {
 		c.DB.warnOnce(ctx, "idmint: the Suid block store cannot delete the old rows of "+table, "error", c.DB.Explain(err))
 	}
 }

@@ -87,7 +87,7 @@ func TestAClustersTicketsAreKeptAndThenSwept(t *testing.T) {
 				return n
 			}
 			for deadline := time.Now().Add(2 * time.Minute); count() > keptTickets && time.Now().Before(deadline); {
-				c.memory.nextSweep = time.Time{}
+				c.nextSweep = time.Time{}
 				c.tidy(ctx, 0)
 			}
 			succeed(t, open.Commit())
