@@ -14,6 +14,8 @@ import (
 // dumpedSchema is the name of the PostgreSQL schema in the dumps.
 const dumpedSchema = "idmint_fixture"
 
+var servers = []testdb.Engine{testdb.Postgres, testdb.MariaDB, testdb.MySQL}
+
 // dumped is what the program that filled a dumped database reported.
 type dumped struct {
 	Records  []record   `json:"records"`
@@ -23,7 +25,7 @@ type dumped struct {
 // eachDump loads a version's dump into each server.
 func eachDump(t *testing.T, version string, test func(t *testing.T, database testdb.Database, want dumped)) {
 	t.Helper()
-	for _, engine := range []testdb.Engine{testdb.Postgres, testdb.MariaDB, testdb.MySQL} {
+	for _, engine := range servers {
 		name := version + "-" + string(engine)
 		t.Run(name, func(t *testing.T) {
 			database := testdb.New(t, engine)
@@ -49,29 +51,31 @@ func loadDump(t *testing.T, database testdb.Database, script string) {
 }
 
 func TestDumpsOpenWholeAndGoOn(t *testing.T) {
-	for _, version := range []string{"v1", "v2"} {
-		eachDump(t, version, func(t *testing.T, database testdb.Database, want dumped) {
-			db := openRecords(t, database)
-			var got []record
-			succeed(t, db.Order("id").Find(&got).Error)
-			if !reflect.DeepEqual(got, want.Records) {
-				t.Fatalf("read %v, want %v", got, want.Records)
-			}
-			for _, stored := range want.Records {
-				succeed(t, db.Where(&stored).Take(&record{}).Error)
-			}
+	for _, version := range []string{"v1", "v2", "v3"} {
+		eachDump(t, version, checkRecords)
+	}
+}
 
-			// The second start meets the tables as the first one left them.
-			last := want.LastSuid
-			for range 2 {
-				var next record
-				succeed(t, openRecords(t, database).Create(&next).Error)
-				if next.Suid <= last || next.Suid.Shard() != 2 {
-					t.Errorf("the Suid after %v is %v", last, next.Suid)
-				}
-				last = next.Suid
-			}
-		})
+func checkRecords(t *testing.T, database testdb.Database, want dumped) {
+	db := openRecords(t, database)
+	var got []record
+	succeed(t, db.Order("id").Find(&got).Error)
+	if !reflect.DeepEqual(got, want.Records) {
+		t.Fatalf("read %v, want %v", got, want.Records)
+	}
+	for _, stored := range want.Records {
+		succeed(t, db.Where(&stored).Take(&record{}).Error)
+	}
+
+	// The second start meets the tables as the first one left them.
+	last := want.LastSuid
+	for range 2 {
+		var next record
+		succeed(t, openRecords(t, database).Create(&next).Error)
+		if next.Suid <= last || next.Suid.Shard() != 2 {
+			t.Errorf("the Suid after %v is %v", last, next.Suid)
+		}
+		last = next.Suid
 	}
 }
 
@@ -80,8 +84,8 @@ func TestDumpedTypedRowsOpenWhole(t *testing.T) {
 		db := openTypedRecords(t, database)
 		var got []typedRecord
 		succeed(t, db.Order("id").Find(&got).Error)
-		if !reflect.DeepEqual(got, typedRecords()) {
-			t.Fatalf("read %v, want %v", got, typedRecords())
+		if !reflect.DeepEqual(got, typedRecords(t)) {
+			t.Fatalf("read %v, want %v", got, typedRecords(t))
 		}
 		succeed(t, db.Create(&typedRecord{Status: got[1].Status}).Error)
 		if err := db.Exec("UPDATE typed_records SET status = 7").Error; err == nil {
@@ -91,7 +95,7 @@ func TestDumpedTypedRowsOpenWhole(t *testing.T) {
 }
 
 func TestADumpedDefaultGoesOnBesideTheLease(t *testing.T) {
-	eachDump(t, "v2", func(t *testing.T, database testdb.Database, _ dumped) {
+	check := func(t *testing.T, database testdb.Database, _ dumped) {
 		db := openRecords(t, database)
 		succeed(t, db.Create(&record{}).Error)
 		succeed(t, db.Exec("INSERT INTO notes (n) VALUES (3)").Error)
@@ -100,5 +104,7 @@ func TestADumpedDefaultGoesOnBesideTheLease(t *testing.T) {
 		if time.Since(key.Time()) > time.Hour {
 			t.Errorf("the default made a key of %v", key.Time())
 		}
-	})
+	}
+	eachDump(t, "v2", check)
+	eachDump(t, "v3", check)
 }

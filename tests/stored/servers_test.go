@@ -2,7 +2,6 @@ package stored
 
 import (
 	"encoding/json"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -26,15 +25,19 @@ func writeServerFixture(t *testing.T, name string) {
 		succeed(t, err)
 		statements[d] = slices.Concat(store, lease, []string{"CREATE TABLE notes (id bigint PRIMARY KEY, n integer)"}, keyDefault)
 	}
-	document, err := json.MarshalIndent(statements, "", "  ")
-	succeed(t, err)
-	succeed(t, os.WriteFile(name+".json", append(document, '\n'), 0o644))
+	writeJSON(t, name, statements)
 }
 
 func TestAServerThatAMigrationSetUpGoesOn(t *testing.T) {
+	for _, version := range []string{"v2", "v3"} {
+		t.Run(version, func(t *testing.T) { testMigration(t, version+"-servers.json") })
+	}
+}
+
+func testMigration(t *testing.T, fixture string) {
 	var statements map[string][]string
-	succeed(t, json.Unmarshal(readFixture(t, "v2-servers.json"), &statements))
-	for _, engine := range []testdb.Engine{testdb.Postgres, testdb.MariaDB, testdb.MySQL} {
+	succeed(t, json.Unmarshal(readFixture(t, fixture), &statements))
+	for _, engine := range servers {
 		t.Run(string(engine), func(t *testing.T) {
 			database := testdb.New(t, engine)
 			pool := database.Open(t)

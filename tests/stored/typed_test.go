@@ -2,8 +2,6 @@ package stored
 
 import (
 	"bytes"
-	"encoding/gob"
-	"encoding/json"
 	"os"
 	"reflect"
 	"testing"
@@ -12,9 +10,9 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/tests/testids"
+	"github.com/idmint/idmint/types"
 )
 
 // typedRecord holds a typed ID of each sort, a masked ID and an enum.
@@ -28,72 +26,45 @@ type typedRecord struct {
 }
 
 // typedRecords is written in stored values. The second order is masked with the second secret.
-func typedRecords() []typedRecord {
+func typedRecords(t *testing.T) []typedRecord {
+	t.Helper()
 	event := func(hex string) testids.EventID { return testids.EventID(uuid.MustParse(hex)) }
-	first := testids.OrderID(2100917226765523696)
+	first, second := fromInt64[testids.OrderID](t, 2100917226765523696), fromInt64[testids.OrderID](t, 2103888052224000000)
 	return []typedRecord{
 		{2100921766543621795, 1026, event("00cb60c6-1303-e000-258f-77d27d3d5218"), first, nil, 464399},
-		{2100921766553590863, 1030, event("c79c3400-0000-0000-0000-000000000000"), 2103888052224000000, &first, 25470973837769},
+		{2100921766553590863, 1030, event("c79c3400-0000-0000-0000-000000000000"), second, &first, 25470973837769},
 	}
+}
+
+func fromInt64[T types.AnyID](t *testing.T, stored int64) T {
+	t.Helper()
+	id, err := types.FromInt64[T](stored)
+	succeed(t, err)
+	return id
 }
 
 func openTypedRecords(t *testing.T, database testdb.Database) *gorm.DB {
 	t.Helper()
 	db := database.GORM(t, gorm.Config{})
-	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2), gormplugin.WithSnowflakeLease())))
+	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2))))
 	succeed(t, db.AutoMigrate(&typedRecord{}))
 	return db
 }
 
 func sqliteFile(path string) testdb.Database {
-	return testdb.Database{Engine: testdb.SQLite, Driver: "sqlite3", DSN: path}
+	return testdb.Database{Engine: testdb.SQLite, Dialect: "sqlite", Driver: "sqlite3", DSN: path}
 }
 
-// writeTypedFixture writes name.sqlite, name.json and name.gob.
-func writeTypedFixture(t *testing.T, name string) {
-	t.Helper()
-	db := openTypedRecords(t, sqliteFile(name+".sqlite"))
-	_, err := gormplugin.NewID[testids.LinkID](db) // reserves the block that the records' links are from
-	succeed(t, err)
-	succeed(t, db.Create(typedRecords()).Error)
-
-	document, err := json.MarshalIndent(typedRecords(), "", "  ")
-	succeed(t, err)
-	succeed(t, os.WriteFile(name+".json", append(document, '\n'), 0o644))
-	var binary bytes.Buffer
-	succeed(t, gob.NewEncoder(&binary).Encode(typedRecords()))
-	succeed(t, os.WriteFile(name+".gob", binary.Bytes(), 0o644))
-}
-
-func TestTypedDocumentsOpenWhole(t *testing.T) {
-	var document bytes.Buffer
-	succeed(t, json.Compact(&document, readFixture(t, "v2-typed.json")))
-	for name, read := range map[string]func(into any) error{
-		"encoding/json": func(into any) error { return json.Unmarshal(document.Bytes(), into) },
-		"jsonx":         func(into any) error { return jsonx.Unmarshal(document.Bytes(), into) },
-		"gob":           gob.NewDecoder(bytes.NewReader(readFixture(t, "v2-typed.gob"))).Decode,
-	} {
-		var got []typedRecord
-		succeed(t, read(&got))
-		if !reflect.DeepEqual(got, typedRecords()) {
-			t.Errorf("%s read %v, want %v", name, got, typedRecords())
-		}
-	}
-	for _, marshal := range []func(any) ([]byte, error){json.Marshal, jsonx.Marshal} {
-		if written, err := marshal(typedRecords()); err != nil || !bytes.Equal(written, document.Bytes()) {
-			t.Errorf("wrote %s, want %s: %v", written, &document, err)
-		}
-	}
-}
+func TestTypedDocumentsOpenWhole(t *testing.T) { checkDocuments(t, "v2-typed", typedRecords(t)) }
 
 func TestTypedDatabaseOpensWholeAndGoesOn(t *testing.T) {
 	db := openTypedRecords(t, sqliteFile(copyFixture(t, "v2-typed.sqlite")))
 	var got []typedRecord
 	succeed(t, db.Order("id").Find(&got).Error)
-	if !reflect.DeepEqual(got, typedRecords()) {
-		t.Fatalf("read %v, want %v", got, typedRecords())
+	if !reflect.DeepEqual(got, typedRecords(t)) {
+		t.Fatalf("read %v, want %v", got, typedRecords(t))
 	}
-	for _, want := range typedRecords() {
+	for _, want := range typedRecords(t) {
 		succeed(t, db.Where(&want).Take(&typedRecord{}).Error)
 	}
 	var next typedRecord

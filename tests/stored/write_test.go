@@ -1,12 +1,16 @@
 package stored
 
 import (
-	"encoding/json"
+	"bytes"
 	"flag"
+	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
@@ -30,7 +34,7 @@ type record struct {
 func openRecords(t *testing.T, database testdb.Database) *gorm.DB {
 	t.Helper()
 	db := database.GORM(t, gorm.Config{})
-	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2), gormplugin.WithSnowflakeLease())))
+	succeed(t, db.Use(gormplugin.New(gormplugin.WithSuidShard(2))))
 	succeed(t, db.AutoMigrate(&record{}))
 	return db
 }
@@ -45,14 +49,26 @@ func TestWriteFixture(t *testing.T) {
 	if existing, err := filepath.Glob(name + "*"); err != nil || existing != nil {
 		t.Fatalf("%v exist, and must not be rewritten: %v", existing, err)
 	}
-	writePlainFixture(t, name)
-	writeTypedFixture(t, name+"-typed")
+	writeJSON(t, name, fillRecords(t, sqliteFile(name+".sqlite")))
+	fillAccounts(t, sqliteFile(name+"-accounts.sqlite"))
+	writeDocuments(t, name+"-accounts", accounts(t))
+	writeRetiredStore(t, name+"-retired.sqlite")
 	writeServerFixture(t, name+"-servers")
+	if *write == "" {
+		return
+	}
+	writeDumps(t, name) // which needs the servers' own programs
+	marks, err := filepath.Glob(name + "*.sqlite-idmint")
+	succeed(t, err)
+	for _, file := range marks { // a backup of a database need not have them
+		succeed(t, os.Remove(file))
+	}
 }
 
-func writePlainFixture(t *testing.T, name string) {
+// fillRecords also gives out a Suid that is in no row.
+func fillRecords(t *testing.T, database testdb.Database) dumped {
 	t.Helper()
-	db := openRecords(t, sqliteFile(name+".sqlite"))
+	db := openRecords(t, database)
 	records := []record{
 		{Token: types.MustParseToken("HalloWelt"), Extended: types.MustParseExtendedToken("Utf8")},
 		{Token: types.MustParseToken("Größe"), Extended: types.MustParseExtendedToken("C++"), RON: types.MustParseRONUUID("C/USD")},
@@ -63,9 +79,52 @@ func writePlainFixture(t *testing.T, name string) {
 	records[1].Parent = &records[0].ID
 	succeed(t, db.Create(records[1:]).Error)
 
-	document, err := json.MarshalIndent(records, "", "  ")
+	last, err := gormplugin.NewID[types.Suid](db)
 	succeed(t, err)
-	succeed(t, os.WriteFile(name+".json", append(document, '\n'), 0o644))
+	return dumped{records, last}
+}
+
+func writeDumps(t *testing.T, name string) {
+	t.Helper()
+	for _, engine := range servers {
+		database, name := testdb.New(t, engine), name+"-"+string(engine)
+		writeJSON(t, name, fillRecords(t, database))
+		fillAccounts(t, database)
+		db := database.GORM(t, gorm.Config{})
+		succeed(t, db.Exec("CREATE TABLE notes (id bigint PRIMARY KEY, n integer)").Error)
+		installDefault(t, database)
+		succeed(t, db.Exec("INSERT INTO notes (n) VALUES (1), (2)").Error)
+		succeed(t, os.WriteFile(name+".sql", dump(t, database), 0o644))
+	}
+}
+
+var (
+	// clientLines are the lines of a dump that only the server's own client reads, or that set up its session.
+	clientLines = regexp.MustCompile(`(?m)^(--|\\|SET |SELECT pg_catalog.set_config|CREATE SCHEMA|DELIMITER|/\*M?!\d+( SET|\\-)).*\n`)
+
+	// A dump of MySQL wraps a trigger in comments, and names its definer.
+	wrappedTrigger = regexp.MustCompile(`(?s)/\*!50003 CREATE\*/.*?/\*!50003 (TRIGGER.*?)\s*\*/;;`)
+)
+
+// dump returns a script that loadDump can send in one piece.
+func dump(t *testing.T, database testdb.Database) []byte {
+	t.Helper()
+	if database.Engine == testdb.Postgres {
+		var schema string
+		succeed(t, database.Open(t).QueryRow("SELECT current_schema()").Scan(&schema))
+		script, err := exec.Command("pg_dump", "--rows-per-insert=2000", "--no-owner", "--no-privileges", "--schema="+schema, database.URL).Output()
+		succeed(t, err)
+		return bytes.ReplaceAll(clientLines.ReplaceAll(script, nil), []byte(schema), []byte(dumpedSchema))
+	}
+	config, err := mysql.ParseDSN(database.DSN)
+	succeed(t, err)
+	host, port, err := net.SplitHostPort(config.Addr)
+	succeed(t, err)
+	cmd := exec.Command("mariadb-dump", "--no-defaults", "--compact", "--no-tablespaces", "--host="+host, "--port="+port, "--user="+config.User, config.DBName)
+	cmd.Env = append(os.Environ(), "MYSQL_PWD="+config.Passwd)
+	script, err := cmd.Output()
+	succeed(t, err)
+	return wrappedTrigger.ReplaceAll(clientLines.ReplaceAll(script, nil), []byte("CREATE $1;"))
 }
 
 func succeed(t *testing.T, err error) {
