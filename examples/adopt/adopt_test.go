@@ -3,31 +3,32 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/adopt/ids"
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/tests/testids"
+	"github.com/idmint/idmint/types"
 )
 
-// client sends requests to whichever versions are running, and remembers every answer.
+// client has orders of its own, each for another customer, and remembers every URL that it was given.
 type client struct {
-	t *testing.T
+	t      *testing.T
+	name   string
+	random *rand.Rand
 
-	mu      sync.Mutex // held during a request, so that a deployment can wait for it
-	running []version
-	random  *rand.Rand
-	urls    []string          // every URL that was ever published
-	items   map[string]string // by URL
-	status  map[string]Status // by item
+	customers map[string]string // by URL
+	items     map[string]string // by customer
 }
 
 func request(app version, method, url string) (order view, code int, body string) {
@@ -39,145 +40,132 @@ func request(app version, method, url string) (order view, code int, body string
 	return order, answer.Code, answer.Body.String()
 }
 
-// expect sends a request whose answer must be the item, with the status that it was last given.
-func (c *client) expect(method, url, item string) {
-	app := c.running[c.random.IntN(len(c.running))]
+// expect sends a request to any running version. The answer must be the customer's order as it was last written.
+func (c *client) expect(running []version, method, url, customer string) {
+	app := running[c.random.IntN(len(running))]
 	order, code, body := request(app, method, url)
-	if want := c.status[item]; code != http.StatusOK || order.Item != item || order.Status != want.String() && order.Status != words[want] {
-		c.t.Errorf("%s %s on %T: %d %s; want %s, %v", method, url, app, code, body, item, want)
-	} else if c.items[order.URL] == "" {
-		c.urls, c.items[order.URL] = append(c.urls, order.URL), item
+	if code != http.StatusOK || order.Customer != customer || order.Item != c.items[customer] {
+		c.t.Errorf("%s %s on %+v: %d %s; want %s of %s", method, url, app, code, body, c.items[customer], customer)
+		return
 	}
+	c.customers[order.URL] = customer
 }
 
-// act creates an order, closes one and reads one.
-func (c *client) act() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	item := fmt.Sprint("item", len(c.status))
-	c.status[item] = StatusOpen
-	c.expect(http.MethodPost, "/orders?item="+item, item)
+// act creates an order, changes one and reads one.
+func (c *client) act(running []version) {
+	customer := fmt.Sprint(c.name, len(c.items))
+	c.items[customer] = "tea"
+	c.expect(running, http.MethodPost, "/orders?item=tea&customer="+customer, customer)
 
-	url := c.urls[len(c.urls)-1-c.random.IntN(min(len(c.urls), 20))]
-	c.status[c.items[url]] = StatusClosed
-	c.expect(http.MethodPost, url+"/close", c.items[url])
+	urls := slices.Sorted(maps.Keys(c.customers))
+	url, item := urls[c.random.IntN(len(urls))], fmt.Sprint("item", len(c.items))
+	c.items[c.customers[url]] = item
+	c.expect(running, http.MethodPut, url+"?item="+item, c.customers[url])
 
-	url = c.urls[c.random.IntN(len(c.urls))]
-	c.expect(http.MethodGet, url, c.items[url])
+	url = urls[c.random.IntN(len(urls))]
+	c.expect(running, http.MethodGet, url, c.customers[url])
 }
 
-func (c *client) deploy(next version) {
-	c.mu.Lock()
-	c.running = append(c.running, next)
-	c.mu.Unlock()
-	for range 15 {
-		c.act()
-	}
-	c.mu.Lock()
-	c.running = []version{next}
-	c.mu.Unlock()
-}
-
-// newShop returns the old application with 300 orders, and the adoption that is yet to run.
-func newShop(t *testing.T, database testdb.Database) (*client, adoption) {
+// newClient gives a client 100 orders in the old application.
+func newClient(t *testing.T, old before, n uint64) *client {
 	t.Helper()
-	// With SELECT *, pgx fails a prepared query once after a column is added or dropped.
-	config := gorm.Config{QueryFields: true}
-	oldDB, db, plugin := database.GORM(t, config), database.GORM(t, config), gormplugin.New(gormplugin.WithSnowflakeLease())
-	c := &client{t: t, running: []version{before{oldDB}}, random: rand.New(rand.NewPCG(1, 2)), items: map[string]string{}, status: map[string]Status{}}
-	orders := make([]oldOrder, 300)
+	c := &client{t, fmt.Sprint("client", n, "-"), rand.New(rand.NewPCG(1, n)), map[string]string{}, map[string]string{}}
+	orders := make([]oldOrder, 100)
 	for i := range orders {
-		status := StatusValues()[i%3]
-		orders[i] = oldOrder{Item: fmt.Sprint("item", i), Status: words[status], CreatedAt: time.Date(2020, 1, 1+i/100, 0, 0, 0, 0, time.UTC)}
-		c.status[orders[i].Item] = status
+		orders[i] = oldOrder{Customer: oldCustomer{Name: fmt.Sprint(c.name, i)}, Item: "coffee"}
 	}
-	check(t, oldDB.AutoMigrate(&oldOrder{}))
-	check(t, oldDB.Create(&orders).Error)
+	check(t, old.db.Create(&orders).Error)
 	for _, order := range orders {
-		c.expect(http.MethodGet, order.view().URL, order.Item)
+		c.customers[old.view(order).URL], c.items[order.Customer.Name] = order.Customer.Name, order.Item
 	}
-	check(t, db.Use(plugin))
-	return c, adoption{db, plugin, c.deploy}
+	return c
 }
 
-func TestAdoptionLosesNoRowAndBreaksNoURL(t *testing.T) {
-	orderMask = testids.Mask
+func columnsOf(t *testing.T, db *gorm.DB) (columns []string) {
+	t.Helper()
+	for _, table := range []string{"customers", "orders"} {
+		found, err := db.Migrator().ColumnTypes(table)
+		check(t, err)
+		for _, column := range found {
+			kind, _ := column.ColumnType()
+			columns = append(columns, table+"."+column.Name()+" "+kind)
+		}
+	}
+	return columns
+}
+
+func TestMaskingInPlaceLosesNoRowAndBreaksNoURL(t *testing.T) {
+	ids.Mask = testids.Mask
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		t.Parallel()
-		c, a := newShop(t, database)
-		for _, step := range a.steps() {
-			done := make(chan error)
-			go func() { done <- step.run() }()
-			for finished := false; !finished; {
-				c.act()
-				select {
-				case err := <-done:
-					check(t, err)
-					finished = true
-				case <-time.After(20 * time.Millisecond):
-				}
+		if database.Engine == testdb.SQLite {
+			database.DSN += "&_busy_timeout=300000" // writers take turns, however slow the machine
+		}
+		old, db := before{database.GORM(t, gorm.Config{})}, database.GORM(t, gorm.Config{})
+		check(t, old.db.AutoMigrate(&oldCustomer{}, &oldOrder{}))
+		clients, columns := []*client{newClient(t, old, 1), newClient(t, old, 2), newClient(t, old, 3)}, columnsOf(t, db)
+
+		check(t, db.Use(gormplugin.New()))
+		check(t, db.AutoMigrate(&Customer{}, &Order{}))
+		var last version = old
+		check(t, rollOut(db, func(_ string, next version) {
+			var acting sync.WaitGroup
+			for _, c := range clients {
+				acting.Go(func() {
+					for range 8 {
+						c.act([]version{last, next})
+					}
+				})
+			}
+			acting.Wait()
+			last = next
+		}))
+		if now := columnsOf(t, db); !slices.Equal(now, columns) {
+			t.Errorf("the columns were %q, and are %q", columns, now)
+		}
+
+		made := 0
+		for _, c := range clients {
+			made += len(c.items)
+			for url, customer := range maps.Clone(c.customers) {
+				c.expect([]version{last}, http.MethodGet, url, customer)
 			}
 		}
-
-		for _, url := range c.urls {
-			c.expect(http.MethodGet, url, c.items[url])
-		}
-		var orders []Order
-		check(t, a.db.Order("id").Find(&orders).Error)
-		if len(orders) != len(c.status) {
-			t.Errorf("the table has %d rows, and clients made %d", len(orders), len(c.status))
-		}
-		for i, order := range orders {
-			c.expect(http.MethodGet, order.view().URL, order.Item)
-			if i < 300 && !order.PublicID.Time().Equal(order.CreatedAt) {
-				t.Errorf("order %d has an ID of %v, and was created at %v", order.ID, order.PublicID.Time(), order.CreatedAt)
-			}
-		}
-
-		if paged := countByPages(t, after{db: a.db}); paged != len(orders) {
-			t.Errorf("the pages hold %d of %d orders", paged, len(orders))
-		}
-
+		check(t, db.Exec("INSERT INTO orders (customer_id, item) VALUES (1, 'by SQL')").Error)
+		orders := readByPages(t, db)
 		newest := orders[len(orders)-1]
-		for _, url := range []string{fmt.Sprint("/orders/", newest.ID), fmt.Sprint("/orders/", newest.PublicID.Untyped()), "/orders/ord_1"} {
-			if _, code, body := request(c.running[0], http.MethodGet, url); code != http.StatusNotFound {
-				t.Errorf("GET %s: %d %s, want 404", url, code, body)
-			}
+		if len(orders) != made+1 || newest.Item != "by SQL" {
+			t.Errorf("the pages hold %d orders and end with %+v; clients made %d, and SQL one more", len(orders), newest, made)
 		}
-		if a.db.Exec("UPDATE orders SET state = 1").Error == nil || a.db.Migrator().HasColumn(&bridgeOrder{}, "status") {
-			t.Error("the table still takes any status")
+
+		otherEntity, err := types.FromInt64[ids.CustomerID](1)
+		check(t, err)
+		for _, ref := range []any{newest.ID.Untyped(), 0, -1, "ord_1", otherEntity} {
+			if _, code, body := request(last, http.MethodGet, fmt.Sprint("/orders/", ref)); code != http.StatusNotFound {
+				t.Errorf("GET /orders/%v: %d %s, want 404", ref, code, body)
+			}
 		}
 	})
 }
 
-func countByPages(t *testing.T, app after) (n int) {
+func readByPages(t *testing.T, db *gorm.DB) (orders []Order) {
 	t.Helper()
-	for cursor := OrderID(0); ; {
-		page, err := app.page(cursor)
-		check(t, err)
+	for cursor := ids.OrderID(""); ; cursor = orders[len(orders)-1].ID {
+		var page []Order
+		check(t, db.Scopes(gormplugin.PageAfter(cursor, 100)).Find(&page).Error)
 		if len(page) == 0 {
-			return n
+			return orders
 		}
-		n, cursor = n+len(page), page[len(page)-1].PublicID
+		orders = append(orders, page...)
 	}
 }
 
-func TestAdoptionStopsAtAnUnknownStatus(t *testing.T) {
-	orderMask = testids.Mask
-	_, a := newShop(t, testdb.New(t, testdb.SQLite))
-	check(t, a.steps()[0].run())
-	check(t, a.db.Exec("UPDATE orders SET status = 'opne' WHERE id = 1").Error)
-	if err := a.convertStatuses(); err == nil || !strings.Contains(err.Error(), `["opne"]`) {
-		t.Errorf("got %v, want an error that names the status", err)
-	}
-}
-
-func TestProgramShowsEachStep(t *testing.T) {
+func TestProgramShowsEachVersion(t *testing.T) {
 	var out strings.Builder
 	check(t, run(&out))
 	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
-	if first, last := lines[0], lines[len(lines)-1]; !strings.HasSuffix(first, `{"url":"/orders/1","item":"tea","status":"open"}`) ||
-		!strings.Contains(last, `{"url":"/orders/ord_`) || !strings.HasSuffix(last, `"item":"tea","status":"Open"}`) {
+	if first, last := lines[0], lines[len(lines)-1]; !strings.HasSuffix(first, `{"url":"/orders/1","customer":"Ada","item":"tea"}`) ||
+		!strings.Contains(last, `{"url":"/orders/ord_`) || !strings.HasSuffix(last, `"customer":"Ada","item":"tea"}`) {
 		t.Errorf("it printed:\n%s", &out)
 	}
 }

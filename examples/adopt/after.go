@@ -2,76 +2,75 @@ package main
 
 import (
 	"strconv"
-	"time"
 
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/adopt/ids"
 	"github.com/idmint/idmint/types"
 )
 
-//go:generate go run ../../cmd/idmint enum Status Open InReview Closed
+// Customer has the same columns as before.
+type Customer struct {
+	ID   ids.CustomerID `gorm:"primaryKey;autoIncrement"`
+	Name string
+}
 
-// Order keeps its auto-increment key, so no foreign key changes. Clients see only PublicID.
+// Order has the same columns as before, and the database still counts its keys.
 type Order struct {
-	ID        int64
-	PublicID  types.Masked[Order] `idmint:"auto" gorm:"uniqueIndex"`
-	Item      string
-	State     Status
-	CreatedAt time.Time
+	ID         ids.OrderID `gorm:"primaryKey;autoIncrement"`
+	CustomerID ids.CustomerID
+	Customer   Customer
+	Item       string
 }
 
-// OrderID is written like ord_0cp06jtd172c94wvn9jmvzvd8s.
-type OrderID = types.Masked[Order]
-
-var orderMask *types.Mask
-
-// IDPrefix implements types.Entity.
-func (Order) IDPrefix() string { return "ord" }
-
-// IDMask implements types.MaskedEntity.
-func (Order) IDMask() *types.Mask { return orderMask }
-
-func (o Order) view() view { return view{"/orders/" + o.PublicID.String(), o.Item, o.State.String()} }
-
-// whereRef finds an order by its public ID, or by a number that was once published.
-// Later numbers find nothing, or anyone could count through the new orders.
-func whereRef(db *gorm.DB, ref string, lastNumber int64) *gorm.DB {
-	if number, err := strconv.ParseInt(ref, 10, 64); err == nil && number <= lastNumber {
-		return db.Where("id = ?", number)
-	}
-	id, err := types.Parse[OrderID](ref)
-	query := db.Where("public_id = ?", id)
-	_ = query.AddError(err)
-	return query
-}
-
-// after is the application with masked IDs and an enum.
+// after is the application with masked keys.
 type after struct {
-	db         *gorm.DB
+	db *gorm.DB
+
+	// writesNumbers is for as long as the old version runs, which cannot read a masked ID.
+	writesNumbers bool
+
+	// lastNumber is the largest key that was in a URL. Later numbers find nothing,
+	// or anyone could count through the new orders.
 	lastNumber int64
 }
 
-func (a after) create(item string) (view, error) {
-	order := Order{Item: item, State: StatusOpen}
+// parseRef reads a masked ID, or a number that was once published.
+func parseRef(ref string, lastNumber int64) (ids.OrderID, error) {
+	if number, err := strconv.ParseInt(ref, 10, 64); err == nil && number <= lastNumber {
+		return types.FromInt64[ids.OrderID](number)
+	}
+	return types.Parse[ids.OrderID](ref)
+}
+
+func (a after) view(o Order) view {
+	ref := o.ID.String()
+	if a.writesNumbers {
+		ref = o.ID.Untyped().String()
+	}
+	return view{"/orders/" + ref, o.Customer.Name, o.Item}
+}
+
+func (a after) create(customer, item string) (view, error) {
+	order := Order{Customer: Customer{Name: customer}, Item: item}
 	err := a.db.Create(&order).Error
-	return order.view(), err
+	return a.view(order), err
 }
 
 func (a after) find(ref string) (view, error) {
+	id, err := parseRef(ref, a.lastNumber)
+	if err != nil {
+		return view{}, err
+	}
 	var order Order
-	err := whereRef(a.db, ref, a.lastNumber).Take(&order).Error
-	return order.view(), err
+	err = a.db.Preload("Customer").Take(&order, id).Error
+	return a.view(order), err
 }
 
-const pageSize = 100
-
-// page returns the orders that follow the cursor, which is zero for the first page.
-func (a after) page(cursor OrderID) ([]Order, error) {
-	var orders []Order
-	err := a.db.Where("public_id > ?", cursor).Order("public_id").Limit(pageSize).Find(&orders).Error
-	return orders, err
-}
-
-func (a after) close(ref string) error {
-	return whereRef(a.db, ref, a.lastNumber).Model(&Order{}).Update("state", StatusClosed).Error
+func (a after) change(ref, item string) error {
+	id, err := parseRef(ref, a.lastNumber)
+	if err != nil {
+		return err
+	}
+	return a.db.Model(&Order{}).Where("id", id).Update("item", item).Error
 }

@@ -12,16 +12,16 @@ import (
 
 // version is one release of the application. A ref is the last part of an order's URL.
 type version interface {
-	create(item string) (view, error)
+	create(customer, item string) (view, error)
 	find(ref string) (view, error)
-	close(ref string) error
+	change(ref, item string) error
 }
 
 // view is an order as clients see it.
 type view struct {
-	URL    string `json:"url"`
-	Item   string `json:"item"`
-	Status string `json:"status"`
+	URL      string `json:"url"`
+	Customer string `json:"customer"`
+	Item     string `json:"item"`
 }
 
 func newAPI(app version) http.Handler {
@@ -29,7 +29,7 @@ func newAPI(app version) http.Handler {
 	route := func(pattern string, handle func(*http.Request) (view, error)) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			switch order, err := handle(r); {
-			case errors.Is(err, gorm.ErrRecordNotFound), errors.Is(err, types.ErrSyntax):
+			case errors.Is(err, gorm.ErrRecordNotFound), errors.Is(err, types.ErrSyntax), errors.Is(err, types.ErrRange):
 				http.NotFound(w, r)
 			case err != nil:
 				http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -38,10 +38,10 @@ func newAPI(app version) http.Handler {
 			}
 		})
 	}
-	route("POST /orders", func(r *http.Request) (view, error) { return app.create(r.FormValue("item")) })
+	route("POST /orders", func(r *http.Request) (view, error) { return app.create(r.FormValue("customer"), r.FormValue("item")) })
 	route("GET /orders/{ref}", func(r *http.Request) (view, error) { return app.find(r.PathValue("ref")) })
-	route("POST /orders/{ref}/close", func(r *http.Request) (view, error) {
-		if err := app.close(r.PathValue("ref")); err != nil {
+	route("PUT /orders/{ref}", func(r *http.Request) (view, error) {
+		if err := app.change(r.PathValue("ref"), r.FormValue("item")); err != nil {
 			return view{}, err
 		}
 		return app.find(r.PathValue("ref"))

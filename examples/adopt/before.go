@@ -3,41 +3,48 @@ package main
 import (
 	"fmt"
 	"strconv"
-	"time"
 
 	"gorm.io/gorm"
 )
 
-// oldOrder has an auto-increment key, which is in its URL, and a status that takes any word.
-type oldOrder struct {
-	ID        int64
-	Item      string
-	Status    string `gorm:"size:20"`
-	CreatedAt time.Time
+type oldCustomer struct {
+	ID   uint
+	Name string
 }
 
-func (oldOrder) TableName() string { return "orders" }
+// oldOrder has an auto-increment key, which is in its URL.
+type oldOrder struct {
+	ID         uint
+	CustomerID uint
+	Customer   oldCustomer
+	Item       string
+}
 
-func (o oldOrder) view() view { return view{fmt.Sprint("/orders/", o.ID), o.Item, o.Status} }
+func (oldCustomer) TableName() string { return "customers" }
+func (oldOrder) TableName() string    { return "orders" }
 
 // before is the application without idmint.
 type before struct{ db *gorm.DB }
 
-func (a before) create(item string) (view, error) {
-	order := oldOrder{Item: item, Status: "open"}
+func (before) view(o oldOrder) view {
+	return view{fmt.Sprint("/orders/", o.ID), o.Customer.Name, o.Item}
+}
+
+func (a before) create(customer, item string) (view, error) {
+	order := oldOrder{Customer: oldCustomer{Name: customer}, Item: item}
 	err := a.db.Create(&order).Error
-	return order.view(), err
+	return a.view(order), err
 }
 
 func (a before) find(ref string) (view, error) {
 	var order oldOrder
-	err := a.where(ref).Take(&order).Error
-	return order.view(), err
+	err := a.where(ref).Preload("Customer").Take(&order).Error
+	return a.view(order), err
 }
 
-func (a before) close(ref string) error { return a.where(ref).Update("status", "closed").Error }
+func (a before) change(ref, item string) error { return a.where(ref).Update("item", item).Error }
 
 func (a before) where(ref string) *gorm.DB {
 	number, _ := strconv.ParseInt(ref, 10, 64) // no row has the number 0
-	return a.db.Model(&oldOrder{}).Where("id = ?", number)
+	return a.db.Model(&oldOrder{}).Where("id", number)
 }

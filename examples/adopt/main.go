@@ -1,14 +1,15 @@
-// Adopt takes an application with auto-increment keys and a text status column to
-// masked public IDs and an enum, with no downtime. After each step it prints what
-// the URL /orders/1 answers.
+// Adopt masks the auto-increment keys of filled tables in place: no new column, no
+// backfill and no downtime. It prints what the URL /orders/1 answers in each version.
 //
 //	go run ./examples/adopt
 //
-// Read before.go, after.go, bridge.go and then steps.go.
+// Read before.go, after.go and then rollout.go. The directory newcolumn has the other
+// way, which adds a public ID beside the key.
 package main
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -19,6 +20,7 @@ import (
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/adopt/ids"
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/types"
 )
@@ -29,35 +31,28 @@ func main() {
 	}
 }
 
-func run(out io.Writer) error {
+func run(out io.Writer) (err error) {
 	// A real application reads its secret from its configuration, and never loses it.
-	var err error
-	if orderMask, err = types.NewMask([]byte(rand.Text() + rand.Text())); err != nil {
+	if ids.Mask, err = types.NewMask([]byte(rand.Text() + rand.Text())); err != nil {
 		return err
 	}
 	db, err := gorm.Open(sqlite.Open(":memory:"))
 	if err != nil {
 		return err
 	}
-	var running version = before{db}
-	if err := db.AutoMigrate(&oldOrder{}); err != nil {
+	if err := db.AutoMigrate(&oldCustomer{}, &oldOrder{}); err != nil {
 		return err
 	}
-	plugin := gormplugin.New()
-	if _, err := running.create("tea"); err != nil {
+	_, err = before{db}.create("Ada", "tea")
+	if err := errors.Join(err, db.Use(gormplugin.New())); err != nil {
 		return err
 	}
 
-	if err := db.Use(plugin); err != nil {
-		return err
-	}
-	for _, step := range (adoption{db, plugin, func(next version) { running = next }}).steps() {
-		if err := step.run(); err != nil {
-			return fmt.Errorf("%s: %w", step.title, err)
-		}
+	show := func(title string, running version) {
 		answer := httptest.NewRecorder()
 		newAPI(running).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/orders/1", nil))
-		fmt.Fprintf(out, "%-52s %s", step.title, answer.Body)
+		fmt.Fprintf(out, "%-20s %s", title, answer.Body)
 	}
-	return nil
+	show("before", before{db})
+	return rollOut(db, show)
 }
