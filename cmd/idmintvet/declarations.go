@@ -49,8 +49,8 @@ Otherwise every row is stored without an ID.`, checkUnfilledIDs)
 func checkUnfilledIDs(p pass) {
 	for _, model := range p.Models() {
 		own := slices.DeleteFunc(slices.Clone(model.Fields), func(f source.Field) bool {
-			id := f.ID()
-			return id == nil || id.Entity == nil || !types.Identical(source.Indirect(id.Entity), model.Type)
+			// The entity is the model, or has its name in a package of entities.
+			return f.ID() == nil || f.ID().Entity == nil || bareName(f.ID().Entity) != bareName(model.Type)
 		})
 		// If one of them has a source, the others may refer to it, as a ParentID does.
 		if len(own) == 0 || slices.ContainsFunc(own, func(f source.Field) bool { return p.mayBeFilled(model, f) }) {
@@ -62,6 +62,10 @@ func checkUnfilledIDs(p pass) {
 			}
 		}
 	}
+}
+
+func bareName(t types.Type) string {
+	return types.TypeString(source.Indirect(t), func(*types.Package) string { return "" })
 }
 
 // mayBeFilled is also true of a nullable field, which shows that it is empty.

@@ -73,6 +73,14 @@ var libraries = []library{
 		fault: "oapi-codegen reads" + asInteger + "give it the x-go-type adapt.Text",
 	},
 	{
+		module: "github.com/gofiber/fiber/", functions: []string{"Bind.URI", "Bind.All", "Ctx.ParamsParser"},
+		misreads: func(_ pass, at place) bool {
+			return (at.hasTag("uri") || at.hasTag("params")) && (at.id.Format == "RONUUID" || at.id.Format == "ExtendedToken")
+		},
+		exempt: func(p pass, _ source.Call) bool { return p.mentions("UnescapePath") },
+		fault:  "fiber leaves %s escaped, and so can read another ID: use adapt.PathID",
+	},
+	{
 		module: "entgo.io/ent/schema/field", functions: []string{"int64Builder.GoType"},
 		misreads: func(pass, place) bool { return true }, exempt: firstArgumentIsNot("id"),
 		fault: "ent takes %s in field.Int64 for an auto-increment key, and CreateBulk can return wrong keys: use field.Other",

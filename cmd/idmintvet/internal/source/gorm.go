@@ -47,6 +47,16 @@ func (s *Source) Chain(call Call) (calls []Call) {
 	return calls
 }
 
+// Link returns the last call of one of these methods of GORM in a call's chain.
+func (s *Source) Link(call Call, names ...string) (_ Call, ok bool) {
+	for _, link := range s.Chain(call) {
+		if link.IsGORM(names...) {
+			return link, true
+		}
+	}
+	return Call{}, false
+}
+
 // Subject is what a statement of GORM reads or writes.
 type Subject struct {
 	Model    *Model // nil if the source does not show it

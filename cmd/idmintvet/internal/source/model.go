@@ -83,11 +83,14 @@ func (m *Model) Key() (_ Field, ok bool) {
 	return m.Field("id")
 }
 
+// AllFields returns m.Fields. m may be nil.
+func (m *Model) AllFields() []Field { return cmp.Or(m, new(Model)).Fields }
+
 func (m *Model) find(matches func(Field) bool) (_ Field, ok bool) {
-	if m == nil || !slices.ContainsFunc(m.Fields, matches) {
-		return Field{}, false
+	if i := slices.IndexFunc(m.AllFields(), matches); i >= 0 {
+		return m.Fields[i], true
 	}
-	return m.Fields[slices.IndexFunc(m.Fields, matches)], true
+	return Field{}, false
 }
 
 // ModelOf returns the model of a struct, or of pointers to or lists of one, or nil.

@@ -12,6 +12,7 @@ const (
 	Module        = "github.com/idmint/idmint"
 	TypesPackage  = Module + "/types"
 	JSONPackage   = Module + "/jsonx"
+	AdaptPackage  = Module + "/adapt"
 	PluginPackage = Module + "/gormplugin"
 	GORMPackage   = "gorm.io/gorm"
 )

@@ -16,6 +16,7 @@ import (
 type User struct {
 	gormplugin.Model[testids.UserID]
 	Tenant types.Token
+	Name   string
 }
 
 type Order struct {
@@ -23,6 +24,7 @@ type Order struct {
 	UserID testids.UserID
 	TeamID *testids.TeamID
 	Status testids.Status
+	Event  types.RONUUID
 	Note   string
 }
 
@@ -117,11 +119,51 @@ func _(db *gorm.DB, given *Order, owner User, id testids.OrderID, team *testids.
 }
 
 func _(db *gorm.DB, text string, compared, asked testids.UserID) {
-	parsed, _ := types.Parse[testids.UserID](text)
-	db.Where(&Order{UserID: parsed})
-	if compared == 0 || asked.IsZero() {
+	parsed, err := types.Parse[testids.UserID](text)
+	own, ok := userOf(text)
+	if err != nil || !ok || compared == 0 || asked.IsZero() {
 		return
 	}
 	db.Where(&Order{UserID: compared})
 	db.Where(&Order{UserID: asked})
+	db.Where(&Order{UserID: parsed})
+	db.Where(&Order{UserID: own})
+}
+
+func userOf(string) (testids.UserID, bool) { return 7, true }
+
+func _(db *gorm.DB, r *http.Request, text string, user testids.UserID, id testids.OrderID) {
+	unchecked, _ := types.Parse[testids.UserID](text)
+	db.First(&User{Model: gormplugin.Model[testids.UserID]{ID: unchecked}}) // want `if unchecked is unset`
+
+	tenant, err := types.Parse[types.Token](text)
+	if err == nil {
+		db.Where(&User{Tenant: tenant, Name: "n"}) // want `if tenant is unset`
+	}
+	var in struct{ Tenant types.Token }
+	jsonx.ReadRequest(nil, r, &in)
+	db.Where(&User{Tenant: in.Tenant, Name: "n"}) // want `if in.Tenant is unset`
+
+	db.Delete(&Order{ID: id}, "user_id", user) // want `on ID`
+	db.First(&Order{ID: id}, "user_id", user)  // want `on ID`
+
+	db.Joins("Orders", db.Where(&Order{UserID: user})) // want `on UserID`
+}
+
+type parameters struct {
+	ID     testids.OrderID `path:"id"`
+	UserID testids.UserID  `json:"userId" binding:"required"`
+	Other  testids.OrderID `validate:"required_with=ID"`
+}
+
+var _ = func(db *gorm.DB, bound parameters, event types.RONUUID) {
+	db.Where(&Order{ID: bound.ID, UserID: bound.UserID})
+	db.First(&Order{ID: bound.Other}) // want `if bound.Other is unset`
+
+	var decoded parameters
+	json.Unmarshal(nil, &decoded)
+	db.Where(&Order{UserID: decoded.UserID})
+	if event != (types.RONUUID{}) {
+		db.Where(&Order{Event: event})
+	}
 }

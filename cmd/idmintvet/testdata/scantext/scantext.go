@@ -31,6 +31,13 @@ func _(db *gorm.DB, reports []*report, texts []string, text string, rows []map[s
 	db.Raw("SELECT o.id FROM orders o JOIN notes n ON true").Scan(&text)   // want `column id`
 	db.Raw("SELECT * FROM orders").Scan(&rows)                             // want `column id`
 
+	db.Table("orders").Pluck("id", &texts)              // want `Pluck gives the stored form of the column id`
+	db.Table("orders").Find(&rows)                      // want `Find gives`
+	db.Raw("SELECT status FROM orders").Take(&report{}) // want `column status`
+
+	db.Model(&Order{}).Pluck("id", &texts) // the plugin refuses it
+	db.Table("orders").Pluck("note", &texts)
+	db.Table("orders").Find(&[]Order{})
 	db.Model(&Order{}).Scan(&[]Order{})
 	db.Model(&Order{}).Scan(&struct{ Flake, Event, Note string }{})
 	db.Model(&Order{}).Scan(&struct{ ID int64 }{})

@@ -4,6 +4,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/gormplugin"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -31,6 +32,13 @@ func create(db *gorm.DB) (text string) {
 	db.Create(&row)
 	text = row.PublicID.String()
 	return text
+}
+
+// Order has the name of its entity, which is in another package.
+type Order struct {
+	ID       uint `gorm:"primaryKey"`
+	UserID   testids.UserID
+	PublicID testids.OrderID // want `nothing fills Order.PublicID`
 }
 
 type Auto struct {

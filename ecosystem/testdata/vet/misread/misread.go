@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 	"github.com/go-playground/form/v4"
+	"github.com/gofiber/fiber/v3"
 	"github.com/gorilla/schema"
 	"github.com/jinzhu/copier"
 	"github.com/oapi-codegen/runtime"
@@ -104,6 +105,20 @@ func _(c *gin.Context) {
 	c.ShouldBindJSON(&Filter{})
 	c.ShouldBind(&Config{})
 	c.JSON(200, Filter{})
+}
+
+type EventPath struct {
+	Event types.RONUUID `uri:"event"`
+}
+
+func _(c fiber.Ctx) {
+	c.Bind().URI(&EventPath{}) // want `fiber leaves the types.RONUUID in Event escaped`
+
+	c.Bind().Query(&EventPath{})
+	c.Bind().All(&struct {
+		Link  types.Suid `uri:"link"`
+		Event types.RONUUID
+	}{})
 }
 
 type Base struct{ Link types.Suid }
