@@ -37,7 +37,7 @@ type after struct {
 
 // parseRef reads a masked ID, or a number that was once published.
 func parseRef(ref string, lastNumber int64) (ids.OrderID, error) {
-	if number, err := strconv.ParseInt(ref, 10, 64); err == nil && number <= lastNumber {
+	if number, err := strconv.ParseInt(ref, 10, 64); err == nil && 0 < number && number <= lastNumber {
 		return types.FromInt64[ids.OrderID](number)
 	}
 	return types.Parse[ids.OrderID](ref)
