@@ -125,15 +125,12 @@ func adaptedBy(adapters ...string) func(pass, source.Call) bool {
 // firstArgumentIsNot looks at the function that starts the chain of calls.
 func firstArgumentIsNot(text string) func(pass, source.Call) bool {
 	return func(p pass, call source.Call) bool {
-		for ok := true; call.Receiver() != nil; {
-			if call, ok = p.CallOf(call.Receiver()); !ok {
-				return true
-			}
-		}
-		if len(call.Args) == 0 {
+		chain := p.Chain(call)
+		start := chain[len(chain)-1]
+		if start.Receiver() != nil || len(start.Args) == 0 {
 			return true
 		}
-		first, _ := p.Constant(call.Args[0])
+		first, _ := p.Constant(start.Args[0])
 		return first != text
 	}
 }

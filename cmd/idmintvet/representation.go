@@ -16,7 +16,7 @@ import (
 var enumNumber = newCheck("enumnumber", `report a number that is used as an enum, and is no member
 
 A member's number comes from its name, not from its place in the list. No member
-equals any other number, and an insert may store it as a newer program's member.`, checkEnumNumbers)
+equals any other number, and an insert stores one above 31 as a newer program's member.`, checkEnumNumbers)
 
 func checkEnumNumbers(p pass) {
 	for at := range p.Root.Preorder() {

@@ -48,10 +48,11 @@ func (p pass) defaultFault(id *source.ID, value string) string {
 
 var idmintTag = newCheck("idminttag", `report an idmint tag that the plugin cannot see
 
-The plugin refuses a misspelt value. It does not see a misspelt key, or one that no space comes before.`, checkIdmintTags)
+The plugin refuses a misspelt value, or the key in another case. It does not see a key
+with other letters, or one that no space comes before.`, checkIdmintTags)
 
 // lookalikeTag matches one of the idmint tag's values under a key that is like its own.
-var lookalikeTag = regexp.MustCompile(`(?i)\b[idmnt]{5,7}:"(?:auto|-|default:[^"]*)"`)
+var lookalikeTag = regexp.MustCompile(`\b[idmnt]{5,7}:"(?:auto|-|default:[^"]*)"`)
 
 func checkIdmintTags(p pass) {
 	for f, syntax := range p.Fields() {

@@ -82,9 +82,6 @@ func Parameters(sql string) (found []Parameter) {
 	return found
 }
 
-// ColumnNamed returns the column that "name" or "table.name" stands for.
-func ColumnNamed(text string) Column { return tables(nil).column(text) }
-
 // Result is one item of a select list.
 type Result struct {
 	Column Column // named "" for an expression, and "*" for every column
@@ -97,7 +94,8 @@ func Results(sql string) (found []Result) {
 	for _, item := range items(sql, len(selectList.FindString(sql))) {
 		var result Result
 		if match := selected.FindStringSubmatch(item.text); match != nil {
-			result = Result{tablesIn(sql).column(match[1]), ColumnNamed(cmp.Or(match[2], match[1])).Name}
+			_, alias := splitName(cmp.Or(match[2], match[1]))
+			result = Result{tablesIn(sql).column(match[1]), alias}
 		}
 		if found = append(found, result); tableKeyword.MatchString(item.text) {
 			break
