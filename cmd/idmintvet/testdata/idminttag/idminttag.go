@@ -6,9 +6,9 @@ import (
 )
 
 type Misspelt struct {
-	KeyCase types.Suid  `IDMint:"-" json:"k"`         // want `does not read IDMint:"-" as its tag: write the key as idmint`
-	Comma   types.Suid  `gorm:"unique",idmint:"auto"` // want `does not read idmint:"auto"`
-	Slip    *types.Suid `idmnit:"auto"`               // want `does not read idmnit:"auto"`
+	Short types.Suid  `idmnt:"-" json:"k"`          // want `does not read idmnt:"-" as its tag: write the key as idmint`
+	Comma types.Suid  `gorm:"unique",idmint:"auto"` // want `does not read idmint:"auto"`
+	Slip  *types.Suid `idmnit:"auto"`               // want `does not read idmnit:"auto"`
 }
 
 type Correct[T any] struct {
