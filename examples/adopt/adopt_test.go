@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -157,6 +159,30 @@ func readByPages(t *testing.T, db *gorm.DB) (orders []Order) {
 			return orders
 		}
 		orders = append(orders, page...)
+	}
+}
+
+func TestOnlyAFallbackChangesTheSecretOfCountedKeys(t *testing.T) {
+	first, second := []byte(testids.Secret), []byte(testids.SecondSecret)
+	old, errOld := types.NewMask(first)
+	rotated, errRotated := types.NewMask(first, types.Rotation{From: time.Now().AddDate(-1, 0, 0), Secret: second})
+	fresh, errFresh := types.NewMask(second)
+	check(t, errors.Join(errOld, errRotated, errFresh))
+
+	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{})
+	check(t, db.Use(gormplugin.New()))
+	check(t, db.AutoMigrate(&Customer{}, &Order{}))
+	app := after{db: db}
+	ids.Mask = old
+	published, err := app.create("Ada", "tea")
+	check(t, err)
+
+	for mask, changes := range map[*types.Mask]bool{rotated: false, fresh.WithFallback(old): true} {
+		ids.Mask = mask
+		order, code, body := request(app, http.MethodGet, published.URL)
+		if code != http.StatusOK || order.Customer != "Ada" || (order.URL != published.URL) != changes {
+			t.Errorf("GET %s: %d %s; want Ada's order, and a new URL: %t", published.URL, code, body, changes)
+		}
 	}
 }
 
