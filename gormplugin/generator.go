@@ -109,7 +109,7 @@ func fromLease(r request) (reflect.Value, error) {
 		return reflect.ValueOf(ids), r.ids.lease.FillTx(r.stmt.Context, tx, ids)
 	}
 	if r.ahead {
-		return drawEach(r, r.ids.lease.NextWithoutWaiting)
+		return drawEach(r, r.ids.lease.NextBesideTx)
 	}
 	return drawEach(r, r.ids.lease.Next)
 }
@@ -121,7 +121,7 @@ func (h *handle) nextInDryRun(ctx context.Context) (types.Snowflake44, error) {
 		if id, ok := h.ids.lease.NextOffline(); ok {
 			return id, nil
 		}
-		if id, err := h.ids.lease.NextWithoutWaiting(ctx); err == nil {
+		if id, err := h.ids.lease.NextBesideTx(ctx); err == nil {
 			return id, nil
 		}
 	}

@@ -3,7 +3,6 @@ package sqlx
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"strconv"
 
 	"github.com/idmint/idmint/internal/idtype"
@@ -18,30 +17,22 @@ import (
 // If the column has such a constraint, it adds the members that are missing and
 // removes none. So call it at every start: a new version widens the constraint, and
 // an old one that restarts leaves it alone. With nothing to add, it only reads.
-func InstallEnumCheck[T types.AnyIntegerID](ctx context.Context, db *sql.DB, d Dialect, table, column string) error {
-	var members []string
-	if enum := idtype.For[T](); enum != nil {
-		for _, member := range enum.Members {
-			members = append(members, strconv.FormatInt(member.Stored, 10))
-		}
+func InstallEnumCheck[T types.Enum](ctx context.Context, db *sql.DB, d Dialect, table, column string) error {
+	if err := checkIDType[T](); err != nil {
+		return err
 	}
-	switch {
-	case members == nil:
-		return fmt.Errorf("sqlx: InstallEnumCheck needs an enum that `idmint enum` wrote, not a %T", *new(T))
-	case db == nil:
-		return errNilDB
+	values := []string{"0"}
+	for _, member := range idtype.For[T]().Members {
+		values = append(values, strconv.FormatInt(member.Stored, 10))
 	}
 	return withColumn(d, "installing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.Apply(ctx, backend, db, sqlfunc.WidenCheck(backend, c, append(members, "0")))
+		return sqlfunc.Apply(ctx, backend, db, sqlfunc.WidenCheck(backend, c, values))
 	})
 }
 
 // RemoveEnumCheck drops the constraint of [InstallEnumCheck], if the column has one.
 // To take a member away, remove the check and install it again.
 func RemoveEnumCheck(ctx context.Context, db *sql.DB, d Dialect, table, column string) error {
-	if db == nil {
-		return errNilDB
-	}
 	return withColumn(d, "removing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
 		return sqlfunc.Apply(ctx, backend, db, sqlfunc.RemoveCheck(backend, c))
 	})

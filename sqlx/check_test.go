@@ -73,6 +73,22 @@ func TestEnumCheckAdmitsOnlyMembers(t *testing.T) {
 	})
 }
 
+//go:generate go run ../cmd/idmint enum Refund in_review partially_refunded 2fa=TwoFactor
+
+func TestEnumCheckAndFunctionsUseTheTokensOfAnAPIsSpellings(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		db := openWithFunctions(t, database)
+		runSQL(t, db, "CREATE TABLE refunds (state bigint)")
+		succeed(t, sqlx.InstallEnumCheck[Refund](t.Context(), db, sqlx.Dialect(database.Dialect), "refunds", "state"))
+		for text, token := range map[string]string{"in_review": "InReview", "partially_refunded": "Partiallyref", "2fa": "TwoFactor"} {
+			member := types.MustParse[Refund](text)
+			wantAdmitted(t, db, "refunds", true, member.Token())
+			checkResult(t, db, fmt.Sprintf("SELECT fn_DecodeToken(state) FROM refunds WHERE state = %d", int64(member)), token)
+		}
+		wantAdmitted(t, db, "refunds", false, tokenArchived)
+	})
+}
+
 func TestEnumCheckWidensAndNeverNarrows(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		db := poolOf(t, database, 4)
@@ -160,7 +176,6 @@ func TestEnumCheckRefusals(t *testing.T) {
 		failWith(t, installStatusCheck(t, database, db, "tickets", "absent"), `"tickets.absent"`)
 		failWith(t, installStatusCheck(t, database, nil, "tickets", "status"), "nil")
 		failWith(t, sqlx.RemoveEnumCheck(t.Context(), nil, d, "tickets", "status"), "nil")
-		failWith(t, sqlx.InstallEnumCheck[types.Token](t.Context(), db, d, "tickets", "status"), "not a types.Token")
 		wantAdmitted(t, db, "tickets", true, 1)
 	})
 }

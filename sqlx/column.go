@@ -43,15 +43,16 @@ func Array[T types.AnyID](ids []T) driver.Valuer {
 type idArray[T types.AnyID] struct{ ids []T }
 
 // Value returns an array literal. No stored form needs escapes, but an empty one needs quotes.
+// An error comes with an empty array, since GORM would make nil a test for NULL.
 func (a idArray[T]) Value() (driver.Value, error) {
 	if err := checkIDType[T](); err != nil {
-		return nil, err
+		return "{}", err
 	}
 	literal := []byte{'{'}
 	for i, id := range a.ids {
 		stored, err := id.Value()
 		if err != nil {
-			return nil, fmt.Errorf("sqlx: array element %d: %w", i, err)
+			return "{}", fmt.Errorf("sqlx: array element %d: %w", i, err)
 		}
 		if i > 0 {
 			literal = append(literal, ',')

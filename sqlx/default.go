@@ -26,7 +26,7 @@ func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column strin
 		if nodes == nil {
 			return reserve.ErrReadOnly
 		}
-		return sqlfunc.Apply(ctx, backend, l.pool, backend.InstallDefault(c, nodes.Name("")))
+		return sqlfunc.Apply(ctx, backend, l.pool, backend.InstallDefault(c, sqlfunc.Lease{Prefix: nodes.Name(""), NodeBits: l.config.nodeBits}))
 	})
 }
 

@@ -254,14 +254,24 @@ func TestDefaultNeedsNoPrivilegeButToInsert(t *testing.T) {
 	})
 }
 
-func TestAPostgresDefaultOutlivesEmptiedTables(t *testing.T) {
-	database, start := testdb.New(t, testdb.Postgres), time.Now()
-	db := database.Open(t)
-	createWithDefault(t, openLease(t, database, db), db, "orders")
-	runSQL(t, db, "TRUNCATE orders, idmint_settings, idmint_snowflake_nodes", "INSERT INTO orders (n) VALUES (1)")
-	ids := selectSnowflakes(t, db, "SELECT id FROM orders")
-	wantMadeSince(t, start, 1, ids)
-	checkLeased(t, db, ids[0])
+func TestADefaultOutlivesEmptiedTables(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		db, start := database.Open(t), time.Now()
+		createWithDefault(t, openLease(t, database, db), db, "orders")
+		runSQL(t, db, "TRUNCATE idmint_settings", "TRUNCATE idmint_snowflake_nodes", "INSERT INTO orders (n) VALUES (1), (2)")
+		ids := selectSnowflakes(t, db, "SELECT id FROM orders")
+		wantMadeSince(t, start, 2, ids)
+		checkLeased(t, db, ids[0])
+		checkLeased(t, db, nextID(t, openLease(t, database, db)))
+	})
+}
+
+// A server that was built without Galera fails on any name of its variables.
+func TestTheMySQLDefaultNamesNoClusterVariable(t *testing.T) {
+	install, _, err := sqlx.DefaultStatements(sqlx.MySQL, "orders", "id")
+	if succeed(t, err); strings.Contains(strings.Join(install, ";"), "wsrep") {
+		t.Errorf("the statements name wsrep: %q", install)
+	}
 }
 
 func TestDefaultOnPartitionedAndInheritedTables(t *testing.T) {

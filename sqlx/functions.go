@@ -4,18 +4,15 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 
 	"github.com/idmint/idmint/sqlx/internal/sqlfunc"
 )
 
-var errNilDB = errors.New("sqlx: the *sql.DB is nil")
-
 // InstallFunctions creates or updates these SQL functions, in PostgreSQL's current
 // schema or MySQL's current database:
 //
-//	fn_DecodeToken(bigint)          the text of a Token
+//	fn_DecodeToken(bigint)          the text of a Token, or of an enum member's Token
 //	fn_EncodeToken(text)            the integer of a Token
 //	fn_DecodeExtendedToken(bigint)  the text of an ExtendedToken
 //	fn_Snowflake44Time(bigint)      the time of a Snowflake44
@@ -33,12 +30,9 @@ func InstallFunctions(ctx context.Context, db *sql.DB, d Dialect) error {
 	if err != nil {
 		return err
 	}
-	if db == nil {
-		return errNilDB
-	}
 	backend := sqlfunc.For(facts)
 	if err := sqlfunc.Apply(ctx, backend, db, backend.InstallFunctions()); err != nil {
-		return fmt.Errorf("sqlx: install the SQL functions: %w", err)
+		return fmt.Errorf("sqlx: installing the SQL functions: %w", err)
 	}
 	return nil
 }

@@ -103,10 +103,11 @@ func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
 	return id, nil
 }
 
-// NextWithoutWaiting is [SnowflakeLease.Next] for a caller that may have a transaction open and
-// cannot pass it. Waiting for that transaction's connection, or its lock on a SQLite file, would
-// never end. So if the span cannot be renewed in half a second, it acts as [SnowflakeLease.NextOffline].
-func (l *SnowflakeLease) NextWithoutWaiting(ctx context.Context) (types.Snowflake44, error) {
+// NextBesideTx is [SnowflakeLease.Next] for a caller that may have a transaction open and cannot
+// pass it. Waiting for that transaction's connection, or its lock on a SQLite file, would never end.
+// So if the span has ended, and for half a second the pool is full or a SQLite connection is in use,
+// it acts as [SnowflakeLease.NextOffline].
+func (l *SnowflakeLease) NextBesideTx(ctx context.Context) (types.Snowflake44, error) {
 	if !l.isOpen() {
 		return 0, errNoLease
 	}
@@ -114,8 +115,8 @@ func (l *SnowflakeLease) NextWithoutWaiting(ctx context.Context) (types.Snowflak
 	if id, err := s.next(ctx); id != 0 || err != nil {
 		return id, err
 	}
-	if l.awaitChanceToRenew(ctx) {
-		l.startRenewal(ctx, s).awaitBriefly(ctx)
+	if err := l.renewBesideTx(ctx, s); err != nil {
+		return 0, fmt.Errorf("sqlx: leasing a Snowflake44 node: %w", err)
 	}
 	if id, ok := l.NextOffline(); ok {
 		return id, nil

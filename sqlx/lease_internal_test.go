@@ -8,8 +8,12 @@ import (
 
 // EndSpan makes the committed span look used up, without waiting for that.
 func (l *SnowflakeLease) EndSpan() {
-	ended := *l.committed.Load()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	ended, spare := *l.committed.Load(), *l.spare
+	spare.start = min(spare.start, max(ended.now(), ended.cursor.lastMilli())+1)
 	ended.end = ended.start
+	l.spare = &spare
 	l.committed.Store(&ended)
 }
 

@@ -23,7 +23,6 @@ const (
 	maxStepBack = 60_000
 
 	// briefly is how long a caller waits for a renewal that its own transaction may be blocking.
-	// A pool's statistics cannot tell: a proxy such as PgBouncer may have fewer connections.
 	briefly = 500 * time.Millisecond
 
 	// renewalTimeout abandons a connection that hangs. Callers that still wait start another renewal.
@@ -34,6 +33,7 @@ const (
 // which holds the pool's last connection can leave it queued for that connection.
 type renewal struct {
 	started time.Time
+	queued  bool // the pool was full, so it may be waiting for a caller's own connection
 	done    chan struct{}
 	err     error // set before done is closed
 }
@@ -43,7 +43,9 @@ func (l *SnowflakeLease) startRenewal(ctx context.Context, ended *span) *renewal
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.renewal == nil {
-		l.renewal = &renewal{started: time.Now(), done: make(chan struct{})}
+		stats := l.pool.Stats()
+		isFull := stats.MaxOpenConnections != 0 && stats.InUse >= stats.MaxOpenConnections
+		l.renewal = &renewal{started: time.Now(), queued: isFull, done: make(chan struct{})}
 		go l.runRenewal(context.WithoutCancel(ctx), l.renewal, ended)
 	}
 	return l.renewal
@@ -66,11 +68,15 @@ func (l *SnowflakeLease) runRenewal(ctx context.Context, r *renewal, ended *span
 	close(r.done)
 }
 
-func (r *renewal) awaitBriefly(ctx context.Context) {
+// await returns the renewal's error, or nil if it is still running after the limit.
+func (r *renewal) await(ctx context.Context, limit time.Duration) error {
 	select {
 	case <-r.done:
+		return r.err
 	case <-ctx.Done():
-	case <-time.After(briefly - time.Since(r.started)):
+		return ctx.Err()
+	case <-time.After(limit - time.Since(r.started)):
+		return nil
 	}
 }
 
@@ -136,12 +142,16 @@ func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) e
 	if err != nil {
 		return err
 	}
+	if err := s.await(ctx, s.start); err != nil {
+		return err
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	spare := &span{row: s.row, start: s.end, end: s.row.Until, cursor: newCursor(l.config.nodeBits)}
 	if old := l.committed.Load(); old != nil && old.cursor == s.cursor {
-		s.cursor.raise(l.spare.cursor.last.Load()) // the new span may include the old one's spare time
+		spare.cursor = l.spare.cursor // their times may overlap
 	}
-	l.spare = &span{row: s.row, start: s.end, end: s.row.Until, cursor: newCursor(l.config.nodeBits)}
+	l.spare = spare
 	l.committed.Store(s)
 	clear(l.pending)
 	return nil
@@ -161,9 +171,17 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	}
 	// The time is read under the lock, and the span starts after it. A transaction
 	// that had the node before, and rolled back, then made no ID of this span.
-	now, readAt, err := nodes.Now(ctx, tx)
+	asked := time.Now()
+	now, err := nodes.Now(ctx, tx)
 	if err != nil {
 		return nil, err
+	}
+	readAt := time.Now()
+	// If the two clocks agree as far as a query can tell, IDs get exactly the program's time. That
+	// may lead a server's clock, which is not safe for a pending span: one that has no spare.
+	age := readAt.Sub(time.UnixMilli(now))
+	if age >= 0 && age <= readAt.Sub(asked)+time.Millisecond && (spare != 0 || l.dialect.OneWriter) {
+		readAt = readAt.Add(-age)
 	}
 	earliest, lastMilli := row.Until, cursor.lastMilli()
 	if row.Until != 0 && row == ownRow {
@@ -180,20 +198,40 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	if nodes.IsShared(row) {
 		length, spare = min(length, shortSpan), min(spare, shortSpan)
 	}
-	s := &span{start: max(now, earliest, lastMilli+1-maxLead) + 1, cursor: cursor, monotonic: readAt, wall: readAt.Round(0)}
+	s := &span{start: max(now, earliest, lastMilli-maxLead) + 1, cursor: cursor, monotonic: readAt, wall: readAt.Round(0)}
 	s.end = max(s.start, lastMilli+1) + length
 	s.row = reserve.Node{Number: row.Number, Until: max(s.end+spare, row.Until)}
-	return s, cmp.Or(nodes.Extend(ctx, tx, row, s.row.Until), s.await(ctx, s.start))
+	return s, nodes.Extend(ctx, tx, row, s.row.Until)
 }
 
-// nextSpare returns an ID that the committed span has set aside, or zero.
+// nextSpare returns an ID that the committed span has left or has set aside, or zero.
 func (l *SnowflakeLease) nextSpare() (id types.Snowflake44) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.spare != nil {
+	s := l.committed.Load()
+	if s == nil {
+		return 0
+	}
+	if id, _ = s.issue(s.now()); id == 0 { // a span that ended because the machine slept has some left
 		id, _ = l.spare.issue(l.spare.start)
+		s.cursor.raise(int64(id)) // the next span may include this time
 	}
 	return id
+}
+
+// renewBesideTx renews a span that has ended, unless that may have to wait for the caller's own transaction.
+func (l *SnowflakeLease) renewBesideTx(ctx context.Context, ended *span) error {
+	if !l.awaitChanceToRenew(ctx) {
+		return nil
+	}
+	r, limit := l.startRenewal(ctx, ended), renewalTimeout // a proxy may have fewer connections than the pool
+	if r.queued {
+		limit = briefly
+	}
+	if err := r.await(ctx, limit); !errors.Is(err, reserve.ErrLocked) && !errors.Is(err, ErrNoFreeNode) {
+		return err
+	}
+	return nil
 }
 
 // awaitChanceToRenew reports whether a renewal would leave open transactions alone. Beside one on
@@ -203,7 +241,7 @@ func (l *SnowflakeLease) awaitChanceToRenew(ctx context.Context) bool {
 		return true
 	}
 	l.mu.Lock()
-	hasWaited := l.spare != nil && l.spare.cursor.last.Load() != 0
+	hasWaited := l.spare != nil && l.spare.cursor.lastMilli() >= l.spare.start
 	l.mu.Unlock()
 	for started := time.Now(); l.pool.Stats().InUse > 0; {
 		if hasWaited || time.Since(started) > briefly || ctxlock.Sleep(ctx, time.Millisecond) != nil {

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"log/slog"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -98,9 +97,10 @@ func TestALeaseMendsItsTables(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		for _, connections := range []int{1, 3} {
 			pool, ids := poolOf(t, database, connections), newLedger[types.Snowflake44](t)
-			lease := openLease(t, database, pool, hourSpan, sqlx.WithLogger(slog.New(slog.DiscardHandler)))
+			lease := openLease(t, database, pool, hourSpan)
 			for _, damage := range [][]string{
 				{"DELETE FROM idmint_snowflake_nodes"},
+				{"DELETE FROM idmint_settings"},
 				{"DELETE FROM idmint_snowflake_nodes", "DELETE FROM idmint_settings"},
 				{"DROP TABLE idmint_snowflake_nodes", "DROP TABLE idmint_settings"},
 			} {
@@ -122,11 +122,12 @@ func TestALeaseMendsItsTables(t *testing.T) {
 	})
 }
 
-// switchable is a connector to a database that can be down.
+// switchable is a connector to a database that can be down, or slow to wake.
 type switchable struct {
 	driver driver.Driver
 	dsn    string
 	down   atomic.Bool
+	delay  atomic.Int64 // a time.Duration
 }
 
 var errDown = errors.New("the database is down")
@@ -137,7 +138,24 @@ func (s *switchable) Connect(context.Context) (driver.Conn, error) {
 	if s.down.Load() {
 		return nil, errDown
 	}
+	time.Sleep(time.Duration(s.delay.Load()))
 	return s.driver.Open(s.dsn)
+}
+
+func TestNextBesideTxWaitsForADatabaseThatIsSlowToWake(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	connector := &switchable{driver: database.Open(t).Driver(), dsn: database.DSN}
+	pool := sql.OpenDB(connector)
+	defer pool.Close()
+	pool.SetMaxIdleConns(0)
+	lease := openLease(t, database, pool)
+	lease.EndSpan()
+	connector.delay.Store(int64(700 * time.Millisecond))
+	asked := time.Now()
+	id, err := lease.NextBesideTx(t.Context())
+	if succeed(t, err); id.Time().Before(asked.Add(600 * time.Millisecond)) {
+		t.Errorf("the ID has the time %v, from before the database woke", id.Time())
+	}
 }
 
 func TestIDsGoOnThroughAnOutageUntilTheSpanEnds(t *testing.T) {
@@ -159,6 +177,9 @@ func TestIDsGoOnThroughAnOutageUntilTheSpanEnds(t *testing.T) {
 			t.Errorf("after the span: %v, want the database's error", err)
 		}
 		checkLeased(t, database.Open(t), last)
+		if id, err := short.NextBesideTx(t.Context()); !errors.Is(err, errDown) {
+			t.Errorf("NextBesideTx gave %v, %v; want the database's error, and no ID with an old time", id, err)
+		}
 		nextID(t, long)
 
 		connector.down.Store(false)
@@ -181,17 +202,34 @@ func TestLeasesAreCreatedByManyAtOnce(t *testing.T) {
 	})
 }
 
-func TestLeaseSchemaVersions(t *testing.T) {
+func TestOtherSettingsStopNewAndRunningLeases(t *testing.T) {
+	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
+		pool := database.Open(t)
+		running := openLease(t, database, pool)
+		for _, change := range []struct{ setting, want string }{
+			{"node_bits", "records 3 node bits"},
+			{"schema_version", "has schema version 3"},
+		} {
+			runSQL(t, pool, "UPDATE idmint_settings SET value = 3 WHERE name = 'snowflake."+change.setting+"'")
+			_, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.Dialect(database.Dialect))
+			failWith(t, err, change.want)
+			running.EndSpan()
+			_, err = running.Next(t.Context())
+			failWith(t, err, change.want)
+		}
+	})
+}
+
+func TestSchemaVersion1LeavesTheHighestNodeToItsCounter(t *testing.T) {
 	database := testdb.New(t, testdb.SQLite)
 	pool := database.Open(t)
-	openLease(t, database, pool, sqlx.WithNodeBits(1), hourSpan)
-	runSQL(t, pool, "UPDATE idmint_settings SET value = 3 WHERE name = 'snowflake.schema_version'")
-	_, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.SQLite, sqlx.WithNodeBits(1))
-	failWith(t, err, "has schema version 3")
-
-	runSQL(t, pool, "UPDATE idmint_settings SET value = 1 WHERE name = 'snowflake.schema_version'")
-	if id, ok := openLease(t, database, pool, sqlx.WithNodeBits(1)).NextOffline(); ok {
-		t.Errorf("got %v, and version 1 leaves the highest node to its counter", id)
+	statements, err := sqlx.SnowflakeLeaseStatements(sqlx.SQLite, sqlx.WithNodeBits(1))
+	succeed(t, err)
+	runSQL(t, pool, append(statements, "UPDATE idmint_settings SET value = 1 WHERE name = 'snowflake.schema_version'")...)
+	for range 3 { // they take turns on the only other node
+		if id := nextID(t, openLease(t, database, pool, sqlx.WithNodeBits(1), hourSpan)); nodeOf(id, 1) != 0 {
+			t.Errorf("%v has the highest node", id)
+		}
 	}
 }
 
@@ -225,8 +263,9 @@ func TestSpansAreOnDiskWhateverTheSessionSays(t *testing.T) {
 }
 
 func TestStatementsOfALeasesStart(t *testing.T) {
-	// One reads the tables. The span takes BEGIN, a lock, the time, an UPDATE and COMMIT, and on SQLite three for PRAGMA synchronous.
-	want := map[string]int{"postgres": 6, "mysql": 6, "sqlite": 9}
+	// One reads the tables. The span takes BEGIN, a lock, the time, an UPDATE and COMMIT.
+	// MySQL commits the read too, and SQLite takes three for PRAGMA synchronous.
+	want := map[string]int{"postgres": 6, "mysql": 7, "sqlite": 9}
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		statements, err := sqlx.SnowflakeLeaseStatements(sqlx.Dialect(database.Dialect))
 		succeed(t, err)

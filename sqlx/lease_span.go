@@ -82,6 +82,9 @@ func (s *span) next(ctx context.Context) (types.Snowflake44, error) {
 		if id, tooFast := s.issue(now); !tooFast {
 			return id, nil
 		}
+		if s.cursor.lastMilli() > s.now()+maxLead { // no burst gets there, and a new span need not wait for it
+			break
+		}
 		if err := ctxlock.Sleep(ctx, time.Millisecond); err != nil {
 			return 0, err
 		}

@@ -82,7 +82,7 @@ func TestLeaseBadArguments(t *testing.T) {
 	for _, unopened := range []*sqlx.SnowflakeLease{nil, {}} {
 		_, err = unopened.Next(ctx)
 		failWith(t, err, "CreateSnowflakeLease")
-		_, err = unopened.NextWithoutWaiting(ctx)
+		_, err = unopened.NextBesideTx(ctx)
 		failWith(t, err, "CreateSnowflakeLease")
 		failWith(t, unopened.FillTx(ctx, pool, nil), "CreateSnowflakeLease")
 		if id, ok := unopened.NextOffline(); ok {

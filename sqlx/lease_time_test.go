@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"testing"
 	"time"
 
@@ -190,4 +191,26 @@ func TestIDsHaveTheProgramsTimeWhenTheDatabaseSharesItsClock(t *testing.T) {
 		}
 	}
 	t.Error("every lease made IDs that are older than the call")
+}
+
+// A span of a millisecond is renewed into the time that the last one set aside.
+func TestIDsThatWereSetAsideDoNotComeAgain(t *testing.T) {
+	database := withParameter(testdb.New(t, testdb.SQLite), "_journal_mode=MEMORY")
+	options := []sqlx.LeaseOption{sqlx.WithNodeBits(12), sqlx.WithSpan(time.Millisecond), sqlx.WithLogger(slog.New(slog.DiscardHandler))}
+	lease, ids := openLease(t, database, database.Open(t), options...), newLedger[types.Snowflake44](t)
+	for range 10 {
+		for id, ok := lease.NextOffline(); ok; id, ok = lease.NextOffline() {
+			ids.add(id)
+		}
+		ids.add(nextID(t, lease))
+	}
+}
+
+func TestAJumpOfTheWallClockPutsNoOfflineIDInTheFuture(t *testing.T) {
+	database := testdb.New(t, testdb.SQLite)
+	lease := openLease(t, database, database.Open(t), hourSpan)
+	lease.JumpWallClock(time.Minute)
+	offline, _ := lease.NextOffline()
+	checkPresent(t, "an offline ID", offline.Time())
+	checkRising(t, []types.Snowflake44{offline, nextID(t, lease)})
 }

@@ -17,9 +17,8 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 			return err
 		}
 		if !l.dialect.OneWriter {
-			stats := l.pool.Stats()
-			if r := l.startRenewal(ctx, s); stats.MaxOpenConnections == 0 || stats.InUse < stats.MaxOpenConnections {
-				r.awaitBriefly(ctx)
+			if r := l.startRenewal(ctx, s); !r.queued {
+				_ = r.await(ctx, briefly) // whatever stops it, tx can reserve for itself
 			}
 			if ids, err = l.committed.Load().fill(ctx, ids); err != nil || len(ids) == 0 {
 				return err
@@ -85,6 +84,10 @@ func (l *SnowflakeLease) pendingSpan(ctx context.Context, tx Querier) (s *span, 
 		return err
 	})
 	if err != nil {
+		return nil, err
+	}
+	// If tx rolls back after this, the node's next span ends later, so Holds cannot take it for this one.
+	if err := s.await(ctx, s.end-shortSpan); err != nil {
 		return nil, err
 	}
 	l.mu.Lock()

@@ -257,7 +257,7 @@ func TestAnIDBesideTheCallersOwnTransaction(t *testing.T) {
 			tx := beginWithoutSpan(t, lease, pool)
 			runSQL(t, tx, "UPDATE idmint_settings SET value = value")
 			for range 1000 {
-				id, err := lease.NextWithoutWaiting(t.Context())
+				id, err := lease.NextBesideTx(t.Context())
 				succeed(t, err)
 				ids.add(id)
 			}

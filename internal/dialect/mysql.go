@@ -31,6 +31,14 @@ var MySQL = &Dialect{
 	quoteMark: "`",
 }
 
+// MySQLVersion is SQL for the text that [IsVitess] reads.
+const MySQLVersion = "CONCAT(@@version, ' ', @@version_comment)"
+
+// IsVitess also looks at the comment, since Vitess can be told to give any version.
+func IsVitess(version string) bool {
+	return strings.Contains(version, "Vitess") || strings.Contains(version, "Git revision")
+}
+
 // isMySQLAbort looks for the number of ER_DATA_OUT_OF_RANGE, and for the function
 // that overflowed. The rest of the message is in the language of lc_messages.
 func isMySQLAbort(err error) bool {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
@@ -24,8 +25,8 @@ var (
 	// ErrNoFreeNode is sqlx.ErrNoFreeNode.
 	ErrNoFreeNode = errors.New("no Snowflake44 node is free")
 
-	// ErrNodesLost means that the table has been dropped or emptied.
-	ErrNodesLost = errors.New("the table " + nodesTable + " is missing or has lost its rows")
+	// ErrNodesLost means that the lease's tables have been dropped or emptied.
+	ErrNodesLost = errors.New("the table " + nodesTable + " or " + settingsTable + " is missing or has lost its rows")
 
 	// ErrLocked means that a transaction holds the write lock of a SQLite file.
 	ErrLocked = errors.New("a transaction is writing (inside one, use FillTx)")
@@ -80,6 +81,7 @@ type Nodes struct {
 	*Database
 	sql                nodeSQL
 	count, firstShared int64
+	used               atomic.Bool
 }
 
 // OpenNodes finds or creates the lease's tables.
@@ -89,26 +91,19 @@ func OpenNodes(ctx context.Context, pool *sql.DB, d *dialect.Dialect, nodeBits i
 		return nil, err
 	}
 	count := int64(1) << nodeBits
-	n := &Nodes{Database: db, sql: nodeSQLs[d], count: count, firstShared: count - max(count/16, 1)}
 	if db.Version() == 1 {
-		n.count-- // such tables have a counter for the highest node, on which installed defaults may still draw
+		count-- // such tables have a counter for the highest node, on which installed defaults may still draw
 	}
-	return n, nil
+	return &Nodes{Database: db, sql: nodeSQLs[d], count: count, firstShared: count - max(count/16, 1)}, nil
 }
 
 // IsShared reports whether a node is one of those that only have short spans.
 func (n *Nodes) IsShared(node Node) bool { return node.Number >= n.firstShared }
 
-// Now reads the database's clock, as a Unix millisecond, and says when that began by the local clock.
-// If the two agree as far as a query can tell, it is exact, so that IDs' times match the program's own.
-func (n *Nodes) Now(ctx context.Context, tx dialect.Querier) (milli int64, at time.Time, err error) {
-	asked := time.Now()
+// Now reads the database's clock, as a Unix millisecond.
+func (n *Nodes) Now(ctx context.Context, tx dialect.Querier) (milli int64, err error) {
 	err = n.Read(ctx, tx, Column{n.Traits().Now, &milli})
-	at = time.Now()
-	if age := at.Sub(time.UnixMilli(milli)); age >= 0 && age <= at.Sub(asked)+time.Millisecond {
-		at = at.Add(-age)
-	}
-	return milli, at, cmp.Or(err, checkMilli(milli))
+	return milli, cmp.Or(err, checkMilli(milli))
 }
 
 func checkMilli(milli int64) error {
@@ -126,7 +121,7 @@ func checkMilli(milli int64) error {
 func (n *Nodes) Lock(ctx context.Context, tx dialect.Querier, own Node) (row Node, err error) {
 	const singleRows = 4
 	for attempt := range singleRows {
-		number := rand.Int64N(n.firstShared)
+		number := rand.Int64N(max(n.firstShared, 1))
 		if attempt == 0 && own != (Node{}) {
 			number = own.Number
 		}
@@ -182,7 +177,12 @@ func (n *Nodes) Extend(ctx context.Context, tx dialect.Querier, row Node, until 
 
 // Commit runs work in a transaction of its own, which is on disk afterwards.
 func (n *Nodes) Commit(ctx context.Context, work func(tx dialect.Querier) error) (err error) {
-	attempt := func() error { return n.InTransaction(ctx, n.sql.isolation, work) }
+	attempt := func() error {
+		if err := n.recheckSettings(ctx); err != nil {
+			return err
+		}
+		return n.InTransaction(ctx, n.sql.isolation, work)
+	}
 	if !n.Dialect.OneWriter {
 		err = n.Retry(ctx, attempt)
 	} else if err = attempt(); n.failedAs(err, lockTimeout) { // an insert would have waited no longer
@@ -195,6 +195,21 @@ func (n *Nodes) Commit(ctx context.Context, work func(tx dialect.Querier) error)
 		return fmt.Errorf("%w: %w", ErrReadOnly, err)
 	}
 	return n.Explain(err)
+}
+
+// recheckSettings stops a running lease whose tables have been migrated, or made again with other node bits.
+// It runs outside the transaction, which with locks on two tables could deadlock with a TRUNCATE of both.
+func (n *Nodes) recheckSettings(ctx context.Context) error {
+	if !n.used.Swap(true) {
+		return nil // opening has just read them
+	}
+	var s server
+	f, table := n.feature, n.Name(settingsTable)
+	err := n.Read(ctx, nil, Column{settingIn(table, f.versionKey()), &s.schemaVersion}, Column{settingIn(table, f.settingKey()), &s.setting})
+	if err = cmp.Or(err, s.checkSettings(f)); n.IsMissing(err) || errors.Is(err, ErrNotCreated) {
+		return ErrNodesLost
+	}
+	return err
 }
 
 // InUsersTx runs work, which reserves in a user's transaction, so that a passing failure does not fail that transaction.

@@ -50,7 +50,7 @@ func (mysql) apply(ctx context.Context, db *sql.DB, plan Plan) error {
 
 func refuseVitess(ctx context.Context, q dialect.Querier) error {
 	var version string
-	if err := q.QueryRowContext(ctx, "SELECT @@version").Scan(&version); err != nil || !strings.Contains(version, "Vitess") {
+	if err := q.QueryRowContext(ctx, "SELECT "+dialect.MySQLVersion).Scan(&version); err != nil || !dialect.IsVitess(version) {
 		return err
 	}
 	return errors.New("triggers and stored functions do not work on Vitess: make and read IDs in the application")

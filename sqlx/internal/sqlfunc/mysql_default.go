@@ -19,14 +19,14 @@ func (m mysql) Default(c Column) (install, remove []string, err error) {
 	// SIGNAL cannot be prepared, so the refusal is the name of a column that does not exist.
 	refusal := m.run("IF(" + m.isSuitable(c) + ", NULL, " + m.literal("DO `"+mysqlUnsuitable+"`") + ")")
 	dropOutdated := "DROP TRIGGER IF EXISTS " + m.triggerStem(c)
-	return slices.Concat(refusal, []string{"CREATE TRIGGER IF NOT EXISTS " + m.trigger(c, ""), dropOutdated}, m.addPlaceholder(c)),
+	return slices.Concat(refusal, []string{"CREATE TRIGGER IF NOT EXISTS " + m.trigger(c, Lease{}), dropOutdated}, m.addPlaceholder(c)),
 		append(m.dropPlaceholder(c), dropOutdated, dropOutdated+mysqlTriggerVersion), nil
 }
 
 // InstallDefault drops an outdated trigger only when the new one exists, so that no insert finds none.
-func (m mysql) InstallDefault(c Column, leasePrefix string) Plan {
+func (m mysql) InstallDefault(c Column, lease Lease) Plan {
 	if c.schema == "" {
-		leasePrefix = "" // a dump that is restored under another name must use its own lease
+		lease.Prefix = "" // a dump that is restored under another name must use its own lease
 	}
 	return func(ctx context.Context, q dialect.Querier) (statements []string, err error) {
 		if err := refuseVitess(ctx, q); err != nil {
@@ -38,7 +38,7 @@ func (m mysql) InstallDefault(c Column, leasePrefix string) Plan {
 		}
 		dropCurrent, dropOutdated, err := m.findTriggers(ctx, q, c)
 		if dropCurrent == nil {
-			statements = []string{"CREATE TRIGGER " + m.trigger(c, leasePrefix)}
+			statements = []string{"CREATE TRIGGER " + m.trigger(c, lease)}
 		}
 		return slices.Concat(statements, dropOutdated, m.addPlaceholder(c)), err
 	}
@@ -64,9 +64,10 @@ func (mysql) triggerPrefix(c Column) string {
 
 func (m mysql) triggerStem(c Column) string { return objectName(m.triggerPrefix(c)+"_", c.table) }
 
-func (m mysql) trigger(c Column, leasePrefix string) string {
+func (m mysql) trigger(c Column, lease Lease) string {
 	return source(dialect.MySQL, "default", "{trigger}", c.prefix+m.triggerStem(c)+mysqlTriggerVersion, "{table}", c.quotedTable,
-		"{column}", c.quotedName, "{placeholder}", mariaDBPlaceholder, "{lease}", leasePrefix, "{lease key}", objectName("/", leasePrefix))
+		"{column}", c.quotedName, "{placeholder}", mariaDBPlaceholder, "{lease}", lease.Prefix, "{lease key}", objectName("/", lease.Prefix),
+		"{node bits}", fmt.Sprintf("NULLIF(%d, 0)", lease.NodeBits))
 }
 
 // findTriggers returns the statements that drop the column's triggers.

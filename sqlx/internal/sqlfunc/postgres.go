@@ -33,8 +33,8 @@ func (p postgres) Default(c Column) (install, remove []string, err error) {
 	return []string{p.defaultSQL("install_default", c, "")}, []string{p.defaultSQL("remove_default", c, "")}, nil
 }
 
-func (p postgres) InstallDefault(c Column, leasePrefix string) Plan {
-	return fixed(nil, p.defaultSQL("install_default", c, leasePrefix))
+func (p postgres) InstallDefault(c Column, lease Lease) Plan {
+	return fixed(nil, p.defaultSQL("install_default", c, lease.Prefix))
 }
 
 func (p postgres) RemoveDefault(c Column) Plan {

@@ -30,12 +30,18 @@ type Backend interface {
 	apply(ctx context.Context, db *sql.DB, plan Plan) error
 
 	InstallFunctions() Plan
-	InstallDefault(c Column, leasePrefix string) Plan // the prefix qualifies the names of the lease's tables
+	InstallDefault(c Column, lease Lease) Plan
 	RemoveDefault(c Column) Plan
 	alterCheck(c Column, change checkChange) Plan
 
 	// constraints returns text that has the table's CHECK constraints as CREATE TABLE writes them.
 	constraints(ctx context.Context, q dialect.Querier, c Column) (string, error)
+}
+
+// Lease is what a default knows of the lease whose nodes it uses.
+type Lease struct {
+	Prefix   string // qualifies the names of its tables
+	NodeBits int    // apply if its settings are emptied; zero if unknown
 }
 
 // Plan reads a database, and returns the statements that make a change there.
@@ -47,6 +53,9 @@ func fixed(err error, statements ...string) Plan {
 
 // Apply plans once with no lock, so that having nothing to do blocks no one and needs no privilege.
 func Apply(ctx context.Context, b Backend, db *sql.DB, plan Plan) error {
+	if db == nil {
+		return errors.New("the *sql.DB is nil")
+	}
 	if statements, err := plan(ctx, db); err != nil || statements == nil {
 		return err
 	}

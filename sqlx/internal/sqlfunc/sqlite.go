@@ -46,8 +46,8 @@ func (sqlite) Default(Column) (install, remove []string, err error) {
 	return nil, nil, errSQLiteDefault
 }
 
-func (sqlite) InstallDefault(Column, string) Plan { return fixed(errSQLiteDefault) }
-func (sqlite) RemoveDefault(Column) Plan          { return fixed(nil) }
+func (sqlite) InstallDefault(Column, Lease) Plan { return fixed(errSQLiteDefault) }
+func (sqlite) RemoveDefault(Column) Plan         { return fixed(nil) }
 
 func sqliteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 

@@ -19,14 +19,15 @@ BEGIN
         DECLARE present bigint DEFAULT (began + TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6))) DIV 1000;
         DECLARE made_milli bigint DEFAULT (made >> 19) - 2208988800000;
         DECLARE first_node bigint DEFAULT COALESCE(@idmint_node, FLOOR(RAND() * 1e9));
-        DECLARE node_count, per_milli, first_count, candidate, taken_until bigint;
+        DECLARE node_bits, schema_version, node_count, per_milli, first_count, candidate, taken_until bigint;
         DECLARE lock_name varchar(64);
         DECLARE attempts integer DEFAULT 0;
 
+        SELECT MAX(IF(name = 'snowflake.node_bits', value, NULL)), MAX(IF(name = 'snowflake.schema_version', value, NULL))
+        INTO node_bits, schema_version FROM {lease}idmint_settings WHERE name IN ('snowflake.node_bits', 'snowflake.schema_version');
+        SET node_bits = COALESCE(node_bits, {node bits}), per_milli = 1 << (19 - node_bits);
         -- Tables of schema version 1 leave the highest node to their counter.
-        SELECT 1 << (19 - bits.value), (1 << bits.value) - (version.value = 1) INTO per_milli, node_count
-        FROM {lease}idmint_settings AS bits, {lease}idmint_settings AS version
-        WHERE bits.name = 'snowflake.node_bits' AND version.name = 'snowflake.schema_version';
+        SET node_count = (1 << node_bits) - (COALESCE(schema_version, 1) = 1);
         IF per_milli IS NULL THEN
           SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'idmint: the tables of the Snowflake44 lease have no settings';
         ELSEIF @@log_bin AND @@binlog_format = 'STATEMENT' THEN
@@ -64,7 +65,10 @@ BEGIN
           -- The row may have changed since the transaction's snapshot, which must not fail the insert.
           /*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */
           SELECT MAX(reserved_until) INTO taken_until FROM {lease}idmint_snowflake_nodes WHERE node = candidate FOR UPDATE;
-          IF taken_until <= milli THEN
+          IF taken_until IS NULL THEN -- a test suite has emptied every table
+            INSERT IGNORE INTO {lease}idmint_snowflake_nodes VALUES (candidate, 0);
+            SET attempts = attempts - 1;
+          ELSEIF taken_until <= milli THEN
             /*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */
             UPDATE {lease}idmint_snowflake_nodes SET reserved_until = milli + 1 WHERE node = candidate;
             LEAVE search;

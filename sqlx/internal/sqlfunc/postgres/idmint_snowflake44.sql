@@ -19,7 +19,8 @@ BEGIN
   END IF;
 
   IF own_node IS NULL OR greatest(micros / 1000, (made + 1) >> count_bits) >= span_end THEN
-    span_end := greatest(micros / 1000, (made + 1) >> count_bits) + 100;
+    -- This ends later than any span that a lease has rolled back, so that lease cannot take it for its own.
+    span_end := greatest(micros / 1000, (made + 1) >> count_bits) + 101;
     IF holder = txid_current() THEN -- it holds the row, so a long statement needs no subtransactions
       UPDATE {home}.idmint_snowflake_nodes SET reserved_until = span_end WHERE node = own_node AND reserved_until = span[3] RETURNING node INTO taken;
     END IF;
@@ -37,7 +38,7 @@ BEGIN
       ELSIF attempt > 8 THEN
         PERFORM pg_sleep(0.01);
         micros := date_part('epoch', clock_timestamp()) * 1000000;
-        span_end := greatest(span_end, micros / 1000 + 100);
+        span_end := greatest(span_end, micros / 1000 + 101);
       END IF;
       -- The first attempts read one row each, since serializable transactions that read each other's rows fail.
       -- They avoid the shared nodes, so that some are left if a wrong clock has reserved the others for long.
