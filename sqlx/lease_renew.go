@@ -90,7 +90,7 @@ func (l *SnowflakeLease) nextAfterRenewal(ctx context.Context, ended *span) (id 
 		}
 		switch s := l.committed.Load(); {
 		case s != ended:
-			// However long reserving took, so that a slow database and a short span still make progress.
+			// However late this goroutine wakes, so that a short span still makes progress.
 			if id, _ = s.issue(min(s.now(), s.end-1)); id == 0 {
 				id, err = s.next(ctx)
 			}
@@ -141,6 +141,9 @@ func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) e
 	})
 	if err != nil {
 		return err
+	}
+	if s.now() >= s.end { // committing took longer than the span, and its time is the lease's all the same
+		s.setClock(time.Now())
 	}
 	if err := s.await(ctx, s.start); err != nil {
 		return err
@@ -198,7 +201,8 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	if nodes.IsShared(row) {
 		length, spare = min(length, shortSpan), min(spare, shortSpan)
 	}
-	s := &span{start: max(now, earliest, lastMilli-maxLead) + 1, cursor: cursor, monotonic: readAt, wall: readAt.Round(0)}
+	s := &span{start: max(now, earliest, lastMilli-maxLead) + 1, cursor: cursor}
+	s.setClock(readAt)
 	s.end = max(s.start, lastMilli+1) + length
 	s.row = reserve.Node{Number: row.Number, Until: max(s.end+spare, row.Until)}
 	return s, nodes.Extend(ctx, tx, row, s.row.Until)

@@ -54,7 +54,7 @@ func (c *cursor) raise(id int64) {
 
 // span is a node's milliseconds from start up to, and not including, end. Once committed they
 // are this lease's for ever, so a process that is paused and uses them late does no harm.
-// A span never changes, and a nil span has ended.
+// A span that is in use never changes, and a nil span has ended.
 type span struct {
 	row        reserve.Node // as this span left it
 	start, end int64
@@ -63,6 +63,8 @@ type span struct {
 	// When the database's clock reached start-1, by each of the local clocks.
 	monotonic, wall time.Time
 }
+
+func (s *span) setClock(at time.Time) { s.monotonic, s.wall = at, at.Round(0) }
 
 func (s *span) now() int64 { return s.start - 1 + time.Since(s.monotonic).Milliseconds() }
 

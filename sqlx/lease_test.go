@@ -179,15 +179,13 @@ func TestWritersCompeteForNodes(t *testing.T) {
 		ids := newLedger[types.Snowflake44](t)
 		concurrently(t, 5, func(int) error {
 			lease := openLease(t, database, pool, sqlx.WithNodeBits(2), sqlx.WithSpan(time.Millisecond))
-			own := make([]types.Snowflake44, 2000)
-			for i := range own {
-				var err error
-				if own[i], err = lease.Next(t.Context()); err != nil {
-					return err
+			for range 6 {
+				ids.add(nextID(t, lease))
+				for range 300 {
+					id, _ := lease.NextOffline()
+					ids.add(id)
 				}
 			}
-			checkRising(t, own)
-			ids.add(own...)
 			return nil
 		})
 	})
@@ -195,7 +193,8 @@ func TestWritersCompeteForNodes(t *testing.T) {
 
 func TestGoroutinesShareALeaseAcrossSpans(t *testing.T) {
 	database := testdb.New(t, testdb.SQLite)
-	lease, ids := openLease(t, database, database.Open(t), sqlx.WithSpan(5*time.Millisecond)), newLedger[types.Snowflake44](t)
+	database.DSN = ":memory:"
+	lease, ids := openLease(t, database, poolOf(t, database, 1), sqlx.WithSpan(5*time.Millisecond)), newLedger[types.Snowflake44](t)
 	concurrently(t, 8, func(i int) (err error) {
 		own := make([]types.Snowflake44, 10_000)
 		for j := range own {

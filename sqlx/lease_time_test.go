@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"log/slog"
 	"testing"
 	"time"
 
@@ -195,9 +194,10 @@ func TestIDsHaveTheProgramsTimeWhenTheDatabaseSharesItsClock(t *testing.T) {
 
 // A span of a millisecond is renewed into the time that the last one set aside.
 func TestIDsThatWereSetAsideDoNotComeAgain(t *testing.T) {
-	database := withParameter(testdb.New(t, testdb.SQLite), "_journal_mode=MEMORY")
-	options := []sqlx.LeaseOption{sqlx.WithNodeBits(12), sqlx.WithSpan(time.Millisecond), sqlx.WithLogger(slog.New(slog.DiscardHandler))}
-	lease, ids := openLease(t, database, database.Open(t), options...), newLedger[types.Snowflake44](t)
+	database := testdb.New(t, testdb.SQLite)
+	database.DSN = ":memory:"
+	lease := openLease(t, database, poolOf(t, database, 1), sqlx.WithNodeBits(12), sqlx.WithSpan(time.Millisecond))
+	ids := newLedger[types.Snowflake44](t)
 	for range 10 {
 		for id, ok := lease.NextOffline(); ok; id, ok = lease.NextOffline() {
 			ids.add(id)

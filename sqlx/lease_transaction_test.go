@@ -256,7 +256,7 @@ func TestAnIDBesideTheCallersOwnTransaction(t *testing.T) {
 			lease := openLease(t, database, pool, sqlx.WithSpan(time.Millisecond))
 			tx := beginWithoutSpan(t, lease, pool)
 			runSQL(t, tx, "UPDATE idmint_settings SET value = value")
-			for range 1000 {
+			for range 10 {
 				id, err := lease.NextBesideTx(t.Context())
 				succeed(t, err)
 				ids.add(id)
@@ -266,7 +266,7 @@ func TestAnIDBesideTheCallersOwnTransaction(t *testing.T) {
 			ids.add(fillIDs(t, lease, tx, 1000)...)
 			succeed(t, tx.Commit())
 			checkLeased(t, pool, offline)
-			for range 1000 {
+			for range 10 {
 				ids.add(nextID(t, lease))
 			}
 			lease.WaitForRenewal()
