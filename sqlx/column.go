@@ -13,7 +13,8 @@ import (
 // For a RONUUID, typed or not, it is uuid on PostgreSQL, char(36) on MySQL and MariaDB,
 // and text on SQLite. It is varchar(53) for a [types.OneOf], and bigint for the rest.
 //
-// Declare a key NOT NULL as well: SQLite accepts NULL in such a primary key.
+// Declare a key NOT NULL as well: SQLite accepts NULL in such a primary key. In a MySQL table
+// whose collation is Danish, add CHARACTER SET ascii to char(36), which then sorts as IDs do.
 func ColumnType[T types.AnyID](d Dialect) (string, error) {
 	facts, err := d.facts()
 	if err := errors.Join(err, checkIDType[T]()); err != nil {
@@ -31,7 +32,7 @@ func checkIDType[T types.AnyID]() error {
 }
 
 // Array makes ids one PostgreSQL array argument, as in "WHERE id = ANY($1)". Unlike
-// a plain slice, it works under both the extended and the simple protocol.
+// a plain slice, it works under both the extended and the simple protocol, and so behind PgBouncer.
 //
 // A nil slice is an empty array, never NULL. An invalid ID fails the query with
 // a [*types.Error].

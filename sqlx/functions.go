@@ -15,7 +15,7 @@ import (
 //	fn_DecodeToken(bigint)          the text of a Token, or of an enum member's Token
 //	fn_EncodeToken(text)            the integer of a Token
 //	fn_DecodeExtendedToken(bigint)  the text of an ExtendedToken
-//	fn_Snowflake44Time(bigint)      the time of a Snowflake44
+//	fn_Snowflake44Time(bigint)      the time of a Snowflake44: a timestamptz, or a datetime(3) or text in UTC
 //	fn_SuidText(bigint)             the text of a Suid
 //	fn_RONText(uuid or dashed hex)  the text of a RONUUID
 //
@@ -51,7 +51,8 @@ func FunctionsScript(d Dialect) (string, error) {
 // migration tool to send through a driver, one at a time and in order. They leave
 // nothing behind in the session, so they need not share a connection.
 //
-// On MySQL they take no lock, so only one process may run them at a time.
+// On MySQL they take no lock, so only one process may run them at a time. They do not
+// parse in MariaDB's ORACLE mode.
 func FunctionsStatements(d Dialect) ([]string, error) {
 	statements, _, err := functionsSQL(d)
 	return statements, err
@@ -84,7 +85,7 @@ func RegisterFunctions(conn FunctionRegistrar) error {
 }
 
 // RegisterScalarFunctions is [RegisterFunctions] for modernc.org/sqlite and
-// github.com/glebarez/go-sqlite. Call it once, before opening a database:
+// github.com/glebarez/go-sqlite, which cuts text short at a NUL. Call it once, before opening a database:
 //
 //	err := sqlx.RegisterScalarFunctions(sqlite.RegisterDeterministicScalarFunction)
 func RegisterScalarFunctions[Context any](

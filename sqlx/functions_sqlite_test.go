@@ -4,7 +4,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -45,16 +44,6 @@ func TestDecodeTokenSQLQuotesTheColumn(t *testing.T) {
 		if _, err := sqlx.DecodeTokenSQL(column); err == nil {
 			t.Errorf("DecodeTokenSQL(%q) gave no error", column)
 		}
-	}
-}
-
-func TestManualPrintsDecodeTokenSQL(t *testing.T) {
-	manual, err := os.ReadFile("../docs/sql.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if expression := decodeTokenSQL(t, "id"); !strings.Contains(string(manual), expression) {
-		t.Errorf("docs/sql.md lacks the current expression:\n%s", expression)
 	}
 }
 

@@ -144,7 +144,8 @@ func (l *SnowflakeLease) NextOffline() (types.Snowflake44, bool) {
 //
 // It draws on a committed span if it has one, or if a server's pool has a spare
 // connection. Otherwise it reserves a short span of a free node in tx, which no other
-// writer waits for.
+// lease waits for. A rollback gives that span up, and its IDs stay unique only if the
+// database's clock is not put back, so take new ones for a retry.
 func (l *SnowflakeLease) FillTx(ctx context.Context, tx Querier, ids []types.Snowflake44) error {
 	clear(ids)
 	switch {
