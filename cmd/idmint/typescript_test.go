@@ -132,7 +132,7 @@ func textsToGuard(t *testing.T) (texts []string) {
 	return texts
 }
 
-func TestTypeScriptRunsNoneOfThePackage(t *testing.T) {
+func TestTypeScriptNeitherRunsNorCompilesThePackage(t *testing.T) {
 	wantContains(t, idmint("typescript", "./testdata/secret").output(t), "export function isOrderID(")
 }
 
@@ -145,6 +145,8 @@ func TestTheExamplesTypeScriptIsCurrent(t *testing.T) {
 func TestTypeScriptRefusals(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"./testdata/computed": "computed.User must only return a constant",
+		"./testdata/invalid":  "ID comes from a package that does not compile",
+		"./testdata/newer":    "undefined: OfTheFuture",
 		"./testdata/missing":  "missing",
 		"../../tests/testids": `BadPrefixID: the IDPrefix of`,
 		"unicode/...":         "names 3 packages: give one",

@@ -20,19 +20,19 @@ const typesPackage = "github.com/idmint/idmint/types"
 type source map[*types.Package]*packages.Package
 
 func load(pattern string) (*packages.Package, source, error) {
-	roots, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule}, pattern)
+	roots, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax}, pattern)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(roots) != 1 {
 		return nil, nil, fmt.Errorf("%s names %d packages: give one, such as ./ids", pattern, len(roots))
 	}
+	// An import's errors do not count: it may need a newer Go than this command was built with.
+	if len(roots[0].Errors) > 0 {
+		return nil, nil, roots[0].Errors[0]
+	}
 	all := source{}
 	for pkg := range packages.Postorder(roots) {
-		// The standard library may be of a newer Go than the type checker that this command was built with.
-		if len(pkg.Errors) > 0 && (pkg.Module != nil || pkg == roots[0]) {
-			return nil, nil, pkg.Errors[0]
-		}
 		all[pkg.Types] = pkg
 	}
 	return roots[0], all, nil
@@ -114,6 +114,9 @@ func (s source) idTypesOf(set types.Type) (ids []*types.Named, _ error) {
 // resultOf returns the expression that a method returns, or nil if it does anything else.
 func (s source) resultOf(receiver types.Type, name string) (ast.Expr, *types.Info) {
 	method, _, _ := types.LookupFieldOrMethod(receiver, true, nil, name)
+	if method == nil {
+		return nil, nil
+	}
 	pkg := s[method.Pkg()]
 	for _, file := range pkg.Syntax {
 		for _, declaration := range file.Decls {

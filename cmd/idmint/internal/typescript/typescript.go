@@ -27,7 +27,11 @@ func Module(pattern string) (string, error) {
 	}
 	m := module{source: all}
 	for _, name := range pkg.Types.Scope().Names() {
-		if object, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName); ok && object.Exported() && isID(object.Type()) {
+		switch object, isType := pkg.Types.Scope().Lookup(name).(*types.TypeName); {
+		case !isType || !object.Exported():
+		case types.Unalias(object.Type()) == types.Typ[types.Invalid]:
+			return "", fmt.Errorf("%s comes from a package that does not compile", name)
+		case isID(object.Type()):
 			m.aliases = append(m.aliases, object)
 		}
 	}

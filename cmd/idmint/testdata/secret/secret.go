@@ -4,6 +4,7 @@ package secret
 import (
 	"os"
 
+	_ "github.com/idmint/idmint/cmd/idmint/testdata/newer"
 	"github.com/idmint/idmint/types"
 )
 
