@@ -140,13 +140,23 @@ func (e *Enum) checkReplaceable(name string) error {
 		return fmt.Errorf("%s holds the enum %s: delete the file if %s replaces that type", name, old.Type, e.Type)
 	}
 	for _, was := range old.Members {
-		kept := slices.ContainsFunc(e.Members, func(m Member) bool { return m.Token == was.Token })
-		for _, m := range e.Members {
-			respelt := !kept && strings.EqualFold(m.GoName, was.GoName)
-			if m.Token != was.Token && (respelt || m.Text == was.Text) {
-				return fmt.Errorf("%s is stored as %v, and %v would be stored as %v: write %s=%[2]v to keep the rows, or delete %[6]s if there are none",
-					was.Text, was.Token, m, m.Token, m.Text, name)
-			}
+		if err := e.checkRowsOf(was); err != nil {
+			return fmt.Errorf("%s is stored as %v, and %w, or delete %s if there are no rows", was.Text, was.Token, err, name)
+		}
+	}
+	return nil
+}
+
+// checkRowsOf refuses a change by which an earlier member would lose its rows, or give them to another by chance.
+func (e *Enum) checkRowsOf(was Member) error {
+	kept := slices.ContainsFunc(e.Members, func(m Member) bool { return m.Token == was.Token })
+	for _, m := range e.Members {
+		sameWords := strings.EqualFold(m.GoName, was.GoName)
+		switch {
+		case m.Token != was.Token && (m.Text == was.Text || sameWords && !kept):
+			return fmt.Errorf("%v would be stored as %v: write %s=%v to keep its rows", m, m.Token, m.Text, was.Token)
+		case m.Token == was.Token && !sameWords && m.shortened:
+			return fmt.Errorf("%v would take over its rows: write %[1]v=%v if it should, name another Token if not", m, m.Token)
 		}
 	}
 	return nil

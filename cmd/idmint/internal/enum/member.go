@@ -19,7 +19,8 @@ type Member struct {
 	GoName string // the end of its constant's name
 	Token  types.Token
 
-	argument string
+	argument  string
+	shortened bool // its Token is only the first letters of its text
 }
 
 // String returns the member as the command line gives it.
@@ -46,6 +47,7 @@ func parseMember(argument string) (Member, error) {
 		tokenName = m.GoName
 		if letters := []rune(m.GoName); !isTokenName(tokenName) && !strings.ContainsFunc(text, unicode.IsDigit) {
 			tokenName = capitalize(string(letters[:min(len(letters), types.TokenPlaces)]))
+			m.shortened = len(letters) > types.TokenPlaces
 		}
 	}
 	var err error
