@@ -2,13 +2,12 @@
 package orders
 
 import (
-	"slices"
-
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/examples/api/accounts"
 	"github.com/idmint/idmint/examples/api/audit"
 	"github.com/idmint/idmint/examples/api/ids"
+	"github.com/idmint/idmint/gormplugin"
 )
 
 // Product is something to order.
@@ -60,7 +59,6 @@ func SetStatus(db *gorm.DB, id ids.OrderID, status ids.Status) (order Order, err
 
 // Of returns a user's orders, in the order in which the statuses are declared.
 func Of(db *gorm.DB, user ids.UserID) (all []Order, err error) {
-	err = db.Where("user_id", user).Find(&all).Error
-	slices.SortFunc(all, func(a, b Order) int { return a.Status.Compare(b.Status) })
+	err = db.Where("user_id", user).Scopes(gormplugin.OrderByEnum[ids.Status]("status", false)).Find(&all).Error
 	return all, err
 }
