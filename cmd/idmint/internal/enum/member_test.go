@@ -4,6 +4,9 @@ import (
 	"go/token"
 	"strings"
 	"testing"
+	"unicode"
+
+	"github.com/idmint/idmint/types"
 )
 
 // Databases hold these Tokens, so no row of this table may change.
@@ -38,7 +41,30 @@ func TestSpellings(t *testing.T) {
 	}
 }
 
-// A member that is accepted is safe in Go source, and the file's header gives it back.
+// plainToken derives a member's Token a letter at a time. It is zero if the text needs one named.
+func plainToken(text string) types.Token {
+	var pascal, oneCapital []rune
+	previous := '_'
+	for _, c := range text {
+		if c != '_' && c != '-' {
+			oneCapital = append(oneCapital, unicode.ToLower(c))
+			pascal = append(pascal, unicode.ToLower(c))
+			if previous == '_' || previous == '-' || unicode.IsLower(previous) && unicode.IsUpper(c) {
+				pascal[len(pascal)-1] = unicode.ToUpper(unicode.ToLower(c))
+			}
+		}
+		previous = c
+	}
+	oneCapital[0] = pascal[0]
+	for _, name := range []string{text, string(pascal), string(oneCapital[:min(len(oneCapital), 12)])} {
+		if stored, err := types.ParseToken(name); err == nil && token.IsExported(name) && !strings.Contains(name, "_") {
+			return stored
+		}
+	}
+	return 0
+}
+
+// A member that is accepted has the Token of the plain rules, is safe in Go source, and the file's header gives it back.
 func FuzzMember(f *testing.F) {
 	for _, spelling := range spellings {
 		f.Add(spelling.argument)
@@ -47,6 +73,9 @@ func FuzzMember(f *testing.F) {
 		m, err := parseMember(argument)
 		if err != nil {
 			return
+		}
+		if want := plainToken(m.Text); m.String() == m.Text && m.Token != want {
+			t.Errorf("%q is stored as %v, want %v", argument, m.Token, want)
 		}
 		again, err := parseMember(m.String())
 		if err != nil || again != m || !token.IsIdentifier("Status"+m.GoName) || m.Token <= 0 || strings.ContainsAny(m.String(), "\"\\ \r\n") {
