@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -103,17 +102,18 @@ func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, er
 }
 
 func readSecrets(fileName string) (*masking.Secrets, error) {
-	source, text := secretVariable, os.Getenv(secretVariable)
+	source, in := secretVariable, io.Reader(strings.NewReader(os.Getenv(secretVariable)))
 	if fileName != "" {
-		data, err := os.ReadFile(fileName)
-		if withName := new(fs.PathError); errors.As(err, &withName) {
-			return nil, fmt.Errorf("--secret-file: %w", withName.Err) // the name may be the secret itself
+		file, err := os.Open(fileName)
+		if err != nil {
+			return nil, fmt.Errorf("--secret-file: %w", errors.Unwrap(err)) // without the name, which may be the secret itself
 		}
-		source, text = "--secret-file", string(data)
-	} else if text == "" {
+		defer file.Close()
+		source, in = "--secret-file", file
+	} else if os.Getenv(secretVariable) == "" {
 		return nil, errors.New("no secret: set " + secretVariable + ", or give --secret-file")
 	}
-	mask, err := secrets.Read(strings.NewReader(text))
+	mask, err := secrets.Read(in)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}

@@ -34,6 +34,7 @@ func TestNothingInAnExportPassesForAnID(t *testing.T) {
 		{"suid", "order_id\n1z4\n", 0, "1z4", "note: line 1 is a heading"},
 		{"suid", "\"Order ID\"\n1z4\n", 0, "1z4", "note: line 1 is a heading"},
 		{"ron", "orderId\n1+a\n", 0, "1+a", "note: line 1 is a heading"},
+		{"suid", "key\n1z4\nkey\n", 0, "1z4 key", "note: line 1 is a heading"},
 		{"snowflake44", "ID\n7\n", 0, "7", "note: line 1 is a heading"},
 		{"suid", "1z4\nNULL\n\\N\n1z8\n", 0, "1z4 1z8", "note: line 2 is NULL, and is skipped"},
 		{"token", "Open\nNULL\n", 0, "Open", "note: line 2 is NULL"},

@@ -15,7 +15,7 @@ import (
 // Most formats would read these as IDs, though an export means something else by them.
 var (
 	heading      = regexp.MustCompile(`^([A-Za-z_ .]+[_ .])?(?i:id)$`)
-	camelHeading = regexp.MustCompile(`^[A-Za-z]*[a-z]I[dD]$`)
+	firstHeading = regexp.MustCompile(`^([A-Za-z]*[a-z]I[dD]|[su]uid|key|pk|ref|name|code|slug|status|subject)$`) // an ID further down
 	word         = regexp.MustCompile(`^[A-Za-z]+$`)
 	title        = regexp.MustCompile(`^[A-Z][a-z]+$`)
 	exponent     = regexp.MustCompile(`^[1-9]([.,]\d+)?E\+1[1-8]$`) // a spreadsheet's form for 12 to 19 digits
@@ -73,7 +73,7 @@ func (l *list) showHeld() {
 			l.report("note: line %d is NULL, and is skipped", line.Number)
 		case text == "" && !l.kind.Format.Chosen:
 			l.report("note: line %d is an unset ID, and is skipped", line.Number)
-		case l.shown == 0 && (heading.MatchString(text) || camelHeading.MatchString(text)):
+		case l.shown == 0 && (heading.MatchString(text) || firstHeading.MatchString(text)):
 			l.report("note: line %d is a heading, and is skipped", line.Number)
 		default:
 			row, err := l.readLine(line.Text)
