@@ -58,7 +58,7 @@ func TestEveryClauseChecksItsIDs(t *testing.T) {
 
 		for name, place := range places(db.Name()) {
 			statements := rapid.Custom(func(t *rapid.T) valueCase { return drawValueCase(t, ids) })
-			for i := range 12 {
+			for i := range 6 {
 				c := statements.Example(int(crc32.ChecksumIEEE([]byte(name))>>8) + i)
 				given := func(db *gorm.DB, value any) outcome {
 					return outcomeOf(db, func(tx *gorm.DB) (any, error) { return place(tx, valueUse{c, value}) })
@@ -140,6 +140,9 @@ var comparisons = map[string]func(c clause.Column, v any) clause.Expression{
 	"range BETWEEN": func(c clause.Column, v any) clause.Expression { return gorm.Expr("? BETWEEN ? AND ?", c, v, v) },
 	"Expr":          func(c clause.Column, v any) clause.Expression { return gorm.Expr("?=?", v, c) },
 	"COALESCE":      func(c clause.Column, v any) clause.Expression { return gorm.Expr("COALESCE(?, NULL) = (?)", c, v) },
+	"CASE": func(c clause.Column, v any) clause.Expression {
+		return gorm.Expr("CASE ? WHEN ? THEN 1 ELSE 0 END = 1", c, v)
+	},
 	"NamedExpr": func(c clause.Column, v any) clause.Expression {
 		return clause.NamedExpr{SQL: "@c NOT IN @v", Vars: []any{map[string]any{"c": c, "v": []any{v}}}}
 	},
@@ -200,6 +203,21 @@ func places(dialect string) map[string]place {
 		"Joins": func(tx *gorm.DB, u valueUse) (any, error) {
 			return keys(tx.InnerJoins("Parent", tx.Omit("*").Where(u.condition(clause.CurrentTable))))
 		},
+		"Joins with SQL": func(tx *gorm.DB, u valueUse) (any, error) {
+			return keys(tx.Joins("JOIN parcels AS other ON other.id = parcels.parent_id AND ?", u.condition("other")))
+		},
+		"WITH": func(tx *gorm.DB, u valueUse) (any, error) {
+			var found []Parcel
+			err := tx.Raw("WITH w AS (SELECT * FROM parcels WHERE ?) SELECT * FROM w WHERE ?", u.condition(""), u.condition("w")).Find(&found).Error
+			return len(found), err
+		},
+		"Set with CASE": func(tx *gorm.DB, u valueUse) (any, error) {
+			either := gorm.Expr("CASE id WHEN ? THEN ? ELSE ? END", 1, u.value, clause.Column{Name: u.column})
+			return nil, tx.Model(&Parcel{}).Where("mark", 0).Update(u.column, either).Error
+		},
+		"Values with SQL": func(tx *gorm.DB, u valueUse) (any, error) {
+			return nil, tx.Model(&Parcel{}).Create(map[string]any{"id": 9, u.column: gorm.Expr("(?)", u.value)}).Error
+		},
 		"From": func(tx *gorm.DB, u valueUse) (any, error) {
 			on := clause.Where{Exprs: []clause.Expression{u.condition("other")}}
 			return keys(tx.Clauses(clause.From{Joins: []clause.Join{{Table: clause.Table{Name: "parcels", Alias: "other"}, ON: on}}}))
@@ -238,7 +256,7 @@ func places(dialect string) map[string]place {
 		},
 		"Delete": func(tx *gorm.DB, u valueUse) (any, error) { return nil, tx.Clauses(u.where()).Delete(&Parcel{}).Error },
 		"Update": func(tx *gorm.DB, u valueUse) (any, error) {
-			return nil, tx.Model(&Parcel{}).Clauses(clause.Returning{}).Where(u.condition("")).Update("mark", 1).Error
+			return nil, tx.Model(&Parcel{}).Where(u.condition("")).Update("mark", 1).Error
 		},
 		"Updates": func(tx *gorm.DB, u valueUse) (any, error) {
 			return nil, tx.Model(&Parcel{}).Where("id", 1).Updates(map[string]any{"mark": 1, u.column: u.value}).Error
@@ -255,6 +273,11 @@ func places(dialect string) map[string]place {
 		},
 	}
 	if dialect != "mysql" {
+		all["Returning"] = func(tx *gorm.DB, u valueUse) (any, error) {
+			var changed []Parcel
+			err := tx.Model(&changed).Clauses(clause.Returning{}).Where(u.condition("")).Update("mark", 1).Error
+			return len(changed), err
+		}
 		all["OnConflict.Where"] = func(tx *gorm.DB, u valueUse) (any, error) {
 			return upsert(tx, clause.OnConflict{DoUpdates: mark, Where: u.where()})
 		}

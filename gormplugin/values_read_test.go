@@ -74,6 +74,10 @@ func TestStoredValueIsNotReadAsText(t *testing.T) {
 			wantErrorText(t, err, "would misread")
 		}
 		equal(t, "summaries", len(summaries), 0)
+
+		for _, dest := range []any{&struct{ ID uint }{}, &[]struct{ ID types.Snowflake44 }{}, &struct{ Refund sql.NullInt64 }{}} {
+			wantErrorText(t, sales.Find(dest).Error, "would show its stored integer")
+		}
 	})
 }
 
@@ -87,10 +91,11 @@ func TestOtherReadsAreNotRefused(t *testing.T) {
 			Event   types.RONUUID
 			Status  int64
 			Subject string `idmint:"-"`
+			Refund  int64  `json:"-"`
 		}
 		var typed Typed
 		check(t, sales.Take(&typed).Error)
-		equal(t, "the struct", typed, Typed{sale.ID, storedAs[types.Masked[testids.User]](t, int64(sale.BuyerID)), sale.Event.Untyped(), int64(sale.Status), "ord_4242424242"})
+		equal(t, "the struct", typed, Typed{sale.ID, storedAs[types.Masked[testids.User]](t, int64(sale.BuyerID)), sale.Event.Untyped(), int64(sale.Status), "ord_4242424242", 0})
 
 		for want, query := range map[string]*gorm.DB{
 			"first":      sales.Select("note AS id"),
@@ -113,5 +118,15 @@ func TestOtherReadsAreNotRefused(t *testing.T) {
 		var texts struct{ ID, Plain string }
 		check(t, plain.Take(&texts).Error)
 		equal(t, "rows found by texts that are also the stored forms", count(t, plain.Where("id", texts.ID).Where("plain", texts.Plain)), 1)
+	})
+}
+
+func TestEnumOverAColumnOfOtherNumbersIsAnError(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Sticker{})
+		check(t, db.Exec("INSERT INTO stickers (id, status) VALUES (1, 1), (2, 2), (3, 3)").Error)
+		for _, dest := range []any{&Sticker{}, &[]Sticker{}, &[]struct{ Status *testids.Status }{}, &[]map[string]any{}, &[]testids.Status{}} {
+			wantErrorIs(t, db.Model(&Sticker{}).Select("status").Find(dest).Error, types.ErrRange)
+		}
 	})
 }

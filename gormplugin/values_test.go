@@ -207,7 +207,7 @@ func TestValueThatWouldBecomeAnotherIDIsRefused(t *testing.T) {
 	for column, refused := range map[string][]any{
 		"status": {"42", 42, uint(42), 3.0, true, testids.UserID(7), types.Suid(7)},
 		"owner":  {"7", "usr_0", -1, 7.0, sql.NullString{String: "team_7", Valid: true}, []byte("usr_7"), time.Now(), testids.BareID(7), testids.StatusOpen, sql.Null[testids.TeamID]{V: 7, Valid: true}},
-		"public": {"7", 7, json.Number("7"), 7.0, 2.1e18, "", testids.OrderID("ord_7"), false, testids.UserID(7)},
+		"public": {"7", 7, []byte("7"), json.Number("7"), 7.0, 2.1e18, "", testids.OrderID("ord_7"), false, testids.UserID(7)},
 		"link":   {"123", types.Snowflake44(7)},
 		"plain":  {2.1e18, 1.5, float32(1 << 25), true, testids.LinkID(7)},
 	} {
@@ -505,6 +505,10 @@ func TestDefaultsOfIDsThatAreStrings(t *testing.T) {
 		check(t, db.Create(&row).Error)
 		equal(t, "the struct", row, Defaults{ID: row.ID, Order: order, Subject: subjectOf(t, order)})
 		wantStored(t, db, row)
+
+		onKey := clause.OnConflict{Columns: []clause.Column{{Name: "id"}}, DoUpdates: clause.Assignments(map[string]any{"order": order.String()})}
+		check(t, db.Clauses(onKey).Create(&Defaults{ID: row.ID}).Error)
+		wantStored(t, db, row)
 	})
 }
 
@@ -538,6 +542,25 @@ func TestUpdateOfAManyToManyRelation(t *testing.T) {
 		wantStored(t, db, buyer.Labels[0])
 		check(t, update("status", testids.StatusClosed))
 		wantStored(t, db, Sticker{ID: buyer.Labels[0].ID, Status: testids.StatusClosed})
+	})
+}
+
+func TestInsertWithoutTheModelIsChecked(t *testing.T) {
+	type Row struct {
+		ID     int64
+		Status string
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := migrated(t, database, &Sticker{})
+		for _, err := range []error{
+			db.Exec("INSERT INTO stickers (id, status) VALUES (?, ?), (?, ?)", 1, testids.StatusOpen, 2, "Open").Error,
+			db.Table("stickers").Create(map[string]any{"id": 1, "status": "Open"}).Error,
+			db.Table("stickers").Create(&Row{1, "Open"}).Error,
+		} {
+			wantErrorText(t, err, "does not name this model")
+		}
+		check(t, db.Table("stickers").Create(map[string]any{"id": "1", "status": testids.StatusOpen}).Error)
+		wantStored(t, db, Sticker{ID: 1, Status: testids.StatusOpen})
 	})
 }
 
@@ -592,6 +615,7 @@ func TestRangeOfAnEnumIsRefused(t *testing.T) {
 	} {
 		wantErrorText(t, query.Find(&[]Sale{}).Error, "declared order")
 	}
+	equal(t, "rows with any status", count(t, db.Model(&Sale{}).Where("status > ?", 0)), 1)
 }
 
 func TestValuesOfOtherColumnsAreLeftAlone(t *testing.T) {
@@ -637,4 +661,100 @@ func TestChecksLeaveThePoolToOtherPlugins(t *testing.T) {
 		check(t, find(db))
 		equal(t, "in a transaction", inTransaction, false)
 	}
+}
+
+func TestEarlierPluginMayBeginATransaction(t *testing.T) {
+	for _, prepared := range []bool{false, true} {
+		db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{PrepareStmt: prepared})
+		gormQuery := db.Callback().Query().Get("gorm:query")
+		check(t, db.Callback().Query().Replace("gorm:query", func(db *gorm.DB) {
+			_ = db.AddError(db.Transaction(func(tx *gorm.DB) error {
+				defer func(pool gorm.ConnPool) { db.Statement.ConnPool = pool }(db.Statement.ConnPool)
+				db.Statement.ConnPool = tx.Statement.ConnPool
+				gormQuery(db)
+				return nil
+			}))
+		}))
+		check(t, use(t, db).AutoMigrate(&Sticker{}))
+		check(t, db.Create(&Sticker{Status: testids.StatusOpen}).Error)
+		check(t, db.Where("status", "Open").Take(&Sticker{}).Error)
+	}
+}
+
+// TestOrdinaryStatementsAreUnchanged runs each statement with and without the plugin.
+func TestOrdinaryStatementsAreUnchanged(t *testing.T) {
+	type Folder struct {
+		gormplugin.Model[testids.UserID]
+		ParentID *testids.UserID
+		Parent   *Folder
+		Children []Folder `gorm:"foreignKey:ParentID"`
+		Status   testids.Status
+		Name     string
+	}
+	const root, child = testids.UserID(1), testids.UserID(2)
+	find := func(query *gorm.DB) *gorm.DB { return query.Take(&Folder{}) }
+	statements := []func(*gorm.DB) *gorm.DB{
+		func(db *gorm.DB) *gorm.DB { return db.Preload("Children", "name <> ?", "").First(&Folder{}, root) },
+		func(db *gorm.DB) *gorm.DB { return find(db.Joins("Parent.Parent").Where("folders.id", child)) },
+		func(db *gorm.DB) *gorm.DB {
+			return find(db.Clauses(clause.Locking{Strength: "UPDATE"}).Where(&Folder{Name: "root"}))
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return find(db.Where("id = @id OR name = @name", sql.Named("id", root), sql.Named("name", "x")))
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return find(db.Where("(id, name) IN ?", [][]any{{root, "root"}, {child, "x"}}))
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return find(db.Where("COALESCE(parent_id, ?) = ?", 0, 0).Where("id NOT IN ?", []int{7, 8}))
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return find(db.Where("CASE WHEN status = ? THEN ? ELSE name END = ?", testids.StatusOpen, "a", "a"))
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return find(db.Where("EXISTS (?)", db.Unscoped().Model(&Folder{}).Table("folders f").Where("f.parent_id = folders.id AND f.name = ?", "child")))
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return db.Raw(`WITH RECURSIVE tree (id, status) AS (SELECT id, name FROM folders WHERE id = ? UNION ALL
+				SELECT f.id, f.name FROM folders f JOIN tree ON f.parent_id = tree.id) SELECT status FROM tree WHERE status > ?`, root, "d").Find(&[]string{})
+		},
+		func(db *gorm.DB) *gorm.DB {
+			ranked := db.Model(&Folder{}).Select("name, row_number() OVER (PARTITION BY status ORDER BY id) AS status")
+			return db.Model(&Folder{}).Unscoped().Table("(?) AS folders", ranked).Where("status <= ?", 1).Pluck("status", &[]string{})
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return db.Model(&Folder{}).Select("parent_id, count(id) AS n").Group("parent_id").Having("count(id) > ?", 0).Find(&[]map[string]any{})
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return db.Exec("UPDATE folders SET name = ?, parent_id = ? WHERE id = ?", "status = 1", nil, child)
+		},
+		func(db *gorm.DB) *gorm.DB {
+			return db.Exec("INSERT INTO folders (id, status, name) VALUES (?, ?, ?)", 3, testids.StatusOpen, "Open")
+		},
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, bare := use(t, database.GORM(t, gorm.Config{PrepareStmt: true})), database.GORM(t, gorm.Config{})
+		check(t, db.AutoMigrate(&Folder{}))
+		folder := Folder{Name: "root", Status: testids.StatusOpen, Children: []Folder{{Name: "child"}}}
+		folder.ID, folder.Children[0].ID = root, child
+		check(t, db.Create(&folder).Error)
+		logOf := func(db *gorm.DB, statement func(*gorm.DB) *gorm.DB) []string {
+			log := newSQLLog()
+			tx := db.Session(&gorm.Session{Logger: log}).Begin()
+			defer tx.Rollback()
+			result := statement(tx)
+			check(t, result.Error)
+			return append(log.statements, fmt.Sprint(result.RowsAffected, " rows"))
+		}
+		for _, statement := range statements {
+			equalSlices(t, logOf(db, statement), logOf(bare, statement))
+		}
+	})
+}
+
+func TestOnlyAnIDColumnsListGetsIN(t *testing.T) {
+	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
+	const composite = "note = (?,?)" // valid for a row type of PostgreSQL
+	query := db.Session(&gorm.Session{DryRun: true}).Where(composite, 1, 2).Find(&[]Sale{}).Statement.SQL.String()
+	equal(t, "the condition is in "+query, strings.HasSuffix(query, composite), true)
 }

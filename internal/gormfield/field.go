@@ -139,7 +139,7 @@ func WithGuard(ctx context.Context, guard Guard) context.Context {
 // does for an int64. GORM's own would make any value an ID by a Go conversion.
 func adapt(field *schema.Field) {
 	declare(field)
-	gormSet, gormValueOf := field.Set, field.ValueOf
+	gormSet, gormValueOf, pointerToField := field.Set, field.ValueOf, reflect.PointerTo(field.FieldType)
 	field.Set = func(ctx context.Context, model reflect.Value, value any) error {
 		source := indirect(value)
 		if source.IsValid() && source.Type() != field.IndirectFieldType {
@@ -154,6 +154,8 @@ func adapt(field *schema.Field) {
 			field.ReflectValueOf(ctx, model).SetZero()
 		case source.Type() == field.FieldType: // each scanned row comes this way
 			field.ReflectValueOf(ctx, model).Set(source)
+		case reflect.TypeOf(value) == pointerToField: // or this way, if the field is a pointer
+			field.ReflectValueOf(ctx, model).Set(reflect.ValueOf(value).Elem())
 		default:
 			return gormSet(ctx, model, value)
 		}

@@ -26,6 +26,9 @@ func OrderByEnum(db *gorm.DB, enum *idtype.Description, column string, desc bool
 			}
 		}
 	}
+	if finisherOf(stmt) == count {
+		return db // PostgreSQL refuses an order beside an aggregate
+	}
 	rank := "CASE COALESCE(" + stmt.Quote(column) + ", 0) WHEN 0 THEN 0"
 	for i, member := range enum.Members {
 		rank += fmt.Sprintf(" WHEN %d THEN %d", member.Stored, i+1)

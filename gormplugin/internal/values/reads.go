@@ -92,31 +92,38 @@ func (s *statement) checkResult(query string, result *sql.Rows) error {
 		name = cmp.Or(s.stmt.ColumnMapping[name], name)
 		if s.reader.row.Kind() == reflect.Map {
 			s.reader.ids[name] = c.field
-		} else if target := s.targetOf(name); target != nil && misreads(target, id) {
+			continue
+		}
+		switch target, isShown := s.targetOf(name); {
+		case target == nil:
+		case misreads(target, id):
 			return gormfield.Error(c.field, fmt.Errorf("a %v would misread its stored value: read %s into a %v", target, name, id.Type))
+		case id.Masked && isShown && unmasks(target):
+			return gormfield.Error(c.field, fmt.Errorf(`a %v would show its stored integer: read %s into a %v, or tag that field json:"-"`, target, name, id.Type))
 		}
 	}
 	return err
 }
 
-// targetOf returns the type that a column of the result is scanned into, or nil if none needs a check.
-func (s *statement) targetOf(name string) reflect.Type {
+// targetOf returns the type that a column of the result is scanned into, or nil if none
+// needs a check. It is shown if it is a field that JSON writes.
+func (s *statement) targetOf(name string) (_ reflect.Type, isShown bool) {
 	dest := gorm.Statement{DB: s.stmt.DB}
 	if row := s.reader.row; row.Kind() != reflect.Struct || isScanner(row) || dest.Parse(reflect.New(row).Interface()) != nil {
-		return row
+		return row, false
 	}
 	model, path := dest.Schema, utils.SplitNestedRelationName(name)
 	for ; len(path) > 1 && model.LookUpField(name) == nil; path = path[1:] {
 		if _, model = related(model, "", path[0]); model == nil {
-			return nil
+			return nil, false
 		}
 		name = utils.JoinNestedRelationNames(path[1:])
 	}
 	field := model.LookUpField(name)
 	if field == nil || !field.Readable || field.Serializer != nil || field.Tag.Get(gormfield.TagKey) == gormfield.TagSkip {
-		return nil
+		return nil, false
 	}
-	return field.IndirectFieldType
+	return field.IndirectFieldType, field.Tag.Get("json") != "-"
 }
 
 func isScanner(t reflect.Type) bool {
@@ -139,6 +146,14 @@ func misreads(target reflect.Type, id *idtype.Description) bool {
 		return false
 	}
 	return !isStoredAsText(id)
+}
+
+// unmasks reports whether a type holds a masked ID as its integer. What a program's own Scanner holds is not known.
+func unmasks(target reflect.Type) bool {
+	if other := cmp.Or(idtype.Of(target), idtype.InNull(target)); other != nil {
+		return !other.Masked
+	}
+	return !isScanner(target) || target.PkgPath() == "database/sql"
 }
 
 // putIDs replaces the stored values in the last n maps, which are those that GORM has filled.

@@ -60,6 +60,9 @@ func maskLog(db *gorm.DB) {
 		return
 	}
 	for i, variable := range db.Statement.Vars {
+		if kind := reflect.ValueOf(variable).Kind(); kind != reflect.String && kind != reflect.Pointer && kind != reflect.Struct {
+			continue
+		}
 		if value, id := gormfield.IDIn(variable); id != nil && value.Kind() == reflect.String {
 			db.Statement.Vars[i] = value.String()
 		}
@@ -90,27 +93,49 @@ func newStatement(db *gorm.DB) *statement {
 func (s *statement) run(gormCallback callback) {
 	db := s.stmt.DB
 	if !db.DryRun {
-		s.stmt.ConnPool = s
-		if tx, ok := s.ConnPool.(gorm.TxCommitter); ok {
-			s.stmt.ConnPool = inTransaction{s, tx}
-		}
+		s.stmt.ConnPool = s.asPool()
 		defer func() { s.stmt.ConnPool = s.ConnPool }()
 	}
 	gormCallback(db)
 	if db.DryRun && db.Error == nil {
-		if _, err := s.check(s.stmt.SQL.String(), s.stmt.Vars); db.AddError(err) != nil {
+		if _, err := s.check(s.stmt.SQL.String(), s.stmt.Vars); db.AddError(err) != nil && refusalIn(s.stmt.Vars) == nil {
 			s.stmt.Vars = append(s.stmt.Vars, Refusal{err})
 		}
 	}
 }
 
-// inTransaction shows a transaction to a plugin that has wrapped GORM's callback earlier.
+// asPool returns a pool that can do all that the statement's own can, for a plugin
+// that has wrapped GORM's callback earlier.
+func (s *statement) asPool() gorm.ConnPool {
+	if tx, ok := s.ConnPool.(gorm.TxCommitter); ok {
+		return &inTransaction{s, tx}
+	}
+	return s
+}
+
 type inTransaction struct {
 	*statement
 	gorm.TxCommitter
 }
 
-// GetDBConn keeps db.DB working for such a plugin.
+// BeginTx implements gorm.ConnPoolBeginner.
+func (s *statement) BeginTx(ctx context.Context, options *sql.TxOptions) (_ gorm.ConnPool, err error) {
+	begun := *s
+	switch pool := s.ConnPool.(type) {
+	case gorm.TxBeginner:
+		begun.ConnPool, err = pool.BeginTx(ctx, options)
+	case gorm.ConnPoolBeginner:
+		begun.ConnPool, err = pool.BeginTx(ctx, options)
+	default:
+		err = gorm.ErrInvalidTransaction
+	}
+	if err != nil {
+		return nil, err
+	}
+	return begun.asPool(), nil
+}
+
+// GetDBConn implements gorm.GetDBConnector.
 func (s *statement) GetDBConn() (*sql.DB, error) {
 	return (&gorm.DB{Config: &gorm.Config{ConnPool: s.ConnPool}}).DB()
 }
@@ -154,3 +179,12 @@ type Refusal struct{ Err error }
 
 // Value implements driver.Valuer.
 func (r Refusal) Value() (driver.Value, error) { return nil, r.Err }
+
+func refusalIn(variables []any) error {
+	for _, variable := range variables {
+		if refusal, ok := variable.(Refusal); ok {
+			return refusal.Err
+		}
+	}
+	return nil
+}

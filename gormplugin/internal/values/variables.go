@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gorm.io/gorm/clause"
@@ -33,10 +34,8 @@ func (s *statement) check(query string, variables []any) (string, error) {
 	if len(variables) == s.outerVariables {
 		return query, nil
 	}
-	for _, variable := range variables {
-		if refusal, ok := variable.(Refusal); ok {
-			return query, refusal.Err
-		}
+	if err := refusalIn(variables); err != nil {
+		return query, err
 	}
 	parsed := sqltext.Parse(query)
 	if !parsed.Numbered {
@@ -45,10 +44,21 @@ func (s *statement) check(query string, variables []any) (string, error) {
 			return query, nil // the database reads this SQL in another way, or refuses it
 		}
 	}
+	return s.checkBindings(query, parsed, variables)
+}
+
+func (s *statement) checkBindings(query string, parsed *sqltext.Statement, variables []any) (string, error) {
+	var lists []int // GORM writes = and not IN before a slice of IDs, which no database takes
 	for _, binding := range parsed.Bindings {
 		c := s.find(parsed.Query, binding.Columns)
+		if c.field == nil {
+			continue
+		}
+		if binding.ListAt > 0 && c.origin != otherModel {
+			lists = append(lists, binding.ListAt)
+		}
 		for _, i := range binding.Variables {
-			if c.field == nil || i < 0 || i >= len(variables) {
+			if i < 0 || i >= len(variables) || binding.Role == sqltext.Equality && isOfField(variables[i], c.field) {
 				continue
 			}
 			value, _, err := s.checkVariable(c, binding.Role, variables[i])
@@ -58,11 +68,16 @@ func (s *statement) check(query string, variables []any) (string, error) {
 			variables[i] = value
 		}
 	}
-	if parsed.SQL != query {
+	if lists != nil {
+		query = sqltext.WithIN(query, lists)
 		s.stmt.SQL.Reset()
-		s.stmt.SQL.WriteString(parsed.SQL)
+		s.stmt.SQL.WriteString(query)
 	}
-	return parsed.SQL, nil
+	return query, nil
+}
+
+func isOfField(value any, field *schema.Field) bool {
+	return reflect.TypeOf(value) == field.IndirectFieldType
 }
 
 // checkVariable is [convert] for a column that the field may not describe.
@@ -112,18 +127,25 @@ func isText(value any) bool {
 	if _, id := gormfield.IDIn(value); id != nil {
 		return false
 	}
-	plain, _ := driver.DefaultParameterConverter.ConvertValue(value)
-	_, ok := plain.(string)
+	_, ok := sent(value).(string)
 	return ok
+}
+
+// sent returns what a driver is given for a value, or nil if only the driver knows.
+func sent(value any) driver.Value {
+	plain, _ := driver.DefaultParameterConverter.ConvertValue(value)
+	return plain
 }
 
 // convert returns the value to send for a field's column.
 func convert(field *schema.Field, role sqltext.Role, value any) (_ any, changed bool, err error) {
 	id := gormfield.Held(field)
-	if role == sqltext.Range && id.Members != nil && field != field.Schema.PrioritizedPrimaryField { // pages need a key's ranges
+	switch {
+	case role == sqltext.Range && !hasRange(field, value):
 		return nil, false, gormfield.Error(field, errors.New("an enum is not stored in its declared order, so a range would find the wrong rows: list the members with IN"))
-	}
-	if role == sqltext.Pattern && isPattern(id, value) {
+	case role == sqltext.Pattern && isPattern(id, value):
+		return value, false, nil
+	case role == sqltext.Assignment && value == field.DefaultValueInterface: // GORM inserts a default in its stored form
 		return value, false, nil
 	}
 	converted, changed, err := gormfield.Convert(id, value)
@@ -143,11 +165,17 @@ func convert(field *schema.Field, role sqltext.Role, value any) (_ any, changed 
 	return converted, changed, nil
 }
 
+// hasRange is false for an enum, unless it is a key, which pages need, or the bound
+// is unset, which is first in both orders.
+func hasRange(field *schema.Field, bound any) bool {
+	return gormfield.Held(field).Members == nil || field == field.Schema.PrioritizedPrimaryField || sent(bound) == int64(0)
+}
+
 // isPattern reports whether a value has a wildcard, for a column that can be searched
-// as text. The digits of any other integer than a Snowflake44 are not its text.
+// as text. Of the integers, only a Snowflake44 that is not masked has its digits in its text.
 func isPattern(id *idtype.Description, value any) bool {
 	text, _ := value.(string)
-	return strings.Contains(text, "%") && (id.Storage != dialect.Integer || isStoredAsText(id))
+	return strings.Contains(text, "%") && (id.Storage != dialect.Integer || id.Plain == idtype.For[types.Snowflake44]() && !id.Masked)
 }
 
 // isStoredAsText reports whether an ID's parser reads its stored form as that ID.
@@ -162,8 +190,11 @@ func checkStored(id *idtype.Description, value any) error {
 	if _, given := gormfield.IDIn(value); given != nil {
 		return nil
 	}
-	plain, _ := driver.DefaultParameterConverter.ConvertValue(value)
-	stored, isInteger := plain.(int64)
+	stored, isInteger := sent(value).(int64)
+	if digits, ok := sent(value).([]byte); ok && id.Storage == dialect.Integer {
+		stored, _ = strconv.ParseInt(string(digits), 10, 64) // Convert has read them
+		isInteger = true
+	}
 	switch {
 	case !isInteger || stored == 0:
 		return nil
@@ -221,6 +252,9 @@ func checkInline(key *schema.Field, conditions []clause.Expression) (err error) 
 // usually the row's public ID, which is in another column.
 func checkKeys(key *schema.Field, values []any) error {
 	for _, value := range values {
+		if isOfField(value, key) {
+			continue
+		}
 		if _, id := gormfield.IDIn(value); id != nil && id != id.Plain && id != gormfield.Held(key) && key.Tag.Get(gormfield.TagKey) != gormfield.TagSkip {
 			return gormfield.Error(key, fmt.Errorf("it is a %v, and was given a %v", key.IndirectFieldType, id.Type))
 		}

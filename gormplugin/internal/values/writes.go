@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
@@ -45,11 +46,28 @@ func CheckInsert(stmt *gorm.Statement) {
 
 func create(db *gorm.DB, gormCreate callback) {
 	_ = db.AddError(takeRefusedAttribute(db.Statement))
-	if _, isUpsert := db.Statement.Clauses["ON CONFLICT"]; isUpsert {
-		run(db, gormCreate)
+	if hasOnlyTypedValues(db.Statement) {
+		gormCreate(db)
 	} else {
-		gormCreate(db) // structs have typed fields, and CheckInsert has seen the maps
+		run(db, gormCreate)
 	}
+}
+
+// hasOnlyTypedValues reports whether every value that an insert has for an ID column comes from an ID field.
+func hasOnlyTypedValues(stmt *gorm.Statement) bool {
+	if stmt.Schema == nil || rowType(stmt.ReflectValue) != stmt.Schema.ModelType {
+		return false
+	}
+	hidesID := func(field *schema.Field) bool {
+		return gormfield.Held(field) == nil && len(gormfield.Declared(stmt.Table, field.DBName)) > 0
+	}
+	if stmt.TableExpr != nil && slices.ContainsFunc(stmt.Schema.Fields, hidesID) {
+		return false
+	}
+	c, isUpsert := stmt.Clauses["ON CONFLICT"]
+	conflict, isGORMs := c.Expression.(clause.OnConflict)
+	hasValue := func(a clause.Assignment) bool { return reflect.TypeOf(a.Value) != reflect.TypeFor[clause.Column]() }
+	return !isUpsert || isGORMs && len(conflict.Where.Exprs)+len(conflict.TargetWhere.Exprs) == 0 && !slices.ContainsFunc(conflict.DoUpdates, hasValue)
 }
 
 // update keeps Save from writing a struct's zero over a generated ID. The struct may

@@ -15,10 +15,6 @@ type Statement struct {
 	*Query
 	Bindings []Binding
 
-	// SQL has IN where the text compares one column with a list by = or <>. GORM
-	// writes that for a slice of a named type, and no database takes it.
-	SQL string
-
 	Numbered bool // its placeholders are like $1
 	Marks    int  // otherwise, how many it has
 }
@@ -28,6 +24,7 @@ type Binding struct {
 	Columns   []Column // those that the name may mean
 	Role      Role
 	Variables []int // indexes, from 0
+	ListAt    int   // if = or <> compares the column with a list, that operator's place in the SQL
 }
 
 // Role is what a statement does with a column and a variable.
@@ -46,8 +43,6 @@ var comparisons = map[string]Role{
 	"<": Range, "<=": Range, ">": Range, ">=": Range, "BETWEEN": Range,
 	"LIKE": Pattern, "ILIKE": Pattern,
 }
-
-var listOperators = map[string]string{"=": "IN", "<>": "NOT IN"}
 
 // choosers are the functions whose result is one of their arguments.
 var choosers = []string{"COALESCE", "IFNULL", "NULLIF", "MIN", "MAX", "LEAST", "GREATEST"}
@@ -79,22 +74,29 @@ type parser struct {
 	lexer
 	bindings []Binding
 	withs    map[string]*Query // the subqueries that WITH names
-	lists    []token           // the operators that are among listOperators, and precede a list
 }
 
 func parse(sql string) *Statement {
 	p := parser{lexer: lexer{sql: sql}, withs: make(map[string]*Query)}
-	tokens := p.tokens()
+	tokens := p.tokens("")
 	if p.misread {
-		p.lexer = lexer{sql: sql, escapes: true}
-		tokens = p.tokens()
+		p.lexer = lexer{sql: sql, isMySQL: true}
+		tokens = p.tokens("")
 	}
 	query := p.readQueries(tokens, nil)
-	slices.SortFunc(p.lists, func(a, b token) int { return b.start - a.start })
-	for _, t := range p.lists {
-		sql = sql[:t.start] + " " + listOperators[t.text] + sql[t.end:]
+	return &Statement{query, p.bindings, p.numbered, p.marks}
+}
+
+// WithIN replaces the = or <> at each place by IN or NOT IN.
+func WithIN(sql string, places []int) string {
+	for _, place := range slices.Backward(slices.Sorted(slices.Values(places))) {
+		if rest, ok := strings.CutPrefix(sql[place:], "<>"); ok {
+			sql = sql[:place] + " NOT IN" + rest
+		} else {
+			sql = sql[:place] + " IN" + sql[place+1:]
+		}
 	}
-	return &Statement{query, p.bindings, sql, p.numbered, p.marks}
+	return sql
 }
 
 // readQueries reads one query, or several that UNION or INSERT joins. It returns the
@@ -128,6 +130,11 @@ func (p *parser) readBindings(q *Query, tokens []token) {
 			inSet = t.text == "SET"
 		case t.is("HAVING"), t.is("ORDER"):
 			q = &Query{Tables: q.Tables, outputs: q.outputs, outer: q.outer, seesAliases: true}
+		case t.is("VALUES") && at(tokens, i-1).kind == call: // a table and its columns
+			p.bind(q, []token{{kind: parentheses, inside: tokens[i-1].inside}}, rowsOf(tokens[i+1:]), Assignment)
+		case t.kind == branches && at(t.inside, 1).is("WHEN"):
+			p.bind(q, t.inside[:1], operandsAfter(t.inside, "WHEN"), Equality)
+			p.readBindings(q, t.inside)
 		case t.kind == keyword, t.kind == operator:
 			p.readComparison(q, tokens, i, inSet)
 		case slices.ContainsFunc(t.inside, startsQuery):
@@ -157,36 +164,43 @@ func (p *parser) readComparison(q *Query, tokens []token, i int, inSet bool) {
 	if sign.text == "BETWEEN" {
 		right = append(right, operandAt(tokens, i+3)...)
 	}
-	if list := at(right, 0); list.kind == parentheses {
-		elements := elementsOf(list)
-		isList := left[0].kind == name && len(elements) > 1 && elements[0].kind == placeholder
-		if isList && role == Equality && listOperators[sign.text] != "" {
-			p.lists = append(p.lists, sign)
-		} else if sign.text != "IN" {
-			elements = right
-		}
-		right = elements
+	list, known := at(right, 0), len(p.bindings)
+	isList := list.kind == parentheses && left[0].kind == name && len(elementsOf(list)) > 1 &&
+		role == Equality && (sign.text == "=" || sign.text == "<>")
+	if isList || list.kind == parentheses && sign.text == "IN" {
+		right = elementsOf(list)
 	}
 	p.bind(q, left, right, role)
+	if isList && len(p.bindings) > known {
+		p.bindings[known].ListAt = sign.start
+	}
 }
 
 // bind pairs each column on one side with the variables on the other.
 func (p *parser) bind(q *Query, left, right []token, role Role) {
 	left, right = choices(left), choices(right)
 	if row := at(left, 0); row.kind == parentheses {
-		parts := elementsOf(row)
-		for _, other := range right {
-			if values := elementsOf(other); other.kind == parentheses && len(values) == len(parts) {
-				for i := range parts {
-					p.bind(q, parts[i:i+1], values[i:i+1], role)
-				}
-			}
-		}
+		p.bindRows(q, elementsOf(row), right, role)
 		return
 	}
 	p.bindNames(q, left, right, role)
 	if role != Assignment {
 		p.bindNames(q, right, left, role)
+	}
+}
+
+// bindRows pairs each part of one row with that part of the others.
+func (p *parser) bindRows(q *Query, parts, rows []token, role Role) {
+	others := make([][]token, len(parts))
+	for _, row := range rows {
+		if values := elementsOf(row); row.kind == parentheses && len(values) == len(parts) {
+			for i, value := range values {
+				others[i] = append(others[i], value)
+			}
+		}
+	}
+	for i := range parts {
+		p.bind(q, parts[i:i+1], others[i], role)
 	}
 }
 
@@ -206,16 +220,19 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 		if !q.seesAliases || !isOutput || strings.Contains(names[0].text, ".") {
 			columns = q.columns(names[0].text)
 		}
-		p.bindings = append(p.bindings, Binding{columns, role, variables})
+		p.bindings = append(p.bindings, Binding{Columns: columns, Role: role, Variables: variables})
 	}
 }
 
 // choices replaces each operand that only chooses among others by those.
 func choices(operands []token) (all []token) {
 	for _, t := range operands {
-		if t.kind == parentheses && len(t.inside) == 1 || t.kind == call && slices.Contains(choosers, strings.ToUpper(t.text)) {
+		switch {
+		case t.kind == parentheses && len(t.inside) == 1, t.kind == call && slices.Contains(choosers, strings.ToUpper(t.text)):
 			all = append(all, choices(elementsOf(t))...)
-		} else {
+		case t.kind == branches:
+			all = append(all, choices(operandsAfter(t.inside, "THEN", "ELSE"))...)
+		default:
 			all = append(all, t)
 		}
 	}
@@ -235,6 +252,23 @@ func elementsOf(list token) (elements []token) {
 		elements = append(elements, at(part, 0))
 	}
 	return elements
+}
+
+// rowsOf returns the rows of a VALUES list.
+func rowsOf(tokens []token) (rows []token) {
+	for i := 0; at(tokens, i).kind == parentheses && (i == 0 || tokens[i-1].is(",")); i += 2 {
+		rows = append(rows, tokens[i])
+	}
+	return rows
+}
+
+func operandsAfter(tokens []token, words ...string) (operands []token) {
+	for i, t := range tokens {
+		if slices.ContainsFunc(words, t.is) {
+			operands = append(operands, operandAt(tokens, i+1)...)
+		}
+	}
+	return operands
 }
 
 // operandAt returns tokens[i], unless that only starts an expression.

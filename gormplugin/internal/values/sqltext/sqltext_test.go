@@ -19,7 +19,7 @@ var bindingCases = map[string]string{
 	`SELECT * FROM "s"."t" WHERE "t"."a" >= $2 AND data ? 'k' AND s.t.b = $1`:                     "s.t.a<[1] s.t.b=[0]",
 	"select * from t where a not in (?, 1, ?) and b not between ? and ?":                          "t.a=[0 1] t.b<[2 3]",
 	"SELECT * FROM t WHERE a IS NOT DISTINCT FROM ? OR b NOT LIKE ? OR ? > c":                     "t.a=[0] t.b~[1] t.c<[2]",
-	"SELECT * FROM t WHERE (a, b) IN ((?, ?), (?, 1)) AND (a, b) > (?, ?)":                        "t.a=[0] t.b=[1] t.a=[2] t.a<[3] t.b<[4]",
+	"SELECT * FROM t WHERE (a, b) IN ((?, ?), (?, 1)) AND (a, b) > (?, ?)":                        "t.a=[0 2] t.b=[1] t.a<[3] t.b<[4]",
 	"SELECT * FROM t WHERE a + b = ? OR a = ? + 1 OR lower(a) = ? OR a::x = ?":                    "",
 	"SELECT * FROM t WHERE a = ANY(?) OR a IN (SELECT ?) OR COALESCE(a, b) = ?":                   "",
 	"SELECT * FROM t GROUP BY 1 HAVING max(a) > ? AND b = COALESCE(?, b)":                         "t.a<[0] t.b=[1]",
@@ -38,9 +38,11 @@ var bindingCases = map[string]string{
 	"SELECT $$ a = $1 $$, $x$ ' $x$, E'\\'' FROM t WHERE b = $1":                                  "t.b=[0]",
 	"SELECT EXTRACT(year FROM d) FROM t WHERE a = ?":                                              "t.a=[0]",
 	"UPDATE OR IGNORE t SET a=?, b = (c = ?) FROM u WHERE t.d = ?":                                "t.a|u.a:[0] t.c|u.c=[1] t.d=[2]",
-	"UPDATE t SET a = CASE b WHEN ? THEN ? ELSE ? END, c = ?":                                     "t.c:[3]",
-	"INSERT INTO t (a) VALUES (?) ON DUPLICATE KEY UPDATE a=?, b=VALUES(b)":                       "t.a:[1]",
-	"INSERT INTO t (a) VALUES (?) ON CONFLICT (a) WHERE b = ? DO UPDATE SET a = ?":                "t.b=[1] t.a:[2]",
+	"UPDATE t SET a = CASE b WHEN ? THEN ? ELSE ? END, c = ?":                                     "t.a:[1 2] t.b=[0] t.c:[3]",
+	"SELECT CASE WHEN a = ? THEN ? END FROM t WHERE end > ? # it's\n AND b = ?":                   "t.a=[0] t.end<[2] t.b=[3]",
+	"INSERT INTO t (a, b) VALUES (?, ? + 1), (?, ?) RETURNING a, (?, ?)":                          "t.a:[0 2] t.b:[3]",
+	"INSERT INTO t (a) VALUES (?) ON DUPLICATE KEY UPDATE a=?, b=VALUES(b)":                       "t.a:[0] t.a:[1]",
+	"INSERT INTO t (a) VALUES (?) ON CONFLICT (a) WHERE b = ? DO UPDATE SET a = ?":                "t.a:[0] t.b=[1] t.a:[2]",
 	"INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET a=1 WHERE excluded.b = ?":                 "t.b=[0]",
 }
 
@@ -71,7 +73,13 @@ func TestSource(t *testing.T) {
 func TestEqualsBeforeAListBecomesIN(t *testing.T) {
 	const given = "SELECT * FROM t WHERE a=(?,?) AND (b <> (?,?)) AND (a,b) = (?,?) AND c = (?)"
 	const want = "SELECT * FROM t WHERE a IN(?,?) AND (b  NOT IN (?,?)) AND (a,b) = (?,?) AND c = (?)"
-	if got := Parse(given).SQL; got != want {
+	var places []int
+	for _, b := range Parse(given).Bindings {
+		if b.ListAt > 0 {
+			places = append(places, b.ListAt)
+		}
+	}
+	if got := WithIN(given, places); got != want {
 		t.Errorf("got %s", got)
 	}
 }

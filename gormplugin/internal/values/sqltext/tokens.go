@@ -16,9 +16,10 @@ const (
 	placeholder      // ? or $1
 	parentheses      // round a list, a condition or a subquery
 	call             // a name and its parentheses
+	branches         // from CASE to END
 )
 
-// token is a piece of SQL. The last two kinds have others inside them.
+// token is a piece of SQL. The last three kinds have others inside them.
 type token struct {
 	kind       kind
 	text       string
@@ -52,25 +53,27 @@ var dollarQuote = regexp.MustCompile(`^\$\w*\$`) // PostgreSQL's
 type lexer struct {
 	sql     string
 	at      int
-	escapes bool // a backslash escapes a quote, as in MySQL
+	isMySQL bool // a backslash escapes a quote, and # starts a comment
 
 	marks    int  // how many ? it has met
 	numbered bool // it has met a placeholder like $1, so ? is an operator
 	misread  bool // a quote is not closed, or a backslash is outside quotes
 }
 
-// tokens reads up to the end of the SQL, or of its parentheses.
-func (l *lexer) tokens() (tokens []token) {
+// tokens reads up to the end of the SQL, or up to and including closer.
+func (l *lexer) tokens(closer string) (tokens []token) {
 	for l.skipSpace(); l.at < len(l.sql); l.skipSpace() {
 		t, previous := l.next(), at(tokens, len(tokens)-1)
 		switch {
-		case l.sql[t.start] == ')':
+		case strings.EqualFold(l.sql[t.start:t.end], closer):
 			return tokens
+		case t.is("CASE"):
+			t.kind, t.inside = branches, l.tokens("END")
 		case t.kind == parentheses && previous.kind == name:
 			t, tokens = previous, tokens[:len(tokens)-1]
-			t.kind, t.inside = call, l.tokens()
+			t.kind, t.inside = call, l.tokens(")")
 		case t.kind == parentheses:
-			t.inside = l.tokens()
+			t.inside = l.tokens(")")
 		case t.kind == keyword && t.text != ",":
 			if phrase, ok := phrases[[2]string{strings.ToUpper(previous.text), t.text}]; ok {
 				t.text, tokens = phrase, tokens[:len(tokens)-1]
@@ -107,10 +110,10 @@ func (l *lexer) skipPast(openerLen int, closer string) {
 
 // commentCloser returns "" if no comment starts here.
 func (l *lexer) commentCloser() string {
-	switch l.sql[l.at:min(l.at+2, len(l.sql))] {
-	case "--":
+	switch opener := l.sql[l.at:min(l.at+2, len(l.sql))]; {
+	case opener == "--", opener == "# " && l.isMySQL:
 		return "\n"
-	case "/*":
+	case opener == "/*":
 		return "*/"
 	}
 	return ""
@@ -178,7 +181,7 @@ func (l *lexer) quoted() string {
 	quote, start := l.sql[l.at], l.at+1
 	for l.at = start; l.at < len(l.sql); l.at++ {
 		switch c := l.sql[l.at]; {
-		case c == '\\' && l.escapes, c == quote && l.at+1 < len(l.sql) && l.sql[l.at+1] == quote:
+		case c == '\\' && l.isMySQL, c == quote && l.at+1 < len(l.sql) && l.sql[l.at+1] == quote:
 			l.at++
 		case c == quote:
 			l.at++
