@@ -10,8 +10,8 @@ import (
 
 	"gorm.io/gorm/schema"
 
-	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
 	"github.com/idmint/idmint/internal/gormfield"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
 // column is a column in a statement, and the field that describes it.

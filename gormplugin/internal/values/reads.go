@@ -11,10 +11,10 @@ import (
 	"gorm.io/gorm/utils"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
-	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
 	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
 // reader is a destination that is not the model, and so may lose the types of its IDs.

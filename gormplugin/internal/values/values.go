@@ -16,8 +16,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
 	"github.com/idmint/idmint/internal/gormfield"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
 // Install wraps each of GORM's callbacks that run SQL.

@@ -13,11 +13,11 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
-	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
 	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/excerpt"
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/sqltext"
 	"github.com/idmint/idmint/types"
 )
 

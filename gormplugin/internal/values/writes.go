@@ -13,9 +13,9 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
-	"github.com/idmint/idmint/gormplugin/internal/values/sqltext"
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
 // CheckInsert turns the values in an insert's maps into IDs. An upsert looks for

@@ -105,16 +105,16 @@ func (q *Query) Source(result string) (columns []Column, found bool) {
 		case strings.EqualFold(out.name, result) && out.source == "":
 			return nil, true
 		case strings.EqualFold(out.name, result):
-			return q.columns(out.source), true
+			return q.Columns(out.source), true
 		case out.name == "*":
-			columns, found = append(columns, q.columns(strings.TrimSuffix(out.source, "*")+result)...), true
+			columns, found = append(columns, q.Columns(strings.TrimSuffix(out.source, "*")+result)...), true
 		}
 	}
 	return columns, found
 }
 
-// columns returns the columns that a name may mean.
-func (q *Query) columns(dotted string) (columns []Column) {
+// Columns returns the columns that a name may mean.
+func (q *Query) Columns(dotted string) (columns []Column) {
 	qualifier, column := cutQualifier(dotted)
 	for _, table := range q.tablesCalled(qualifier) {
 		if table.subquery == nil {

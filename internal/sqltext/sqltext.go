@@ -218,7 +218,7 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 	if names = slices.DeleteFunc(slices.Clone(names), func(t token) bool { return t.kind != name }); len(names) == 1 {
 		columns, isOutput := q.Source(names[0].text)
 		if !q.seesAliases || !isOutput || strings.Contains(names[0].text, ".") {
-			columns = q.columns(names[0].text)
+			columns = q.Columns(names[0].text)
 		}
 		p.bindings = append(p.bindings, Binding{Columns: columns, Role: role, Variables: variables})
 	}
