@@ -21,28 +21,28 @@ import (
 // It is safe to call at every start, and from several processes at once. While other
 // transactions use the table it keeps trying, and holds up their queries only briefly.
 func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column string) error {
-	return l.changeDefault("installing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+	if !l.isOpen() {
+		return errNoLease
+	}
+	return withColumn(Dialect(l.dialect.Name), "installing the default", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
 		nodes := l.nodes.Load()
 		if nodes == nil {
 			return reserve.ErrReadOnly
 		}
-		return sqlfunc.Apply(ctx, backend, l.pool, backend.InstallDefault(c, sqlfunc.Lease{Prefix: nodes.Name(""), NodeBits: l.config.nodeBits}))
+		lease := sqlfunc.Lease{Prefix: nodes.Name(""), NodeBits: l.config.nodeBits}
+		return sqlfunc.Apply(ctx, backend, l.pool, backend.InstallDefault(c, lease))
 	})
 }
 
 // RemoveDefault undoes [SnowflakeLease.InstallDefault]. It leaves any other default
 // or trigger alone, and does nothing if the column has none of idmint's.
 func (l *SnowflakeLease) RemoveDefault(ctx context.Context, table, column string) error {
-	return l.changeDefault("removing", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.Apply(ctx, backend, l.pool, backend.RemoveDefault(c))
-	})
-}
-
-func (l *SnowflakeLease) changeDefault(verb, table, column string, change func(sqlfunc.Backend, sqlfunc.Column) error) error {
 	if !l.isOpen() {
 		return errNoLease
 	}
-	return withColumn(Dialect(l.dialect.Name), verb+" the default", table, column, change)
+	return withColumn(Dialect(l.dialect.Name), "removing the default", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+		return sqlfunc.Apply(ctx, backend, l.pool, backend.RemoveDefault(c))
+	})
 }
 
 // DefaultStatements returns statements that do the work of

@@ -182,6 +182,7 @@ type LeaseOption func(*leaseConfig)
 type leaseConfig struct {
 	nodeBits          int
 	shortest, longest time.Duration // the limits of a span's length
+	renewalTimeout    time.Duration
 	logger            *slog.Logger
 }
 
@@ -209,7 +210,7 @@ func WithLogger(logger *slog.Logger) LeaseOption {
 }
 
 func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
-	c := leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan}
+	c := leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan, renewalTimeout: renewalTimeout}
 	for _, option := range options {
 		if option != nil {
 			option(&c)

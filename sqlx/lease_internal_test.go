@@ -17,6 +17,11 @@ func (l *SnowflakeLease) EndSpan() {
 	l.committed.Store(&ended)
 }
 
+// WithRenewalTimeout saves a test from waiting for the usual one.
+func WithRenewalTimeout(d time.Duration) LeaseOption {
+	return func(c *leaseConfig) { c.renewalTimeout = d }
+}
+
 // WaitForRenewal returns when no renewal is in progress.
 func (l *SnowflakeLease) WaitForRenewal() {
 	l.mu.Lock()

@@ -54,7 +54,7 @@ func (l *SnowflakeLease) startRenewal(ctx context.Context, ended *span) *renewal
 func (l *SnowflakeLease) runRenewal(ctx context.Context, r *renewal, ended *span) {
 	if !l.dialect.OneWriter { // a file has no connection to hang
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, renewalTimeout)
+		ctx, cancel = context.WithTimeout(ctx, l.config.renewalTimeout)
 		defer cancel()
 	}
 	if l.committed.Load() == ended {
@@ -180,8 +180,8 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 		return nil, err
 	}
 	readAt := time.Now()
-	// If the two clocks agree as far as a query can tell, IDs get exactly the program's time. That
-	// may lead a server's clock, which is not safe for a pending span: one that has no spare.
+	// If the two clocks agree as far as a query can tell, IDs get exactly the program's time. That may
+	// lead a server's clock, which is not safe for a span that can be rolled back: one with no spare.
 	age := readAt.Sub(time.UnixMilli(now))
 	if age >= 0 && age <= readAt.Sub(asked)+time.Millisecond && (spare != 0 || l.dialect.OneWriter) {
 		readAt = readAt.Add(-age)
@@ -206,51 +206,4 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	s.end = max(s.start, lastMilli+1) + length
 	s.row = reserve.Node{Number: row.Number, Until: max(s.end+spare, row.Until)}
 	return s, nodes.Extend(ctx, tx, row, s.row.Until)
-}
-
-// nextSpare returns an ID that the committed span has left or has set aside, or zero.
-func (l *SnowflakeLease) nextSpare() (id types.Snowflake44) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	s := l.committed.Load()
-	if s == nil {
-		return 0
-	}
-	if id, _ = s.issue(s.now()); id == 0 { // a span that ended because the machine slept has some left
-		id, _ = l.spare.issue(l.spare.start)
-		s.cursor.raise(int64(id)) // the next span may include this time
-	}
-	return id
-}
-
-// renewBesideTx renews a span that has ended, unless that may have to wait for the caller's own transaction.
-func (l *SnowflakeLease) renewBesideTx(ctx context.Context, ended *span) error {
-	if !l.awaitChanceToRenew(ctx) {
-		return nil
-	}
-	r, limit := l.startRenewal(ctx, ended), renewalTimeout // a proxy may have fewer connections than the pool
-	if r.queued {
-		limit = briefly
-	}
-	if err := r.await(ctx, limit); !errors.Is(err, reserve.ErrLocked) && !errors.Is(err, ErrNoFreeNode) {
-		return err
-	}
-	return nil
-}
-
-// awaitChanceToRenew reports whether a renewal would leave open transactions alone. Beside one on
-// SQLite it would wait for its lock, or make it fail. It waits for them to end once in each span.
-func (l *SnowflakeLease) awaitChanceToRenew(ctx context.Context) bool {
-	if !l.dialect.OneWriter || l.pool.Stats().MaxOpenConnections == 1 { // then it only queues in the pool
-		return true
-	}
-	l.mu.Lock()
-	hasWaited := l.spare != nil && l.spare.cursor.lastMilli() >= l.spare.start
-	l.mu.Unlock()
-	for started := time.Now(); l.pool.Stats().InUse > 0; {
-		if hasWaited || time.Since(started) > briefly || ctxlock.Sleep(ctx, time.Millisecond) != nil {
-			return false
-		}
-	}
-	return true
 }

@@ -39,15 +39,6 @@ func (l *SnowflakeLease) fill(ctx context.Context, tx Querier, ids []types.Snowf
 	}
 }
 
-func (l *SnowflakeLease) fillFromSpare(ids []types.Snowflake44, ifUsedUp error) error {
-	for i := range ids {
-		if ids[i] = l.nextSpare(); ids[i] == 0 {
-			return ifUsedUp
-		}
-	}
-	return nil
-}
-
 // fillFromPending sets the first of ids from a span that is reserved in tx, and returns the rest.
 // Such a span is pending: a rollback gives it up.
 func (l *SnowflakeLease) fillFromPending(ctx context.Context, tx Querier, ids []types.Snowflake44) ([]types.Snowflake44, error) {

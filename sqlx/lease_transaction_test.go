@@ -249,6 +249,24 @@ func TestALeaseThatCannotReserveFailsAndLeavesNoIDs(t *testing.T) {
 	})
 }
 
+func TestCallersWaitForAConnectionLongerThanAnyRenewalDoes(t *testing.T) {
+	database := testdb.New(t, testdb.Postgres)
+	pool, ids := poolOf(t, database, 1), newLedger[types.Snowflake44](t)
+	lease := openLease(t, database, pool, sqlx.WithRenewalTimeout(500*time.Millisecond))
+	tx, waits := beginWithoutSpan(t, lease, pool), pool.Stats().WaitCount
+	concurrently(t, 1000, func(i int) error {
+		if i == 0 {
+			for pool.Stats().WaitCount < waits+2 { // the first renewal has given up
+				time.Sleep(10 * time.Millisecond)
+			}
+			return tx.Commit()
+		}
+		id, err := lease.Next(t.Context())
+		ids.add(id)
+		return err
+	})
+}
+
 func TestAnIDBesideTheCallersOwnTransaction(t *testing.T) {
 	onEngines(t, testdb.Engines, func(t *testing.T, database testdb.Database) {
 		for _, connections := range []int{1, 2} {
