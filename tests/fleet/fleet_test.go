@@ -10,7 +10,11 @@ import (
 func TestDefaultPluginRepeatsNoIDAmongProcesses(t *testing.T) {
 	for _, engine := range testdb.Engines {
 		t.Run(string(engine), func(t *testing.T) {
-			runWriters(t, slices.Repeat([]job{{Database: newDatabase(t, engine), Batches: 4, Size: 1000, Ahead: 10_000}}, 8))
+			j := job{Database: newDatabase(t, engine), Batches: 4, Size: 1000, Bursts: 10}
+			if engine == testdb.SQLite {
+				j.Bursts = 75 // so many that unleased generators would meet
+			}
+			runWriters(t, slices.Repeat([]job{j}, 8))
 		})
 	}
 }

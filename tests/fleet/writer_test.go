@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"slices"
 	"testing"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
@@ -26,7 +27,10 @@ import (
 
 var scale = flag.Int("scale", 1, "multiplies the batches of each writer")
 
-const jobVariable = "IDMINT_FLEET_JOB"
+const (
+	jobVariable = "IDMINT_FLEET_JOB"
+	burstSize   = 1000
+)
 
 // TestMain makes the test binary a writer, if it was started as one.
 func TestMain(m *testing.M) {
@@ -57,7 +61,7 @@ type job struct {
 	IDDatabase    *testdb.Database
 	Suids         bool
 	Batches, Size int
-	Ahead         int  // IDs from NewID after each batch
+	Bursts        int  // of IDs from NewID, after each batch
 	Transactions  bool // with a pool of one; every third is rolled back
 }
 
@@ -117,15 +121,27 @@ func (j job) run() error {
 				all.Suids = append(all.Suids, int64(e.Code))
 			}
 		}
-		for range j.Ahead {
+		if err := all.drawBursts(db, j.Bursts); err != nil {
+			return err
+		}
+	}
+	return gob.NewEncoder(os.Stdout).Encode(all)
+}
+
+// drawBursts calls NewID in the same milliseconds as the other writers. Only there can their IDs meet.
+func (g *given) drawBursts(db *gorm.DB, n int) error {
+	const tick = 5 * time.Millisecond
+	for range n {
+		time.Sleep(time.Until(time.Now().Truncate(tick).Add(tick)))
+		for range burstSize {
 			id, err := gormplugin.NewID[types.Snowflake44](db)
 			if err != nil {
 				return err
 			}
-			all.Snowflakes = append(all.Snowflakes, int64(id))
+			g.Snowflakes = append(g.Snowflakes, int64(id))
 		}
 	}
-	return gob.NewEncoder(os.Stdout).Encode(all)
+	return nil
 }
 
 func (j job) insert(db *gorm.DB, events []event, rollBack bool) error {
@@ -153,7 +169,7 @@ func runWriters(t *testing.T, jobs []job) {
 	want := 0
 	for _, j := range jobs {
 		j.Batches *= *scale
-		want += j.Batches * (j.Size + j.Ahead)
+		want += j.Batches * (j.Size + j.Bursts*burstSize)
 		encoded, err := json.Marshal(j)
 		check(t, err)
 		w := &writer{Cmd: exec.CommandContext(t.Context(), os.Args[0])}
