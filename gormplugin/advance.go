@@ -79,7 +79,7 @@ type suidColumn struct {
 // last connection.
 //
 // If the database has no such column, passKeys returns it, and looks again next time.
-func (h *handle) passKeys(stmt *gorm.Statement, field *schema.Field, id *idtype.Description) (missing *suidColumn, _ error) {
+func (h *handle) passKeys(stmt *gorm.Statement, field *schema.Field, id *idtype.Description) (missing []suidColumn, _ error) {
 	if !id.Counted || h.store == nil {
 		return nil, nil
 	}
@@ -93,7 +93,7 @@ func (h *handle) passKeys(stmt *gorm.Statement, field *schema.Field, id *idtype.
 	}
 	store := h.ids.store
 	conn, held := rows.HeldConnection(stmt)
-	if column.pool != h.ids.pool {
+	if !h.isIDDatabase(column.pool) {
 		store = h.remoteStore
 		if !held {
 			conn = column.pool
@@ -101,7 +101,7 @@ func (h *handle) passKeys(stmt *gorm.Statement, field *schema.Field, id *idtype.
 	}
 	switch err := store.AdvancePastKeys(stmt.Context, conn, table, field.DBName); {
 	case errors.Is(err, sqlx.ErrNoKeyColumn):
-		return &column, nil
+		return []suidColumn{column}, nil
 	case err != nil:
 		return nil, err
 	}
@@ -109,12 +109,14 @@ func (h *handle) passKeys(stmt *gorm.Statement, field *schema.Field, id *idtype.
 	return nil, nil
 }
 
-// stopLookingFor is called when an insert into a missing column has succeeded. Then a sharding
+// stopLookingFor is called when an insert has succeeded. If a column was missing, a sharding
 // plugin or a proxy rewrites the table's name, and each further search would be in vain.
-func (h *handle) stopLookingFor(stmt *gorm.Statement, column suidColumn) {
-	if _, warned := h.checked.Swap(column, true); !warned {
-		stmt.Logger.Warn(stmt.Context, "gormplugin: the store cannot read %s.%s, so a new Suid fails its insert if an older row has that key: "+
-			"call AdvanceSuidsPast for each table behind that name", column.table, column.name)
+func (h *handle) stopLookingFor(stmt *gorm.Statement, missing []suidColumn) {
+	for _, column := range missing {
+		if _, warned := h.checked.Swap(column, true); !warned {
+			stmt.Logger.Warn(stmt.Context, "gormplugin: the store cannot read %s.%s, so a new Suid fails its insert if an older row has that key: "+
+				"call AdvanceSuidsPast for each table behind that name", column.table, column.name)
+		}
 	}
 }
 

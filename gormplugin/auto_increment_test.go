@@ -89,9 +89,7 @@ func testCounted[K interface {
 	return func(t *testing.T) {
 		testdb.Each(t, func(t *testing.T, database testdb.Database) {
 			migrate(t, database.GORM(t, gorm.Config{}))
-			log := newSQLLog()
-			migrateShops[K](t, use(t, database.GORM(t, gorm.Config{Logger: log})))
-			equalSlices(t, log.starting("CREATE", "ALTER", "DROP"), nil)
+			wantNoMigration(t, use(t, database.GORM(t, gorm.Config{})), &shop[K]{}, &shelf[K]{}, &brand[K]{})
 
 			c := &counting[K]{db: use(t, database.GORM(t, gorm.Config{TranslateError: true}))}
 			t.Run("the database counts", c.testCounting)
@@ -257,7 +255,7 @@ func (c *counting[K]) testNewChild(t *testing.T) {
 
 func TestNarrowAutoIncrementKeysStayAsTheyAre(t *testing.T) {
 	type Account struct {
-		ID testids.OrderID `gorm:"primaryKey;autoIncrement"`
+		ID testids.OrderID `gorm:"autoIncrement"`
 	}
 	type Payment struct {
 		ID        uint
@@ -266,7 +264,6 @@ func TestNarrowAutoIncrementKeysStayAsTheyAre(t *testing.T) {
 	}
 	type Refund Payment
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
-		log := newSQLLog()
 		db := use(t, database.GORM(t, gorm.Config{}))
 		column := map[string][2]string{
 			"sqlite": {"integer", "integer"}, "postgres": {"serial", "integer"}, "mysql": {"int unsigned AUTO_INCREMENT", "int unsigned"},
@@ -275,8 +272,7 @@ func TestNarrowAutoIncrementKeysStayAsTheyAre(t *testing.T) {
 		check(t, db.Exec("CREATE TABLE payments (id "+column[0]+" PRIMARY KEY, account_id "+column[1]+
 			", CONSTRAINT fk_payments_account FOREIGN KEY (account_id) REFERENCES accounts (id))").Error)
 
-		check(t, db.Session(&gorm.Session{Logger: log}).AutoMigrate(&Payment{}))
-		equalSlices(t, log.starting("CREATE", "ALTER", "DROP"), nil)
+		wantNoMigration(t, db, &Payment{})
 		check(t, db.AutoMigrate(&Refund{}))
 		equal(t, "the new foreign key", describeColumn(t, db, "refunds", "account_id"), describeColumn(t, db, "payments", "account_id"))
 	})

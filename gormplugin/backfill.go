@@ -39,14 +39,18 @@ func WithBackfillBatchSize(n int) BackfillOption {
 // An ID that holds a time gets the row's CreatedAt. A row gets an ordinary new ID
 // if it has no such time, if the format cannot hold that time, or if the time is
 // after the start of the backfill. No lease covers the past, so give the column a unique index.
-func (p *Plugin) Backfill(db *gorm.DB, model any, field string, options ...BackfillOption) (filled int64, err error) {
-	job := &backfill.Job{BatchSize: backfill.DefaultBatchSize, Generate: p.generate}
+func (*Plugin) Backfill(db *gorm.DB, model any, field string, options ...BackfillOption) (filled int64, err error) {
+	h, err := handleOf(db)
+	if err != nil {
+		return 0, err
+	}
+	job := &backfill.Job{BatchSize: backfill.DefaultBatchSize, Generate: h.generate}
 	for _, option := range options {
 		if option != nil {
 			option(job)
 		}
 	}
-	if job.Field, err = p.backfillField(db, model, field); err == nil && !db.DryRun {
+	if job.Field, err = h.backfillField(db, model, field); err == nil && !db.DryRun {
 		job.ID = describe(job.Field)
 		filled, err = job.Run(db)
 	}
@@ -56,10 +60,7 @@ func (p *Plugin) Backfill(db *gorm.DB, model any, field string, options ...Backf
 	return filled, nil
 }
 
-func (p *Plugin) backfillField(db *gorm.DB, model any, name string) (*schema.Field, error) {
-	if db == nil || db.Statement == nil {
-		return nil, gorm.ErrInvalidDB
-	}
+func (h *handle) backfillField(db *gorm.DB, model any, name string) (*schema.Field, error) {
 	parsed := &gorm.Statement{DB: db}
 	if err := errors.Join(db.Error, parsed.Parse(model)); err != nil {
 		return nil, err
@@ -80,6 +81,7 @@ func (p *Plugin) backfillField(db *gorm.DB, model any, name string) (*schema.Fie
 	case len(parsed.Schema.PrimaryFields) == 0:
 		return nil, gorm.ErrPrimaryKeyRequired
 	default:
-		return field, errors.Join(p.checkModel(db, parsed.Schema), id.Check())
+		_, err := h.planFor(parsed.Schema)
+		return field, errors.Join(err, id.Check())
 	}
 }

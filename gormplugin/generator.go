@@ -41,10 +41,7 @@ func (h *handle) newID(db *gorm.DB, id *idtype.Description) (none reflect.Value,
 	if err := h.checkModelFor(db, id); err != nil {
 		return none, err
 	}
-	ids, err := h.generatorFor(id).source(request{handle: h, stmt: db.Statement, n: 1, ahead: true})
-	if err == nil {
-		ids, err = masked(id, ids)
-	}
+	ids, err := h.generatorFor(id).draw(id, request{handle: h, stmt: db.Statement, n: 1, ahead: true})
 	if err != nil {
 		return none, err
 	}
@@ -80,6 +77,19 @@ func (c *config) generatorFor(id *idtype.Description) *generator {
 	return &generator{source: func(request) (reflect.Value, error) { return reflect.Value{}, missing }}
 }
 
+// draw returns a slice of new IDs that Go can convert to id's type.
+func (g *generator) draw(id *idtype.Description, r request) (reflect.Value, error) {
+	plain, err := g.source(r)
+	if err != nil || !id.Masked {
+		return plain, err
+	}
+	masked := reflect.MakeSlice(reflect.SliceOf(id.Type), r.n, r.n)
+	for i := 0; i < r.n && err == nil; i++ {
+		err = idtype.SetInt64(masked.Index(i), plain.Index(i).Int())
+	}
+	return masked, err
+}
+
 func fromFunc[T AnyKey](next func(context.Context) (T, error)) source {
 	return func(r request) (reflect.Value, error) { return drawEach(r, next) }
 }
@@ -98,34 +108,37 @@ func drawEach[T AnyKey](r request, next func(context.Context) (T, error)) (_ ref
 }
 
 func fromLease(r request) (reflect.Value, error) {
-	if r.stmt.DryRun && r.openErr == nil {
-		return drawEach(r, r.nextInDryRun)
+	if r.stmt.DryRun && r.ids == nil && r.openErr == nil {
+		return drawEach(r, unleased) // the handle only makes dry runs, and has no database
 	}
 	if err := r.checkOpen(); err != nil {
 		return reflect.Value{}, err
 	}
-	if tx, held := r.heldInIDDatabase(r.stmt); held {
+	switch tx, held := r.heldInIDDatabase(r.stmt); {
+	case r.stmt.DryRun:
+		return drawEach(r, r.ids.nextInDryRun)
+	case held:
 		ids := make([]types.Snowflake44, r.n)
 		return reflect.ValueOf(ids), r.ids.lease.FillTx(r.stmt.Context, tx, ids)
-	}
-	if r.ahead {
+	case r.ahead:
 		return drawEach(r, r.ids.lease.NextBesideTx)
 	}
 	return drawEach(r, r.ids.lease.Next)
 }
 
-// nextInDryRun gives a leased ID, since the program may store it later, and makes no query while
-// the lease has one in hand. Where none can be had, as on a standby, a dry run still works.
-func (h *handle) nextInDryRun(ctx context.Context) (types.Snowflake44, error) {
-	if h.ids != nil {
-		if id, ok := h.ids.lease.NextOffline(); ok {
-			return id, nil
-		}
-		if id, err := h.ids.lease.NextBesideTx(ctx); err == nil {
-			return id, nil
-		}
+func unleased(context.Context) (types.Snowflake44, error) { return types.NewSnowflake44(), nil }
+
+// nextInDryRun gives a leased ID, since the program may store it later, and
+// makes no query while the lease has one in hand. A standby has none to give.
+func (d *idDatabase) nextInDryRun(ctx context.Context) (types.Snowflake44, error) {
+	if id, ok := d.lease.NextOffline(); ok {
+		return id, nil
 	}
-	return types.NewSnowflake44(), nil
+	id, err := d.lease.NextBesideTx(ctx)
+	if err != nil && d.wasReadOnly {
+		return unleased(ctx)
+	}
+	return id, err
 }
 
 func fromStore(r request) (reflect.Value, error) {
@@ -139,37 +152,11 @@ func fromStore(r request) (reflect.Value, error) {
 	return drawEach(r, r.ids.store.Next)
 }
 
-// masked turns a slice of plain IDs into a slice of id's type, if that is masked.
-// A Go conversion does the same for any other type.
-func masked(id *idtype.Description, plain reflect.Value) (ids reflect.Value, err error) {
-	if !id.Masked {
-		return plain, nil
-	}
-	ids = reflect.MakeSlice(reflect.SliceOf(id.Type), plain.Len(), plain.Len())
-	for i := 0; i < plain.Len() && err == nil; i++ {
-		err = idtype.SetInt64(ids.Index(i), plain.Index(i).Int())
-	}
-	return ids, err
-}
-
-// checkModel reports a database that has no plugin, or a fault in the model.
-func (*Plugin) checkModel(db *gorm.DB, model *schema.Schema) error {
-	h, err := handleOf(db)
-	if err == nil {
-		_, err = h.planFor(model)
-	}
-	return err
-}
-
 // generate returns a slice of n new IDs for a field, of its plain type.
-func (*Plugin) generate(stmt *gorm.Statement, field *schema.Field, n int) (none reflect.Value, _ error) {
-	h, err := handleOf(stmt.DB)
-	if err != nil {
-		return none, err
-	}
+func (h *handle) generate(stmt *gorm.Statement, field *schema.Field, n int) (reflect.Value, error) {
 	id := describe(field)
 	if _, err := h.passKeys(stmt, field, id); err != nil {
-		return none, err
+		return reflect.Value{}, err
 	}
 	return h.generatorFor(id).source(request{handle: h, stmt: stmt, n: n})
 }

@@ -27,7 +27,8 @@ type handle struct {
 	ids     *idDatabase // nil after an error, and for a DB that only makes dry runs
 	openErr error
 
-	remoteStore *sqlx.SuidStore // ids.store, for inserts into another database
+	sharesFile  bool            // pool and the ID database are on one SQLite file, which a transaction locks
+	remoteStore *sqlx.SuidStore // ids.store, for inserts into any other database, such as a source of dbresolver
 
 	plans   sync.Map // *schema.Schema to *plan
 	checked sync.Map // each suidColumn that the store has passed
@@ -55,6 +56,8 @@ type idDatabase struct {
 	pool  *sql.DB
 	lease *sqlx.SnowflakeLease
 	store *sqlx.SuidStore
+
+	wasReadOnly bool // when the lease was opened
 }
 
 // open finds the handle's lease and store. earlier is a handle that came with the Config, or nil.
@@ -84,20 +87,35 @@ func (h *handle) openIDs(ctx context.Context) (err error) {
 	dialect, ownErr := h.ownDialect()
 	switch {
 	case h.idPool != nil:
-		h.ids, err = h.openCentral(ctx)
+		h.ids, err = h.openIn(ctx, h.idPool, h.idDialect)
 	case ownErr == nil:
-		h.ids, err = h.openOwn(ctx, h.pool, dialect)
+		h.ids, err = h.openIn(ctx, h.pool, dialect)
 	case h.lease != nil:
 		err = errNoLease(ownErr)
 	}
-	if err != nil || h.store == nil || h.db.DryRun {
+	if err != nil || h.db.DryRun {
 		return err
+	}
+	if dialect == sqlx.SQLite && h.idDialect == dialect && h.pool != h.idPool {
+		h.sharesFile = isOneFile(ctx, h.pool, h.idPool)
+	}
+	if h.store == nil {
+		return nil
 	}
 	if ownErr != nil {
 		return fmt.Errorf("opening the Suid store: %w", ownErr)
 	}
-	h.remoteStore, err = h.ids.store.For(ctx, h.pool, dialect)
+	if _, err := h.ids.store.For(ctx, h.pool, dialect); err != nil { // retires the database's own store
+		return err
+	}
+	h.remoteStore, err = h.ids.store.For(ctx, nil, dialect)
 	return err
+}
+
+func isOneFile(ctx context.Context, a, b *sql.DB) bool {
+	const query = "SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''"
+	var fileOfA, fileOfB string
+	return a.QueryRowContext(ctx, query).Scan(&fileOfA) == nil && b.QueryRowContext(ctx, query).Scan(&fileOfB) == nil && fileOfA == fileOfB
 }
 
 // ownDialect returns an error if idmint cannot run its own statements in the handle's database.
@@ -117,46 +135,45 @@ func errNoLease(cause error) error {
 	return fmt.Errorf("%w\nOr pass gormplugin.WithIDDatabase to lease from another database, or gormplugin.WithoutLease for a mock or a single writer", cause)
 }
 
-func (p *Plugin) openCentral(ctx context.Context) (ids *idDatabase, err error) {
-	p.opening.Lock()
-	defer p.opening.Unlock()
-	if p.central == nil {
-		p.central, err = p.openIn(ctx, p.idPool, p.idDialect)
-	}
-	return p.central, err
-}
-
-// openOwn creates a Suid store only for the plugin's first handle. Another in a second
-// database would issue the same IDs.
-func (p *Plugin) openOwn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) (*idDatabase, error) {
-	if p.store == nil {
-		return p.openIn(ctx, pool, dialect)
+// openIn returns the lease and the store in a pool's database. It creates a store only in the
+// plugin's first database, since one in a second would issue the same IDs.
+func (p *Plugin) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) (*idDatabase, error) {
+	if p.store == nil && p.idPool == nil {
+		return p.create(ctx, pool, dialect, nil) // handles share nothing, so none waits for another
 	}
 	p.opening.Lock()
 	defer p.opening.Unlock()
-	var options []sqlx.StoreOption
-	if p.hasStore {
-		options = append(options, sqlx.WithExistingStore())
+	switch {
+	case p.first == nil:
+		var err error
+		p.first, err = p.create(ctx, pool, dialect, nil)
+		return p.first, err
+	case p.first.pool == pool:
+		return p.first, nil
 	}
-	ids, err := p.openIn(ctx, pool, dialect, options...)
-	if p.hasStore && errors.Is(err, sqlx.ErrNoSuidStore) {
-		return nil, fmt.Errorf("%w, and this plugin has one in another: pass WithIDDatabase, or call New for each database", err)
+	ids, err := p.create(ctx, pool, dialect, sqlx.WithExistingStore())
+	if errors.Is(err, sqlx.ErrNoSuidStore) {
+		err = fmt.Errorf("%w, and this plugin has one in another: pass WithIDDatabase, or call New for each database", err)
 	}
-	p.hasStore = p.hasStore || err == nil
 	return ids, err
 }
 
-func (c *config) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect, options ...sqlx.StoreOption) (_ *idDatabase, err error) {
+// create reports the errors of both, so that an administrator gets all the SQL at once.
+func (c *config) create(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect, storeOption sqlx.StoreOption) (*idDatabase, error) {
 	ids := &idDatabase{pool: pool}
+	var storeErr, leaseErr error
 	if c.store != nil {
-		if ids.store, err = sqlx.CreateSuidStore(ctx, pool, dialect, c.store.shard, slices.Concat(c.store.options, options)...); err != nil {
-			return nil, err
-		}
+		ids.store, storeErr = sqlx.CreateSuidStore(ctx, pool, dialect, c.store.shard, append(slices.Clip(c.store.options), storeOption)...)
 	}
 	if c.lease != nil {
-		if ids.lease, err = sqlx.CreateSnowflakeLease(ctx, pool, dialect, c.lease.options...); err != nil {
-			return nil, errNoLease(err)
+		if ids.lease, leaseErr = sqlx.CreateSnowflakeLease(ctx, pool, dialect, c.lease.options...); leaseErr != nil {
+			return nil, errors.Join(errNoLease(leaseErr), storeErr)
 		}
+		_, hasSpan := ids.lease.NextOffline()
+		ids.wasReadOnly = !hasSpan
+	}
+	if storeErr != nil {
+		return nil, storeErr
 	}
 	return ids, nil
 }
@@ -172,9 +189,13 @@ func (h *handle) checkOpen() error {
 // poolOf returns the pool that a statement writes to, which dbresolver may have changed.
 func (h *handle) poolOf(stmt *gorm.Statement) *sql.DB { return cmp.Or(rows.Pool(stmt), h.pool) }
 
-// heldInIDDatabase returns the statement's transaction if that holds a connection of the pool
-// that IDs are reserved through. To wait for another of its connections could be a deadlock.
+// isIDDatabase reports whether a transaction of this pool could hold up a reservation for ever.
+func (h *handle) isIDDatabase(pool *sql.DB) bool {
+	return pool == h.ids.pool || pool == h.pool && h.sharesFile
+}
+
+// heldInIDDatabase returns the statement's transaction, if IDs must be reserved in that.
 func (h *handle) heldInIDDatabase(stmt *gorm.Statement) (sqlx.Querier, bool) {
 	conn, held := rows.HeldConnection(stmt)
-	return conn, held && h.poolOf(stmt) == h.ids.pool
+	return conn, held && h.isIDDatabase(h.poolOf(stmt))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -94,6 +95,15 @@ func TestReadOnlyFileNeedsNoLeaseTables(t *testing.T) {
 	wantErrorText(t, db.Create(&leased{}).Error, "read")
 }
 
+func TestReadOnlyServerNeedsNoLeaseTables(t *testing.T) {
+	database := testdb.New(t, testdb.Postgres)
+	check(t, database.GORM(t, gorm.Config{}).AutoMigrate(&leased{}))
+	database.DSN += "&default_transaction_read_only=on"
+	db := use(t, database.GORM(t, gorm.Config{}))
+	equal(t, "rows", count(t, db.Model(&leased{})), 0)
+	wantErrorText(t, db.Create(&leased{}).Error, "read")
+}
+
 // asRole returns the database as a new role sees it, which has these privileges on one table.
 func asRole(t *testing.T, database testdb.Database, privileges, table string) testdb.Database {
 	t.Helper()
@@ -131,8 +141,8 @@ func TestRoleThatCannotLease(t *testing.T) {
 			check(t, database.GORM(t, gorm.Config{}).AutoMigrate(&leased{}))
 			db := asRole(t, database, "SELECT, INSERT", "companies").GORM(t, gorm.Config{})
 
-			for _, err := range []error{db.Use(gormplugin.New()), db.Create(&leased{}).Error} {
-				for _, want := range []string{"CREATE TABLE", "GRANT", "WithoutLease"} {
+			for _, err := range []error{db.Use(gormplugin.New(gormplugin.WithSuidShard(0))), db.Create(&leased{}).Error} {
+				for _, want := range []string{"CREATE TABLE", "idmint_snowflake_nodes", "idmint_suid_", "GRANT", "WithoutLease"} {
 					wantErrorText(t, err, want)
 				}
 			}
@@ -261,23 +271,65 @@ func TestOnePluginOnSeveralDatabases(t *testing.T) {
 	})
 }
 
-func TestInsertsWaitForABusyPool(t *testing.T) {
-	testdb.Each(t, func(t *testing.T, database testdb.Database) {
-		db := migrated(t, database, &link{})
+func TestIDDatabaseOnTheHandlesOwnFile(t *testing.T) {
+	type Page struct {
+		ID   types.Snowflake44
+		Code types.Suid `idmint:"auto"`
+	}
+	database := testdb.New(t, testdb.SQLite)
+	db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithIDDatabase(database.Open(t), sqlx.SQLite),
+		gormplugin.WithSuidShard(0), gormplugin.WithSnowflakeLease(sqlx.WithSpan(time.Millisecond)))
+	check(t, db.AutoMigrate(&Page{}))
+	check(t, db.Transaction(func(tx *gorm.DB) error {
+		check(t, tx.Create(&Page{ID: 1, Code: 5000}).Error) // locks the file
+		return tx.Create(make([]Page, 2000)).Error          // more than a span holds
+	}))
+	equal(t, "codes", count(t, db.Model(&Page{}).Distinct("code").Where("code > 5000")), 2000)
+}
+
+// The database answers to version() as CockroachDB does.
+func TestUntestedEngineIsRefusedOnlyAsTheIDDatabase(t *testing.T) {
+	type Page struct {
+		ID   types.Snowflake44
+		Code types.Suid `idmint:"auto"`
+	}
+	database := testdb.New(t, testdb.Postgres)
+	address, err := url.Parse(database.DSN)
+	check(t, err)
+	query := address.Query()
+	query.Set("options", query.Get("options")+",pg_catalog")
+	address.RawQuery = query.Encode()
+	database.DSN = address.String()
+	db := database.GORM(t, gorm.Config{})
+	check(t, db.Exec("CREATE FUNCTION version() RETURNS text LANGUAGE sql AS $$ SELECT 'CockroachDB CCL v25.1.0' $$").Error)
+
+	for _, options := range [][]gormplugin.Option{nil, {gormplugin.WithoutLease(), gormplugin.WithSuidShard(0)}} {
+		err := db.Use(gormplugin.New(options...))
+		wantErrorText(t, err, "CockroachDB")
+		wantErrorText(t, err, "WithIDDatabase")
+	}
+	use(t, db, gormplugin.WithSuidShard(0), gormplugin.WithIDDatabase(testdb.New(t, testdb.SQLite).Open(t), sqlx.SQLite))
+	check(t, db.AutoMigrate(&Page{}))
+	check(t, db.Create(&Page{}).Error)
+	equalSlices(t, idmintTables(t, db), nil)
+}
+
+// The clock is that of package synctest, so the day passes at once.
+func TestInsertsWaitForABusyPoolAsLongAsItTakes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := migrated(t, testdb.New(t, testdb.SQLite), &link{})
 		pool := poolOf(t, db)
 		pool.SetMaxOpenConns(1)
 		busy, err := pool.Conn(t.Context())
 		check(t, err)
 		var writers sync.WaitGroup
-		for range 20 {
+		for i := range 20 {
 			writers.Go(func() {
-				if err := db.Create(make([]link, 50)).Error; err != nil {
+				if err := db.Create([]any{make([]link, 50), make([]leased, 50)}[i%2]).Error; err != nil {
 					t.Error(err)
 				}
 			})
-		}
-		for pool.Stats().WaitCount == 0 {
-			time.Sleep(time.Millisecond)
+			time.Sleep(time.Hour)
 		}
 		check(t, busy.Close())
 		writers.Wait()

@@ -82,9 +82,8 @@ func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
 // can then make the same ID, so the plugin fills only a field that is its model's whole key, or
 // that the model declares unique: there a duplicate fails its insert.
 func WithoutLease() Option {
-	source := fromFunc(func(context.Context) (types.Snowflake44, error) { return types.NewSnowflake44(), nil })
 	return func(c *config) error {
-		return c.add(reflect.TypeFor[types.Snowflake44](), &generator{option: "WithoutLease", source: source, repeats: true})
+		return c.add(reflect.TypeFor[types.Snowflake44](), &generator{option: "WithoutLease", source: fromFunc(unleased), repeats: true})
 	}
 }
 

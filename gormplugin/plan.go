@@ -25,21 +25,19 @@ import (
 type plan struct {
 	fields  []*plannedField
 	upserts upsert.Model
-
-	unfilledKey    *schema.Field // a key that must not be zero, though nothing fills it
-	unfilledAdvice string
 }
 
+// plannedField is a field that must not be inserted empty.
 type plannedField struct {
 	*schema.Field
 	id        *idtype.Description
-	generator *generator
-	tagged    bool
+	generator *generator // nil if the program must set the field
+	advice    string     // for a row in which it is empty
 }
 
 // isFilled reports whether a zero in this field gets a new ID.
 func (f *plannedField) isFilled(model *schema.Schema) bool {
-	return !f.id.Chosen && (f.tagged || !rows.IsForeignKey(model, f.Field))
+	return f.generator != nil && (!rows.IsForeignKey(model, f.Field) || f.Tag.Get(gormfield.TagKey) == gormfield.TagAuto)
 }
 
 // planFor keeps no faulty plan, because a mask may be set later.
@@ -68,24 +66,29 @@ func (p *Plugin) planField(made *plan, field *schema.Field) error {
 	if err := checkField(field, id); err != nil {
 		return err
 	}
-	isWholeKey := field.PrimaryKey && len(field.Schema.PrimaryFields) == 1
+	add := func(g *generator, advice string) {
+		made.fields = append(made.fields, &plannedField{field, id, g, advice})
+	}
+	programSetsKey := field.PrimaryKey && field.Creatable && !field.HasDefaultValue
 	switch {
 	case id == nil:
-		if gormfield.IsSuppliedKey(field) && imitatesID(field) {
-			made.unfilledKey = field
-			made.unfilledAdvice = `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`
+		if isLookalikeKey(field) {
+			add(nil, `its type is not an ID type, so nothing fills it: use a typed ID such as types.Snowflake44Of[E], set it, or tag it idmint:"-"`)
 		}
 		return nil
 	case field.AutoIncrement && id.Entity != nil && field == field.Schema.PrioritizedPrimaryField:
 		made.upserts.AutoIncrement = field
 		made.upserts.IDs = append(made.upserts.IDs, field)
 	case tag == gormfield.TagSkip:
-		if isWholeKey && id.Entity != nil && field.Creatable && !field.HasDefaultValue {
-			made.unfilledKey = field
-			made.unfilledAdvice = `under idmint:"-" nothing fills it: set it, or tag it gorm:"autoIncrement" if the database counts it`
+		if programSetsKey && len(field.Schema.PrimaryFields) == 1 && id.Entity != nil {
+			add(nil, `under idmint:"-" nothing fills it: set it, or tag it gorm:"autoIncrement" if the database counts it`)
 		}
-	case tag == gormfield.TagAuto || p.isPlannedKey(field, id):
-		made.fields = append(made.fields, &plannedField{field, id, p.generatorFor(id), tag == gormfield.TagAuto})
+	case id.Chosen && programSetsKey:
+		add(nil, fmt.Sprintf("a %s is chosen, not generated: set it", id.Name))
+		made.upserts.IDs = append(made.upserts.IDs, field)
+	// Parts of a composite key usually refer to other rows, so only a tag fills one.
+	case tag == gormfield.TagAuto, gormfield.IsSuppliedKey(field) && (id.Plain != uuidKey || p.generators[uuidKey.Type] != nil):
+		add(p.generatorFor(id), `it is also a foreign key: set it, or tag it idmint:"auto"`)
 		made.upserts.IDs = append(made.upserts.IDs, field)
 	}
 	if id.Prefix != "" && (field.PrimaryKey || tag == gormfield.TagAuto) {
@@ -109,20 +112,12 @@ func (p *Plugin) claimPrefix(id *idtype.Description) error {
 	return nil
 }
 
-// isPlannedKey reports whether an ID field with no tag is filled or checked. Parts
-// of a composite key usually refer to other rows, so none is generated.
-func (p *Plugin) isPlannedKey(field *schema.Field, id *idtype.Description) bool {
-	if id.Chosen {
-		return field.PrimaryKey && field.Creatable && !field.HasDefaultValue
-	}
-	return gormfield.IsSuppliedKey(field) && (id.Plain != uuidKey || p.generators[uuidKey.Type] != nil)
-}
-
-// imitatesID reports whether a type that is no ID asks GORM for an ID's column,
+// isLookalikeKey reports whether a key whose type is no ID asks GORM for an ID's column,
 // as one does that is defined over an ID, or embeds one, and forwards its methods.
-func imitatesID(field *schema.Field) bool {
+func isLookalikeKey(field *schema.Field) bool {
 	typed, ok := reflect.New(field.IndirectFieldType).Interface().(schema.GormDataTypeInterface)
-	return ok && slices.Contains([]dialect.Storage{dialect.Integer, dialect.UUID}, dialect.Storage(typed.GormDataType()))
+	return ok && gormfield.IsSuppliedKey(field) &&
+		slices.Contains([]dialect.Storage{dialect.Integer, dialect.UUID}, dialect.Storage(typed.GormDataType()))
 }
 
 func checkField(field *schema.Field, id *idtype.Description) error {
@@ -161,7 +156,7 @@ func checkAuto(field *schema.Field, id *idtype.Description) error {
 	case id == nil:
 		return fmt.Errorf(`idmint:"auto" needs a generated ID, a uuid.UUID or an int64, not a %v`, field.FieldType)
 	case id.Chosen:
-		return errors.New(`tokens are chosen, not generated: remove idmint:"auto"`)
+		return fmt.Errorf(`a %s is chosen, not generated: remove idmint:"auto"`, id.Name)
 	case field.DBName == "" || !field.Creatable:
 		return errors.New(`idmint:"auto" needs a column that GORM inserts`)
 	case field.AutoIncrement:

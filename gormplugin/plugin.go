@@ -64,9 +64,8 @@ type Plugin struct {
 	config
 	optionErr error
 
-	opening  sync.Mutex
-	central  *idDatabase // that of WithIDDatabase, once it is open
-	hasStore bool        // some handle has opened the Suid store
+	opening sync.Mutex
+	first   *idDatabase // the first that was opened, if handles share it or its shard
 
 	entitiesMu sync.Mutex
 	entities   []*idtype.Description // of the keys of the models so far

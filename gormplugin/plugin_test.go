@@ -82,7 +82,7 @@ func TestTokenKeyMayComeFromAHook(t *testing.T) {
 	check(t, db.Create(&model{Name: "Admin", hook: fromName}).Error)
 	err := db.Create(&[]model{{Name: "Guest", hook: fromName}, {Name: "", hook: fromName}}).Error
 	wantErrorIs(t, err, gorm.ErrPrimaryKeyRequired)
-	wantErrorText(t, err, "a token is chosen")
+	wantErrorText(t, err, "a Token is chosen")
 	equal(t, "rows", count(t, db.Table("hooked")), 1)
 }
 

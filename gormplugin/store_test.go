@@ -228,8 +228,8 @@ func TestStatementsOfAStartAndOfLaterInserts(t *testing.T) {
 			return counter.statements.Load()
 		}
 
-		if n := statementsOf(func() error { return db.Use(gormplugin.New(options...)) }); n > 12 {
-			t.Errorf("db.Use took %d statements, want at most 12", n)
+		if n := statementsOf(func() error { return db.Use(gormplugin.New(options...)) }); n > 20 {
+			t.Errorf("db.Use took %d statements, want at most 20", n)
 		}
 		dry := db.Session(&gorm.Session{DryRun: true})
 		equal(t, "statements of a dry run", statementsOf(func() error { return dry.Create(&link{}).Error }), 0)

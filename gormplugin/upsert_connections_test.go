@@ -7,12 +7,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -175,6 +177,34 @@ func TestSearchWaitsForNoOtherRow(t *testing.T) {
 			for _, batch := range []any{given, fresh, withNoEmail} {
 				check(t, db.Model(&Member{}).Clauses(doNothing).Create(batch).Error)
 			}
+		})
+	}
+}
+
+// These upserts make a query before their INSERT.
+func TestUpsertWaitsForAnotherWriterOnSQLite(t *testing.T) {
+	for name, upsert := range map[string]func(*gorm.DB) *gorm.DB{
+		"an association": func(db *gorm.DB) *gorm.DB {
+			type Payer struct {
+				ID testids.UserID `gorm:"primaryKey;autoIncrement"`
+			}
+			type Bill struct {
+				PayerID testids.UserID
+				Payer   *Payer
+			}
+			return db.Create(&Bill{Payer: &Payer{}})
+		},
+		"OR REPLACE": func(db *gorm.DB) *gorm.DB { return db.Clauses(clause.Insert{Modifier: "OR REPLACE"}).Create(&Member{}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			database := testdb.New(t, testdb.SQLite)
+			database.DSN += "&_busy_timeout=300000"
+			membersWith(t, database, "CREATE TABLE payers (id integer PRIMARY KEY)", "CREATE TABLE bills (payer_id integer)")
+			db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithoutLease())
+			other := db.Begin()
+			check(t, other.Create(&Member{}).Error)
+			time.AfterFunc(100*time.Millisecond, func() { other.Commit() })
+			check(t, upsert(db).Error)
 		})
 	}
 }

@@ -179,3 +179,25 @@ func TestSuidsPassTheKeysInTheSecondSource(t *testing.T) {
 		}
 	}
 }
+
+func TestSourceWithAStoreOfItsOwnIsRefusedUntilThatHasMoved(t *testing.T) {
+	s := newSources(t, testdb.SQLite)
+	alone, last := s.Second.GORM(t, gorm.Config{}), archived{}
+	check(t, alone.Use(gormplugin.New(gormplugin.WithSuidShard(0))))
+	check(t, alone.Create(&last).Error)
+	check(t, alone.Delete(&last).Error) // now only that store knows of the ID
+
+	db, err := s.open()
+	check(t, err)
+	if err := db.Create(&archived{}).Error; err == nil || !strings.Contains(err.Error(), "WithIDDatabase") {
+		t.Fatalf("got the error %v, want one that names WithIDDatabase", err)
+	}
+
+	central := gormplugin.New(gormplugin.WithSuidShard(0), gormplugin.WithIDDatabase(s.First.Open(t), sqlx.SQLite))
+	check(t, s.Second.GORM(t, gorm.Config{}).Use(central))
+	var next archived
+	check(t, db.Create(&next).Error)
+	if next.ID <= last.ID {
+		t.Errorf("got the ID %d, and the source's own store gave %d", next.ID, last.ID)
+	}
+}

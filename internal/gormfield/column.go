@@ -88,20 +88,21 @@ func storedInteger(db *gorm.DB, field *schema.Field) string {
 
 // prepareCounted gives an ID that the database counts the data type of GORM's own
 // "ID uint". Its column, and those of its foreign keys, are then the ones that they were.
+// For any ID, it keeps the database from counting the key of a gorm.Model that the ID hides.
 func prepareCounted(field *schema.Field) {
-	if !field.AutoIncrement || field.GORMDataType != schema.DataType(dialect.Integer) {
-		return
+	if field.AutoIncrement && field.GORMDataType == schema.DataType(dialect.Integer) {
+		field.Size = cmp.Or(field.Size, 64)
+		if field.TagSettings["TYPE"] == "" {
+			field.DataType = schema.Uint
+		}
 	}
-	field.Size = cmp.Or(field.Size, 64)
-	if field.TagSettings["TYPE"] == "" {
-		field.DataType = schema.Uint
-	}
-	// GORM would also read the key into the field of gorm.Model that this one hides.
 	model := field.Schema
-	isHidden := func(other *schema.Field) bool { return other.DBName == field.DBName && other != field }
+	isHidden := func(other *schema.Field) bool {
+		return other.DBName == field.DBName && other != field && model.FieldsByDBName[field.DBName] == field
+	}
 	model.FieldsWithDefaultDBValue = slices.DeleteFunc(model.FieldsWithDefaultDBValue, isHidden)
-	for _, other := range model.Fields {
-		other.HasDefaultValue = other.HasDefaultValue && !isHidden(other)
+	if i := slices.IndexFunc(model.Fields, isHidden); i >= 0 {
+		model.Fields[i].HasDefaultValue = false
 	}
 }
 

@@ -15,27 +15,26 @@ import (
 type Row struct{ model reflect.Value }
 
 // Of returns a statement's rows, or nil for a value that GORM is about to refuse.
-func Of(stmt *gorm.Statement) []Row { return Append(nil, stmt) }
-
-// Append is like [Of], and uses the room in rows.
-func Append(rows []Row, stmt *gorm.Statement) []Row {
+func Of(stmt *gorm.Statement) []Row {
 	value := stmt.ReflectValue
 	if value.Kind() != reflect.Slice && value.Kind() != reflect.Array {
 		if !isRow(stmt, value) {
 			return nil
 		}
-		return append(rows, Row{value})
+		return []Row{{value}}
 	}
-	rows = slices.Grow(rows, value.Len())
-	areModels := value.Type().Elem() == stmt.Schema.ModelType
-	for i := range value.Len() {
-		element := reflect.Indirect(value.Index(i))
-		if !areModels && !isRow(stmt, element) {
+	rows := make([]Row, value.Len())
+	for i := range rows {
+		if rows[i].model = reflect.Indirect(value.Index(i)); !isRow(stmt, rows[i].model) {
 			return nil
 		}
-		rows = append(rows, Row{element})
 	}
 	return rows
+}
+
+// Lacking returns the statement's rows in which a field is empty.
+func Lacking(stmt *gorm.Statement, field *schema.Field) []Row {
+	return slices.DeleteFunc(Of(stmt), func(r Row) bool { return !r.IsEmpty(stmt.Context, field) })
 }
 
 func isRow(stmt *gorm.Statement, value reflect.Value) bool {
@@ -88,14 +87,6 @@ func (r Row) entry(field *schema.Field) (columns map[string]any, key string) {
 	return columns, field.DBName
 }
 
-// field returns the field of an addressable struct.
-func (r Row) field(ctx context.Context, field *schema.Field) reflect.Value {
-	if index := field.StructField.Index; len(index) == 1 && index[0] >= 0 {
-		return r.model.Field(index[0]) // as GORM does, without an indirect call
-	}
-	return field.ReflectValueOf(ctx, r.model)
-}
-
 // Get returns a field's value. It follows a pointer, and returns the zero Value for nil.
 func (r Row) Get(ctx context.Context, field *schema.Field) reflect.Value {
 	switch {
@@ -103,10 +94,18 @@ func (r Row) Get(ctx context.Context, field *schema.Field) reflect.Value {
 		columns, key := r.entry(field)
 		return reflect.Indirect(reflect.ValueOf(columns[key]))
 	case r.model.CanAddr():
-		return reflect.Indirect(r.field(ctx, field))
+		return reflect.Indirect(field.ReflectValueOf(ctx, r.model))
 	}
 	value, _ := field.ValueOf(ctx, r.model)
 	return reflect.Indirect(reflect.ValueOf(value))
+}
+
+// Interface returns a copy of what Get does, or nil.
+func (r Row) Interface(ctx context.Context, field *schema.Field) any {
+	if value := r.Get(ctx, field); value.IsValid() {
+		return value.Interface()
+	}
+	return nil
 }
 
 // IsEmpty differs from GORM's test in that a pointer to a zero ID is empty too.
@@ -126,18 +125,15 @@ func (r Row) Set(ctx context.Context, field *schema.Field, value reflect.Value) 
 		columns[key] = value.Convert(field.IndirectFieldType).Interface()
 		return
 	}
-	target := r.field(ctx, field)
+	target := field.ReflectValueOf(ctx, r.model)
 	for target.Kind() == reflect.Pointer { // a new pointer, as rows may share the old one
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	switch { // Convert would allocate
-	case target.CanInt():
-		target.SetInt(value.Int())
-	case target.Kind() == reflect.Array:
-		reflect.Copy(target, value)
-	default:
-		target.Set(value)
+	if target.CanInt() {
+		target.SetInt(value.Int()) // Convert would allocate
+	} else {
+		target.Set(value.Convert(target.Type()))
 	}
 }
 
@@ -147,7 +143,7 @@ func (r Row) Clear(ctx context.Context, field *schema.Field) {
 		columns, key := r.entry(field)
 		delete(columns, key)
 	} else {
-		r.field(ctx, field).SetZero()
+		field.ReflectValueOf(ctx, r.model).SetZero()
 	}
 }
 
@@ -166,26 +162,37 @@ func SliceOf(rows []Row) reflect.Value {
 	return slice
 }
 
+// Cell is a value that a field of a writable row was given.
+type Cell struct {
+	Row   Row
+	Field *schema.Field
+	Value reflect.Value
+}
+
+// Unchanged returns the cells whose rows still hold their values.
+func Unchanged(ctx context.Context, cells []Cell) []Cell {
+	return slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool {
+		return !c.Row.Get(ctx, c.Field).Equal(c.Value.Convert(c.Field.IndirectFieldType))
+	})
+}
+
 // Save returns a function that gives the fields their present values again.
 func Save(ctx context.Context, rows []Row, fields []*schema.Field) (restore func()) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return !r.IsWritable() })
-	saved := make([]reflect.Value, 0, len(rows)*len(fields))
+	var saved []Cell
 	for _, r := range rows {
 		for _, field := range fields {
-			value := r.Get(ctx, field)
-			if value.IsValid() {
-				value = reflect.ValueOf(value.Interface()) // a copy
+			if r.IsWritable() {
+				saved = append(saved, Cell{r, field, reflect.ValueOf(r.Interface(ctx, field))})
 			}
-			saved = append(saved, value)
 		}
 	}
 	return func() {
-		for i, value := range saved {
-			if r, field := rows[i/len(fields)], fields[i%len(fields)]; r.IsMap() && value.IsValid() {
-				columns, key := r.entry(field)
-				columns[key] = value.Interface() // a map's entry may be of any type
+		for _, c := range saved {
+			if c.Row.IsMap() && c.Value.IsValid() {
+				columns, key := c.Row.entry(c.Field)
+				columns[key] = c.Value.Interface() // a map's entry may be of any type
 			} else {
-				r.Set(ctx, field, value)
+				c.Row.Set(ctx, c.Field, c.Value)
 			}
 		}
 	}

@@ -35,6 +35,16 @@ func TableName(stmt *gorm.Statement) (name string, ok bool) {
 	return name, len(stmt.TableExpr.Vars) == 0 && !strings.ContainsAny(name, " \t\n(")
 }
 
+// Sends reports whether an insert's Select and Omit leave a column or relation in it.
+func Sends(stmt *gorm.Statement, name string) bool {
+	if len(stmt.Selects) == 0 && len(stmt.Omits) == 0 {
+		return true
+	}
+	columns, restricted := stmt.SelectAndOmitColumns(true, false)
+	selected, named := columns[name]
+	return selected || !named && !restricted
+}
+
 // HeldConnection returns the transaction or single connection that a statement is
 // tied to. Asking the pool for a second one from there can wait for ever.
 func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {

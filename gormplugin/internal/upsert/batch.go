@@ -179,7 +179,7 @@ func (b batch) insertReturningKeys(db *gorm.DB) bool {
 	var sent []string // the fingerprints of the new IDs
 	if b.DoNothing {
 		for _, r := range b.rows {
-			sent = append(sent, fingerprint(valuesOf(stmt.Context, r, b.fresh)))
+			sent = append(sent, fingerprint(valuesOf(stmt.Context, r, b.fresh)...))
 		}
 	}
 
@@ -202,7 +202,7 @@ func (b batch) insertReturningKeys(db *gorm.DB) bool {
 	}
 	// GORM counted every returned row. Under DoNothing, callers expect only the inserted ones.
 	for i, ids := range sent {
-		if ids != fingerprint(valuesOf(stmt.Context, b.rows[i], b.fresh)) {
+		if ids != fingerprint(valuesOf(stmt.Context, b.rows[i], b.fresh)...) {
 			db.RowsAffected--
 		}
 	}
@@ -230,10 +230,10 @@ func (b batch) adoptStoredKeys(db *gorm.DB) error {
 	}
 	miscounted := b.counted && (db.RowsAffected != int64(len(b.rows)) || s.foundOtherKeys())
 	for i, r := range b.rows {
-		sentKey := s.sentValues(i, b.schema.PrimaryFieldDBNames)
+		sentKey := s.sentValues(i, b.schema.PrimaryFieldDBNames...)
 		switch {
 		case !r.IsWritable():
-		case wholeRows && sentKey != nil && fingerprint(sentKey) != keyFingerprint(stmt, r): // RETURNING * put a stored row there
+		case wholeRows && sentKey != nil && fingerprint(sentKey...) != keyFingerprint(stmt, r): // RETURNING * put a stored row there
 		case s.stored[i] != nil:
 			for j, field := range b.adopted {
 				r.Set(stmt.Context, field, s.stored[i][j].Elem())
@@ -251,15 +251,13 @@ func (b batch) adoptStoredKeys(db *gorm.DB) error {
 func valuesOf(ctx context.Context, r rows.Row, fields []*schema.Field) []any {
 	values := make([]any, len(fields))
 	for i, field := range fields {
-		if value := r.Get(ctx, field); value.IsValid() {
-			values[i] = value.Interface()
-		}
+		values[i] = r.Interface(ctx, field)
 	}
 	return values
 }
 
 func keyFingerprint(stmt *gorm.Statement, r rows.Row) string {
-	return fingerprint(valuesOf(stmt.Context, r, stmt.Schema.PrimaryFields))
+	return fingerprint(valuesOf(stmt.Context, r, stmt.Schema.PrimaryFields)...)
 }
 
 // keysAreCertain reports whether the structs are known to be right without a query.

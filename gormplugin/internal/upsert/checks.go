@@ -13,6 +13,7 @@ import (
 
 // checkUnused looks for collisions before the insert.
 func (u *upsert) checkUnused(groups []batch) error {
+	groups[0].newSearch(u.db.Statement).takeWriteLock()
 	for _, group := range groups {
 		for _, unique := range group.freshIndexes() {
 			if found, err := u.isAnyStored(group.rows, unique, plainRead); err != nil {
@@ -43,10 +44,8 @@ func (u *upsert) referredRows() (referred []referredRow) {
 	if u.targetsOnlyKey() || !slices.ContainsFunc(u.sentIDs, isKey) {
 		return nil // no key of the plugin's can change
 	}
-	columns, restricted := stmt.SelectAndOmitColumns(true, false)
 	children := slices.DeleteFunc(slices.Concat(relations.HasOne, relations.HasMany, relations.Many2Many), func(relation *schema.Relationship) bool {
-		selected, named := columns[relation.Name]
-		return named && !selected || !named && restricted
+		return !rows.Sends(stmt, relation.Name)
 	})
 	isAssociation := u.isAssociation()
 	for _, r := range u.all {

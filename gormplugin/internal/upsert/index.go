@@ -85,7 +85,7 @@ func (m *Model) IsUniqueAlone(model *schema.Schema, field *schema.Field) bool {
 func (u *upsert) isSearchable(r rows.Row) bool {
 	isNull := func(name string) bool {
 		field := u.schema.FieldsByDBName[name]
-		return field == nil || fingerprint(valuesOf(u.db.Statement.Context, r, []*schema.Field{field})) == nullFingerprint
+		return field == nil || fingerprint(r.Interface(u.db.Statement.Context, field)) == fingerprint(nil)
 	}
 	return slices.ContainsFunc(append([]index{u.targetIndex()}, u.declared...), func(unique index) bool {
 		return len(unique.columns) > 0 && !slices.ContainsFunc(unique.columns, isNull)
@@ -161,6 +161,7 @@ func (s *search) hasOnlyKeyIndex() bool {
 	table, _ := rows.TableName(s.stmt)
 	keyOnly, known := s.keyOnly.Load(table)
 	if !known {
+		s.takeWriteLock()
 		if keyOnly = len(s.catalog(s.IndexesQuery)) == 0; s.err == nil {
 			s.keyOnly.Store(table, keyOnly)
 		}

@@ -16,6 +16,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/internal/dialect"
 )
 
 // search finds the stored row for each row that an INSERT sent.
@@ -95,12 +96,16 @@ func (s *search) byOwnIDs() {
 	}
 }
 
+// found returns the value of an adopted field in the stored row of row i.
+func (s *search) found(i int, field *schema.Field) any {
+	return s.stored[i][slices.Index(s.adopted, field)].Interface()
+}
+
 // holdingNewIDs counts the stored rows that have one of the new IDs sent for them.
 func (s *search) holdingNewIDs() (count int64) {
 	for i, stored := range s.stored {
 		if stored != nil && slices.ContainsFunc(s.fresh, func(field *schema.Field) bool {
-			id := stored[slices.Index(s.adopted, field)].Interface()
-			return fingerprint([]any{id}) == fingerprint(s.sentValues(i, []string{field.DBName}))
+			return fingerprint(s.found(i, field)) == fingerprint(s.sentValues(i, field.DBName)...)
 		}) {
 			count++
 		}
@@ -110,10 +115,8 @@ func (s *search) holdingNewIDs() (count int64) {
 
 // foundOtherKeys reports whether a stored row has another key than GORM gave its struct.
 func (s *search) foundOtherKeys() bool {
-	at := slices.Index(s.adopted, s.AutoIncrement)
-	for i, stored := range s.stored {
-		given := valuesOf(s.stmt.Context, s.rows[i], s.adopted)[at]
-		if stored != nil && fingerprint([]any{stored[at].Interface()}) != fingerprint([]any{given}) {
+	for i, r := range s.rows {
+		if s.stored[i] != nil && fingerprint(s.found(i, s.AutoIncrement)) != fingerprint(r.Interface(s.stmt.Context, s.AutoIncrement)) {
 			return true
 		}
 	}
@@ -159,12 +162,12 @@ func (s *search) within(unique index, candidates []int) []int {
 		inputs = append(inputs, s.columnsIn(s.build(where).SQL.String()))
 	}
 	return slices.DeleteFunc(candidates, func(i int) bool {
-		unsent := slices.ContainsFunc(inputs, func(columns []string) bool { return len(s.sentValues(i, columns)) == 0 })
+		unsent := slices.ContainsFunc(inputs, func(columns []string) bool { return len(s.sentValues(i, columns...)) == 0 })
 		if unsent || len(where.Exprs) == 0 {
 			return unsent
 		}
 		columns := inputs[len(inputs)-1]
-		values := fingerprint(s.sentValues(i, columns))
+		values := fingerprint(s.sentValues(i, columns...)...)
 		if _, asked := holds[values]; !asked {
 			holds[values] = false
 			s.query(gorm.Expr("SELECT 1 FROM ? WHERE ?", s.sentRow(i, columns), where), func(*sql.Rows) error {
@@ -191,7 +194,7 @@ func (s *search) match(unique index, chunk []int, read string) {
 		}
 		err := result.Scan(targets...)
 		if len(chunk) > 1 {
-			key = fingerprint(values)
+			key = fingerprint(values...)
 		}
 		found[key] = append(found[key], ids)
 		return err
@@ -202,7 +205,7 @@ func (s *search) match(unique index, chunk []int, read string) {
 	for _, i := range chunk {
 		if len(chunk) == 1 && len(found[""]) == 1 {
 			s.stored[i] = found[""][0]
-		} else if same := found[fingerprint(s.sentValues(i, unique.columns))]; len(same) == 1 {
+		} else if same := found[fingerprint(s.sentValues(i, unique.columns...)...)]; len(same) == 1 {
 			s.stored[i] = same[0]
 		} else if len(chunk) > 1 && len(found) > 0 && !exact {
 			s.match(unique, []int{i}, read)
@@ -223,7 +226,7 @@ func (s *search) selectRows(unique index, chunk []int, read string) clause.Expre
 	var tuples []clause.Expression
 	for _, i := range chunk {
 		var equal []clause.Expression
-		for j, value := range s.sentValues(i, unique.columns) {
+		for j, value := range s.sentValues(i, unique.columns...) {
 			if cast, ok := s.casts[strings.ToLower(unique.columns[j])]; ok {
 				value = gorm.Expr("CAST(? AS "+cast+")", value)
 			}
@@ -250,7 +253,7 @@ func (s *search) selectRows(unique index, chunk []int, read string) clause.Expre
 // half of the union gives the values their columns' names and types.
 func (s *search) sentRow(i int, columns []string) clause.Expression {
 	var values clause.CommaExpression
-	for _, value := range s.sentValues(i, columns) {
+	for _, value := range s.sentValues(i, columns...) {
 		values.Exprs = append(values.Exprs, gorm.Expr("?", value))
 	}
 	return gorm.Expr("(SELECT ? FROM ? WHERE 1 = 0 UNION ALL SELECT ?) AS ?",
@@ -268,7 +271,7 @@ func columnList(fields []*schema.Field, names []string) (list clause.CommaExpres
 }
 
 // sentValues returns what row i sent in the columns, or nil if it lacked one.
-func (s *search) sentValues(i int, columns []string) []any {
+func (s *search) sentValues(i int, columns ...string) []any {
 	values := make([]any, len(columns))
 	for j, name := range columns {
 		at := slices.IndexFunc(s.sent.Columns, func(c clause.Column) bool { return strings.EqualFold(c.Name, name) })
@@ -283,10 +286,8 @@ func (s *search) sentValues(i int, columns []string) []any {
 	return values
 }
 
-const nullFingerprint = "NULL"
-
 // fingerprint is equal for values that are plainly the same in Go and in SQL.
-func fingerprint(values []any) string {
+func fingerprint(values ...any) string {
 	var text strings.Builder
 	for _, value := range values {
 		if converted, err := driver.DefaultParameterConverter.ConvertValue(value); err == nil {
@@ -294,7 +295,7 @@ func fingerprint(values []any) string {
 		}
 		switch value := value.(type) {
 		case nil:
-			text.WriteString(nullFingerprint)
+			text.WriteString("NULL")
 		case []byte:
 			fmt.Fprintf(&text, "%q", value)
 		default:
@@ -327,6 +328,15 @@ func (s *search) query(query clause.Expression, scan func(*sql.Rows) error) {
 		s.err = scan(result)
 	}
 	s.err = cmp.Or(s.err, result.Err())
+}
+
+// takeWriteLock precedes a query that may come before the INSERT. On SQLite, a transaction
+// that reads before it writes fails at once if it meets another writer.
+func (s *search) takeWriteLock() {
+	if dialect.OfGORM(s.stmt.Name()).OneWriter {
+		write := s.build(gorm.Expr("DELETE FROM ? WHERE 0", rows.InsertedTable(s.stmt)))
+		_, _ = s.stmt.ConnPool.ExecContext(write.Context, write.SQL.String(), write.Vars...) // a view refuses it, and the INSERT reports other errors
+	}
 }
 
 // logStatement logs a statement that GORM did not run itself.

@@ -8,7 +8,6 @@
 package upsert
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,6 +17,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
+	"github.com/idmint/idmint/internal/idtype"
 )
 
 // Model describes one schema. Keep it between inserts, as it caches the indexes.
@@ -31,11 +31,7 @@ type Model struct {
 	guardColumn atomic.Pointer[string] // set if the database does not let the guard assign to the key
 }
 
-// NewIDs is the IDs that the plugin made for one statement.
-type NewIDs interface {
-	Each(ctx context.Context, visit func(*schema.Field, rows.Row))
-}
-
+// upsert is one call of Create or Save.
 type upsert struct {
 	*Model
 	conflict
@@ -46,27 +42,27 @@ type upsert struct {
 	all        []rows.Row
 }
 
-// Insert runs gormInsert, once or more.
-func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
+// Insert runs gormInsert, once or more. made is the IDs that the plugin gave to the statement's rows.
+func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made []rows.Cell) {
 	stmt := db.Statement
 	conflict, isUpsert := conflictOf(stmt)
-	if !isUpsert && model.AutoIncrement != nil && !supportsReturning(stmt) {
-		// GORM derives the keys from LastInsertId, which holds only if no row has its own.
-		conflict.target, isUpsert = stmt.Schema.PrimaryFieldDBNames, true
+	if key := model.AutoIncrement; key != nil {
+		leaveToDatabase(stmt, key)
+		defer scanKeysInMaps(stmt, key)
+		if !isUpsert && !supportsReturning(stmt) {
+			// GORM derives the keys from LastInsertId, which holds only if no row has its own.
+			conflict.target, isUpsert = stmt.Schema.PrimaryFieldDBNames, true
+		}
 	}
 	if !isUpsert || len(stmt.Schema.PrimaryFields) == 0 || stmt.SQL.Len() > 0 {
 		gormInsert(db)
 		return
 	}
-	u := &upsert{model, conflict, db, gormInsert, nil, slices.Clone(stmt.Schema.PrimaryFields), rows.Of(stmt)}
-	columns, restricted := stmt.SelectAndOmitColumns(true, false)
-	for _, field := range model.IDs {
-		if selected, named := columns[field.DBName]; selected || !named && !restricted || field == model.AutoIncrement {
-			if u.sentIDs = append(u.sentIDs, field); !field.PrimaryKey {
-				u.adopted = append(u.adopted, field)
-			}
-		}
-	}
+	u := &upsert{Model: model, conflict: conflict, db: db, gormInsert: gormInsert, all: rows.Of(stmt)}
+	u.sentIDs = slices.DeleteFunc(slices.Clone(model.IDs), func(field *schema.Field) bool {
+		return field != model.AutoIncrement && !rows.Sends(stmt, field.DBName)
+	})
+	u.adopted = slices.Concat(stmt.Schema.PrimaryFields, slices.DeleteFunc(slices.Clone(u.sentIDs), isKey))
 	if len(u.sentIDs) == 0 || len(u.all) == 0 {
 		gormInsert(db)
 		return
@@ -89,6 +85,27 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made NewIDs) {
 		atomically(db, insert)
 	} else {
 		insert()
+	}
+}
+
+// leaveToDatabase removes a zero from an auto-increment key. GORM would insert one that is in a map or behind a pointer.
+func leaveToDatabase(stmt *gorm.Statement, key *schema.Field) {
+	for _, r := range rows.Lacking(stmt, key) {
+		if r.IsWritable() {
+			r.Clear(stmt.Context, key)
+		}
+	}
+}
+
+// scanKeysInMaps replaces the integers that GORM puts in maps for an auto-increment key.
+func scanKeysInMaps(stmt *gorm.Statement, key *schema.Field) {
+	for _, columns := range rows.Maps(stmt) {
+		if stored, ok := columns[key.DBName].(int64); ok {
+			id, err := idtype.Of(key.IndirectFieldType).Scan(stored)
+			if stmt.AddError(err) == nil {
+				columns[key.DBName] = id
+			}
+		}
 	}
 }
 
@@ -146,15 +163,12 @@ func (u *upsert) insertAll(batches []batch) {
 }
 
 // groupByNewIDs puts the rows with no new ID first, as new rows may refer to them.
-func (u *upsert) groupByNewIDs(made NewIDs) []batch {
+func (u *upsert) groupByNewIDs(made []rows.Cell) []batch {
 	ctx, freshOf := u.db.Statement.Context, make(map[uintptr][]*schema.Field)
-	made.Each(ctx, func(field *schema.Field, r rows.Row) {
-		if known := freshOf[r.Address()]; u.isUnique(field) && !slices.Contains(known, field) {
-			freshOf[r.Address()] = append(known, field)
+	for _, id := range rows.Unchanged(ctx, made) { // a hook may have replaced some
+		if known := freshOf[id.Row.Address()]; u.isUnique(id.Field) && !slices.Contains(known, id.Field) {
+			freshOf[id.Row.Address()] = append(known, id.Field)
 		}
-	})
-	if len(freshOf) == 0 && u.AutoIncrement == nil {
-		return []batch{{upsert: u, rows: u.all}}
 	}
 	groups, seen := []batch{{upsert: u}}, make(map[uintptr]bool)
 	for _, r := range u.all {
