@@ -1,6 +1,7 @@
 package guide_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -15,42 +16,23 @@ import (
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/guide/ids"
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/jsonx"
 	"github.com/idmint/idmint/types"
 )
 
-// With an alias in a model's field, a declaration like this one, ahead of the
-// model, would crash the compiler.
-type _ struct {
-	User  UserID
-	Order OrderID
-}
-
 type User struct {
-	gormplugin.Model[types.Snowflake44Of[User]]
+	gormplugin.Model[ids.UserID]
 	Name   string  `json:"name"`
 	Orders []Order `json:"orders,omitempty"`
 }
 
-type UserID = types.Snowflake44Of[User]
-
-func (User) IDPrefix() string { return "usr" }
-
 type Order struct {
-	ID     types.Masked[Order]       `json:"id"`
-	UserID types.Snowflake44Of[User] `json:"userId"`
-	Status Status                    `json:"status" idmint:"default:Open"`
+	ID     ids.OrderID `json:"id"`
+	UserID ids.UserID  `json:"userId"`
+	Status ids.Status  `json:"status" idmint:"default:open"`
 }
-
-type OrderID = types.Masked[Order]
-
-func (Order) IDPrefix() string    { return "ord" }
-func (Order) IDMask() *types.Mask { return mask }
-
-var mask *types.Mask
-
-//go:generate idmint enum Status Open InReview Closed
 
 func must(err error) {
 	if err != nil {
@@ -61,7 +43,7 @@ func must(err error) {
 func TestMain(m *testing.M) {
 	must(os.Setenv("IDMINT_MASK_SECRET", "a fixed secret, only for these tests"))
 	var err error
-	mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET")))
+	ids.Mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET")))
 	must(err)
 	os.Exit(m.Run())
 }
@@ -84,7 +66,7 @@ func openWithFixedIDs() *gorm.DB {
 
 func Example_start() {
 	db := open()
-	must(db.Use(gormplugin.New(gormplugin.WithSnowflakeLease())))
+	must(db.Use(gormplugin.New()))
 	must(db.AutoMigrate(&User{}, &Order{}))
 
 	user := User{Name: "first user"}
@@ -92,19 +74,21 @@ func Example_start() {
 
 	var found User
 	must(db.First(&found, user.ID).Error)
-	fmt.Println(found.Name, found.ID == user.ID, time.Since(user.ID.Time()).Abs() < time.Hour)
-	// Output: first user true true
+	var orders []Order
+	must(db.Where("user_id", user.ID).Find(&orders).Error)
+	fmt.Println(found.Name, found.ID == user.ID, time.Since(user.ID.Time()).Abs() < time.Hour, len(orders))
+	// Output: first user true true 0
 }
 
 type server struct{ db *gorm.DB }
 
 func (s server) createOrder(w http.ResponseWriter, r *http.Request) error {
-	userID, err := types.Parse[UserID](r.PathValue("user"))
+	userID, err := types.Parse[ids.UserID](r.PathValue("user"))
 	if err != nil {
 		return err // answer 400
 	}
 	var input struct {
-		Status Status `json:"status"`
+		Status ids.Status `json:"status"`
 	}
 	if err := jsonx.ReadRequest(w, r, &input); err != nil {
 		return err // a *jsonx.RequestError, which holds the status to answer
@@ -119,52 +103,82 @@ func (s server) createOrder(w http.ResponseWriter, r *http.Request) error {
 func Example_api() {
 	s := server{openWithFixedIDs()}
 	must(s.db.Create(&User{}).Error)
-	for _, call := range [][2]string{{"usr_1", `{}`}, {"ord_1", `{}`}, {"usr_1", `{"status":"Lost"}`}} {
+	for _, call := range [][2]string{{"usr_1", `{}`}, {"ord_1", `{}`}, {"usr_0", `{}`}, {"usr_1", `{"status":"lost"}`}} {
 		request, response := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(call[1])), httptest.NewRecorder()
 		request.Header.Set("Content-Type", "application/json")
 		request.SetPathValue("user", call[0])
 		if err := s.createOrder(response, request); err != nil {
-			fmt.Println(err, errors.Is(err, types.ErrSyntax))
+			fmt.Println(err)
 		}
 		fmt.Print(response.Body)
 	}
 	// Output:
-	// {"id":"ord_2avmdm4ydsphyryvrwwgzn0r88","userId":"usr_1","status":"Open"}
-	// invalid Snowflake44Of[User] "ord_1": it must start with "usr_" true
-	// status: invalid Status "Lost": it must be one of Open, InReview, Closed false
+	// {"id":"ord_2avmdm4ydsphyryvrwwgzn0r88","userId":"usr_1","status":"open"}
+	// invalid usr ID "ord_1": it must start with "usr_"
+	// invalid usr ID "usr_0": it is zero, which means unset
+	// status: invalid Status "lost": it must be one of open, in_review, partially_refunded
 }
 
-func Example_rotation() {
-	first, second := []byte(os.Getenv("IDMINT_MASK_SECRET")), []byte("a second secret, only for these tests")
-	old := OrderID(types.MustParseSnowflake44("2100917226765523696"))
-	published := old.String()
-	defer func(before *types.Mask) { mask = before }(mask)
+func Example_masked() {
+	db := openWithFixedIDs()
+	user := User{}
+	must(db.Create(&user).Error)
+	order := Order{UserID: user.ID, Status: ids.StatusInReview}
+	must(db.Create(&order).Error)
+	must(json.NewEncoder(os.Stdout).Encode(order))
+	// Output: {"id":"ord_2avmdm4ydsphyryvrwwgzn0r88","userId":"usr_1","status":"in_review"}
+}
 
-	var err error
-	march := time.Date(2027, time.March, 1, 0, 0, 0, 0, time.UTC)
-	mask, err = types.NewMask(first, types.Rotation{From: march, Secret: second})
+func Example_leak() {
+	leaked := ids.Mask
+	defer func() { ids.Mask = leaked }()
+	fresh, err := types.NewMask([]byte("a second secret, only for these tests"))
+	must(err)
+	published, err := types.FromInt64[ids.OrderID](2100917226765523696)
 	must(err)
 
-	fmt.Println(types.MustParse[OrderID](published) == old)
-	// Output: true
+	for _, mask := range []*types.Mask{leaked.WithFallback(fresh), fresh.WithFallback(leaked), fresh} {
+		ids.Mask = mask
+		id, err := types.Parse[ids.OrderID](string(published))
+		fmt.Println(id == published, errors.Is(err, types.ErrSyntax))
+	}
+	// Output:
+	// true false
+	// false false
+	// false true
 }
 
 func Example_enum() {
 	db := openWithFixedIDs()
-	must(db.Create([]Order{{}, {Status: StatusClosed}}).Error)
+	must(db.Create([]Order{{UserID: 1, Status: ids.StatusPartiallyRefunded}, {UserID: 1, Status: ids.StatusInReview}, {UserID: 1}}).Error)
 
-	var closed []Order
-	must(db.Where("status = ?", StatusClosed).Find(&closed).Error)
+	var orders []Order
+	must(db.Where("status <> ?", ids.StatusInReview).Scopes(gormplugin.OrderByEnum[ids.Status]("status", false)).Find(&orders).Error)
 
-	fmt.Println(len(closed), closed[0].Status)
-	// Output: 1 Closed
+	fmt.Println(len(orders), orders[0].Status, orders[1].Status)
+	// Output: 2 open partially_refunded
+}
+
+func Example_oneOf() {
+	order := Order{UserID: 1}
+	must(openWithFixedIDs().Create(&order).Error)
+
+	subject, err := types.NewOneOf[ids.Subjects](order.ID)
+	must(err)
+	switch id := subject.ID().(type) {
+	case ids.UserID:
+		fmt.Println("the user", id)
+	case ids.OrderID:
+		fmt.Println("the order", id)
+	}
+	// Output: the order ord_66vf6rwrk6qzmnjqaa0e1a309z
 }
 
 func Example_page() {
 	db := openWithFixedIDs()
 	must(db.Create(make([]User, 120)).Error)
 
-	var after UserID // zero for the first page
+	var after ids.UserID // unset for the first page
 	for {
 		var users []User
 		must(db.Scopes(gormplugin.PageAfter(after, 50)).Find(&users).Error)
@@ -178,22 +192,17 @@ func Example_page() {
 }
 
 type Customer struct {
-	ID       uint                   `json:"-"`
-	PublicID types.Masked[Customer] `json:"id" idmint:"auto" gorm:"<-:create;uniqueIndex"`
+	ID ids.CustomerID `json:"id" gorm:"primaryKey;autoIncrement"`
 }
-
-func (Customer) IDPrefix() string    { return "cus" }
-func (Customer) IDMask() *types.Mask { return mask }
 
 func Example_adopt() {
 	db := open()
 	must(db.Exec("CREATE TABLE customers (id integer PRIMARY KEY AUTOINCREMENT); INSERT INTO customers VALUES (1), (2)").Error)
-
-	plugin := gormplugin.New(gormplugin.WithSnowflakeLease())
-	must(db.Use(plugin))
+	must(db.Use(gormplugin.New()))
 	must(db.AutoMigrate(&Customer{}))
-	filled, err := plugin.Backfill(db, &Customer{}, "PublicID")
 
-	fmt.Println(filled, err)
-	// Output: 2 <nil>
+	var customer Customer
+	must(db.Create(&customer).Error)
+	fmt.Println(customer.ID, customer.ID.Untyped())
+	// Output: cus_53kn0fx7msjchyrdzvw2cjp501 3
 }

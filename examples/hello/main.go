@@ -1,6 +1,4 @@
-// Hello is the README's example as a whole program. It needs a secret:
-//
-//	export IDMINT_MASK_SECRET=$(idmint new secret)
+// Hello is the README's first example.
 package main
 
 import (
@@ -11,46 +9,25 @@ import (
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/hello/ids"
 	"github.com/idmint/idmint/gormplugin"
-	"github.com/idmint/idmint/types"
 )
 
-//go:generate idmint enum Status Open InReview Closed
-
 type User struct {
-	ID types.Snowflake44Of[User] // a typed key
+	ID   ids.UserID `json:"id"`
+	Name string     `json:"name"`
 }
-
-func (User) IDPrefix() string { return "usr" }
-
-type Order struct {
-	ID     types.Masked[Order]       `json:"id"` // shows no time and no order
-	UserID types.Snowflake44Of[User] `json:"userId"`
-	Status Status                    `json:"status"`
-}
-
-func (Order) IDPrefix() string    { return "ord" }
-func (Order) IDMask() *types.Mask { return mask }
-
-var mask *types.Mask
 
 func main() {
 	db, err := gorm.Open(sqlite.Open(":memory:"))
 	must(err)
-	mask, err = types.NewMask([]byte(os.Getenv("IDMINT_MASK_SECRET")))
-	if err != nil {
-		log.Fatalf(`set IDMINT_MASK_SECRET to the output of "idmint new secret": %v`, err)
-	}
+	must(db.Use(gormplugin.New()))
+	must(db.AutoMigrate(&User{}))
 
-	must(db.Use(gormplugin.New(gormplugin.WithSnowflakeLease())))
-	must(db.AutoMigrate(&User{}, &Order{}))
-
-	var user User
+	user := User{Name: "first"}
 	must(db.Create(&user).Error)
-	order := Order{UserID: user.ID, Status: StatusInReview}
-	must(db.Create(&order).Error)
-	must(json.NewEncoder(os.Stdout).Encode(order))
-	// {"id":"ord_0cp06jtd172c94wvn9jmvzvd8s","userId":"usr_2100917226765523696","status":"InReview"}
+	must(json.NewEncoder(os.Stdout).Encode(user))
+	// {"id":"usr_2100917226765523696","name":"first"}
 }
 
 func must(err error) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"io"
 	"log"
@@ -11,6 +12,7 @@ import (
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 
+	"github.com/idmint/idmint/examples/quickstart/ids"
 	"github.com/idmint/idmint/gormplugin"
 	"github.com/idmint/idmint/types"
 )
@@ -21,26 +23,28 @@ type Tenant struct {
 	Users []User      `json:"users"`
 }
 
-// User has the shortest key, which suits a URL.
 type User struct {
-	ID       types.Suid  `json:"id"`
+	ID       ids.UserID  `json:"id"`
 	TenantID types.Token `json:"tenantId"`
-	Name     string      `json:"name"`
 	Orders   []Order     `json:"orders"`
+	Links    []Link      `json:"links"`
 }
 
-// Order has a key that sorts by time.
 type Order struct {
-	ID     types.Snowflake44 `json:"id"`
-	UserID types.Suid        `json:"userId"`
-	Events []Event           `json:"events"`
+	ID     ids.OrderID `json:"id"`
+	UserID ids.UserID  `json:"userId"`
+	Status ids.Status  `json:"status"`
+	Events []Event     `json:"events"`
 }
 
-// Event has a key that says when, and on which replica, it was made.
+type Link struct {
+	ID     ids.LinkID `json:"id"`
+	UserID ids.UserID `json:"userId"`
+}
+
 type Event struct {
-	ID      types.RONUUID     `json:"id"`
-	OrderID types.Snowflake44 `json:"orderId"`
-	Kind    types.Token       `json:"kind"`
+	ID      ids.EventID `json:"id"`
+	OrderID ids.OrderID `json:"orderId"`
 }
 
 func main() {
@@ -49,29 +53,33 @@ func main() {
 	}
 }
 
-func run(out io.Writer) error {
+func run(out io.Writer) (err error) {
+	// This secret lasts as long as the database in memory. A real one must be kept.
+	if ids.Mask, err = types.NewMask([]byte(rand.Text() + rand.Text())); err != nil {
+		return err
+	}
 	db, err := gorm.Open(sqlite.Open(":memory:"))
 	if err != nil {
 		return err
 	}
-	if err := db.Use(gormplugin.New(gormplugin.WithSuidShard(0))); err != nil {
+	if err := db.Use(gormplugin.New(gormplugin.WithSuidShard(0))); err != nil { // only Suids need the option
 		return err
 	}
-	if err := db.AutoMigrate(&Tenant{}, &User{}, &Order{}, &Event{}); err != nil {
+	if err := db.AutoMigrate(&Tenant{}, &User{}, &Order{}, &Link{}, &Event{}); err != nil {
 		return err
 	}
 
-	events := []Event{{Kind: types.MustParseToken("Placed")}, {Kind: types.MustParseToken("InTransit")}}
+	order := Order{Status: ids.StatusInReview, Events: make([]Event, 2)}
 	tenant := Tenant{
 		ID:    types.MustParseToken("Acme"),
-		Users: []User{{Name: "first user", Orders: []Order{{Events: events}}}},
+		Users: []User{{Orders: []Order{order}, Links: make([]Link, 1)}},
 	}
 	if err := db.Create(&tenant).Error; err != nil {
 		return err
 	}
 
 	var stored Tenant
-	if err := db.Preload("Users.Orders.Events").First(&stored, tenant.ID).Error; err != nil {
+	if err := db.Preload("Users.Orders.Events").Preload("Users.Links").First(&stored, tenant.ID).Error; err != nil {
 		return err
 	}
 	encoder := json.NewEncoder(out)

@@ -12,7 +12,7 @@ func TestPrintsRelatedRowsWithReadableIDs(t *testing.T) {
 	if err := run(&out); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`"id": "Acme"`, `"id": "1b"`, `"kind": "InTransit"`} {
+	for _, want := range []string{`"id": "Acme"`, `"id": "usr_`, `"id": "ord_`, `"id": "lnk_1b"`, `"id": "evt_`, `"status": "in_review"`} {
 		if !strings.Contains(out.String(), want) {
 			t.Fatalf("no %s in\n%s", want, &out)
 		}

@@ -62,9 +62,13 @@ func TestEverySnippetIsCompiledCode(t *testing.T) {
 }
 
 func TestREADMEExampleIsTheHelloProgram(t *testing.T) {
-	block := goBlock.FindStringSubmatch(readAll(t, ".md")["README.md"])
-	if block == nil || !strings.Contains(unindent(readAll(t, ".go")["examples/hello/main.go"]), unindent(block[1])) {
-		t.Error("the README's first snippet is not in examples/hello, which the installation check runs")
+	files := []string{"examples/hello/ids/ids.go", "examples/hello/main.go"}
+	blocks := goBlock.FindAllStringSubmatch(readAll(t, ".md")["README.md"], len(files))
+	sources := readAll(t, ".go")
+	for i, file := range files {
+		if i >= len(blocks) || !strings.Contains(unindent(sources[file]), unindent(blocks[i][1])) {
+			t.Errorf("the README's snippet %d is not in %s, which the installation check runs", i+1, file)
+		}
 	}
 }
 
