@@ -4,12 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/idmint/idmint/types"
 )
-
-const day = int64(24 * time.Hour / time.Millisecond)
 
 // history is a store whose every run follows a restart, as on SQLite.
 type history struct {
@@ -23,8 +20,16 @@ func newHistory() history { return history{mark{position: types.SuidsPerBlock, a
 func (h *history) run(blocks, busy, idle int64) {
 	skip := h.skip(h.now)
 	h.position, h.skipped = h.position+skip, h.skipped+skip
-	h.mark = h.after(h.position+blocks*types.SuidsPerBlock, h.now+busy)
-	h.now += busy + idle
+	h.draw(blocks, busy)
+	h.now += idle
+}
+
+func (h *history) draw(blocks, busy int64) {
+	from, began, draws := h.position, h.now, min(blocks, 8)
+	for i := range draws {
+		h.now = began + busy*(i+1)/draws
+		h.mark = h.after(from+blocks*(i+1)/draws*types.SuidsPerBlock, h.now)
+	}
 }
 
 func digits(position int64) int { return len(types.Suid(position << types.SuidShardBits).Base32()) }
@@ -91,6 +96,20 @@ func TestACopyOfABurstPassesAnotherBurst(t *testing.T) {
 		run(blocks)
 		copied := h
 		run(blocks * between(r, 0.5, 2))
+		if skip := copied.skip(h.now); copied.position+skip < h.position {
+			t.Errorf("seed %d: the copy %+v skips %d, and the lost history is %+v", seed, copied, skip, h)
+		}
+	}
+}
+
+func TestACopyOfASuddenRisePassesMoreOfIt(t *testing.T) {
+	for seed := range uint64(2000) {
+		r, h := rand.New(rand.NewPCG(seed, 3)), newHistory()
+		h.run(int64(between(r, 1, 1000)), rateWindow, 0)
+		blocks, length, lost := between(r, 40, 100_000), between(r, 10*second, 12*hour), between(r, 0.1, 1)
+		h.draw(int64(blocks), int64(length))
+		copied := h
+		h.run(int64(blocks*lost), int64(length*lost), int64(between(r, 2*second, 10*minute)))
 		if skip := copied.skip(h.now); copied.position+skip < h.position {
 			t.Errorf("seed %d: the copy %+v skips %d, and the lost history is %+v", seed, copied, skip, h)
 		}

@@ -18,7 +18,7 @@ type mysql struct{}
 
 func (mysql) traits() Traits {
 	return Traits{
-		version:       "CONCAT(@@version, ' ', @@version_comment)",
+		version:       dialect.MySQLVersion,
 		Now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
 		afterUse:      []string{"COMMIT"}, // the session may have autocommit off
 		tableOptions:  " ENGINE=InnoDB",
@@ -76,7 +76,7 @@ func (mysql) checkEngine(ctx context.Context, db *Database, version string) erro
 		return errNoHome("each server of TiDB caches AUTO_INCREMENT values")
 	case major < 8 || major == 10 && minor < 6:
 		return errNoHome("server version " + version + " is older than MySQL 8.0 and MariaDB 10.6")
-	case strings.Contains(version, "Vitess"), strings.Contains(version, "Git revision"): // its version can be set, but not its comment
+	case dialect.IsVitess(version):
 		return checkKeyspace(ctx, db.Pool)
 	}
 	return nil
@@ -167,7 +167,7 @@ func (mysql) storeSQL(db *Database) storeSQL {
 			return fmt.Sprintf("INSERT INTO %s VALUES (1, _ascii x'%x', %s) ON DUPLICATE KEY UPDATE identity = _ascii x'%[2]x', seal = %[3]s", table, live, seal)
 		},
 		started:  "(UUID_SHORT() >> 24 & 4294967295) * 1000", // those bits are the second at which the server started
-		markRow:  "CONCAT_WS(' ', next_position, drawn_at, used, used_during, skipped)",
+		markRow:  "CONCAT_WS(' ', " + markNames + ")",
 		readHead: "SELECT ",
 	}
 	if db.server.unusualReads { // any level but the default costs a statement

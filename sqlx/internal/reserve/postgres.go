@@ -140,7 +140,7 @@ func (postgres) storeSQL(db *Database) storeSQL {
 				" ON CONFLICT (id) DO UPDATE SET identity = excluded.identity, seal = excluded.seal"
 		},
 		started: "floor(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint",
-		markRow: "concat_ws(' ', next_position, drawn_at, used, used_during, skipped)",
+		markRow: "concat_ws(' ', " + markNames + ")",
 		// Serializable transactions that both read and insert marks fail each other.
 		marksUsable: "current_setting('transaction_isolation') <> 'serializable'",
 		readHead:    "SELECT ",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
@@ -91,7 +92,7 @@ func (sqlite) storeSQL(db *Database) storeSQL {
 			return "REPLACE INTO " + settings + " (rowid, name, value) VALUES (-1, " + name + ", 0)"
 		},
 		started:     fmt.Sprint(time.Now().UnixMilli()),
-		markRow:     "printf('%d %d %d %d %d', next_position, drawn_at, used, used_during, skipped)",
+		markRow:     strings.ReplaceAll(markNames, ",", " || ' ' ||"),
 		marksUsable: "1",
 		// A transaction that reads before it writes fails at once if it meets another writer, whatever its busy timeout.
 		readHead: "UPDATE " + db.Name(counterName) + " SET id = id RETURNING ",

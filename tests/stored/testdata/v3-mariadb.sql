@@ -21,7 +21,7 @@ CREATE TABLE `idmint_settings` (
 INSERT INTO `idmint_settings` VALUES
 ('snowflake.node_bits',10),
 ('snowflake.schema_version',2),
-('suid.id',129091059909286),
+('suid.id',947716894510869),
 ('suid.schema_version',1),
 ('suid.shard',2);
 CREATE TABLE `idmint_snowflake_nodes` (
@@ -37,7 +37,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (4,0),
 (5,0),
 (6,0),
-(7,1798713684831),
+(7,0),
 (8,0),
 (9,0),
 (10,0),
@@ -124,7 +124,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (91,0),
 (92,0),
 (93,0),
-(94,1798713685008),
+(94,0),
 (95,0),
 (96,0),
 (97,0),
@@ -155,7 +155,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (122,0),
 (123,0),
 (124,0),
-(125,1798713679138),
+(125,0),
 (126,0),
 (127,0),
 (128,0),
@@ -391,7 +391,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (358,0),
 (359,0),
 (360,0),
-(361,1798713684942),
+(361,0),
 (362,0),
 (363,0),
 (364,0),
@@ -445,7 +445,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (412,0),
 (413,0),
 (414,0),
-(415,0),
+(415,1798714093638),
 (416,0),
 (417,0),
 (418,0),
@@ -475,7 +475,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (442,0),
 (443,0),
 (444,0),
-(445,0),
+(445,1798714099587),
 (446,0),
 (447,0),
 (448,0),
@@ -576,7 +576,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (543,0),
 (544,0),
 (545,0),
-(546,0),
+(546,1798714099520),
 (547,0),
 (548,0),
 (549,0),
@@ -610,7 +610,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (577,0),
 (578,0),
 (579,0),
-(580,0),
+(580,1798714099459),
 (581,0),
 (582,0),
 (583,0),
@@ -1066,26 +1066,28 @@ CREATE TABLE `idmint_suid_identity` (
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_general_ci;
 INSERT INTO `idmint_suid_identity` VALUES
-(1,'server 1 schema 1057824488',16777200);
+(1,'server 1 schema 898631892',16777200);
 CREATE TABLE `idmint_suid_marks` (
   `next_position` bigint(20) NOT NULL,
-  `claim` bigint(20) NOT NULL,
   `drawn_at` bigint(20) NOT NULL,
   `used` bigint(20) NOT NULL,
   `used_during` bigint(20) NOT NULL,
+  `used_in_minutes` bigint(20) NOT NULL,
+  `used_in_hours` bigint(20) NOT NULL,
   `skipped` bigint(20) NOT NULL,
+  `claim` bigint(20) NOT NULL,
   PRIMARY KEY (`next_position`,`claim`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_general_ci;
 INSERT INTO `idmint_suid_marks` VALUES
-(512,8002888871535146878,1798713678911,256,0,0);
+(512,1798714093490,256,0,256,256,0,1072359569035307669);
 CREATE TABLE `notes` (
   `id` bigint(20) NOT NULL DEFAULT 9223372036854775807 CHECK (`id` <> 9223372036854775807),
   `n` int(11) DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_general_ci;
 INSERT INTO `notes` VALUES
-(2101190317381843671,1),
-(2101190317381843672,2);
+(2101190534699368094,1),
+(2101190534699368095,2);
 CREATE TRIGGER idmint_default_08b72e07b55c3ac0_40906c71b95bdbaa_2 BEFORE INSERT ON `notes` FOR EACH ROW
 BEGIN
   -- Reserves a millisecond of a free node in the inserting transaction, as a lease reserves a span.
@@ -1107,14 +1109,15 @@ BEGIN
         DECLARE present bigint DEFAULT (began + TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6))) DIV 1000;
         DECLARE made_milli bigint DEFAULT (made >> 19) - 2208988800000;
         DECLARE first_node bigint DEFAULT COALESCE(@idmint_node, FLOOR(RAND() * 1e9));
-        DECLARE node_count, per_milli, first_count, candidate, taken_until bigint;
+        DECLARE node_bits, schema_version, node_count, per_milli, first_count, candidate, taken_until bigint;
         DECLARE lock_name varchar(64);
         DECLARE attempts integer DEFAULT 0;
 
+        SELECT MAX(IF(name = 'snowflake.node_bits', value, NULL)), MAX(IF(name = 'snowflake.schema_version', value, NULL))
+        INTO node_bits, schema_version FROM idmint_settings WHERE name IN ('snowflake.node_bits', 'snowflake.schema_version');
+        SET node_bits = COALESCE(node_bits, NULLIF(10, 0)), per_milli = 1 << (19 - node_bits);
         -- Tables of schema version 1 leave the highest node to their counter.
-        SELECT 1 << (19 - bits.value), (1 << bits.value) - (version.value = 1) INTO per_milli, node_count
-        FROM idmint_settings AS bits, idmint_settings AS version
-        WHERE bits.name = 'snowflake.node_bits' AND version.name = 'snowflake.schema_version';
+        SET node_count = (1 << node_bits) - (COALESCE(schema_version, 1) = 1);
         IF per_milli IS NULL THEN
           SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'idmint: the tables of the Snowflake44 lease have no settings';
         ELSEIF @@log_bin AND @@binlog_format = 'STATEMENT' THEN
@@ -1152,7 +1155,10 @@ BEGIN
           -- The row may have changed since the transaction's snapshot, which must not fail the insert.
            SET STATEMENT innodb_snapshot_isolation = OFF FOR 
           SELECT MAX(reserved_until) INTO taken_until FROM idmint_snowflake_nodes WHERE node = candidate FOR UPDATE;
-          IF taken_until <= milli THEN
+          IF taken_until IS NULL THEN -- a test suite has emptied every table
+            INSERT IGNORE INTO idmint_snowflake_nodes VALUES (candidate, 0);
+            SET attempts = attempts - 1;
+          ELSEIF taken_until <= milli THEN
              SET STATEMENT innodb_snapshot_isolation = OFF FOR 
             UPDATE idmint_snowflake_nodes SET reserved_until = milli + 1 WHERE node = candidate;
             LEAVE search;
@@ -1177,10 +1183,10 @@ CREATE TABLE `records` (
   `extended` bigint(20) DEFAULT NULL,
   `parent` bigint(20) DEFAULT NULL,
   PRIMARY KEY (`id`),
-  UNIQUE KEY `uni_records_suid` (`suid`),
-  UNIQUE KEY `uni_records_ron` (`ron`)
+  UNIQUE KEY `uni_records_ron` (`ron`),
+  UNIQUE KEY `uni_records_suid` (`suid`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_general_ci;
 INSERT INTO `records` VALUES
-(2101190317257526913,1026,'00cb78aa-5239-5000-2ea1-0f287494de8f',717078092197928,3119765,NULL),
-(2101190317269061504,1030,'c79c3400-0000-0000-0000-000000000000',6255175,2066403,2101190317257526913),
-(2101190317269061505,1034,'4c316635-cca5-7402-184f-0887d015407f',660959,479629344,NULL);
+(2101190534619760975,1026,'00cb78ac-0d1e-d000-2bfb-d9244649c415',717078092197928,3119765,NULL),
+(2101190534625003979,1030,'c79c3400-0000-0000-0000-000000000000',6255175,2066403,2101190534619760975),
+(2101190534625003980,1034,'4c316635-cca5-7402-184f-0887d015407f',660959,479629344,NULL);

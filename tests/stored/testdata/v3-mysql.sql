@@ -21,7 +21,7 @@ CREATE TABLE `idmint_settings` (
 INSERT INTO `idmint_settings` VALUES
 ('snowflake.node_bits',10),
 ('snowflake.schema_version',2),
-('suid.id',74952057632573),
+('suid.id',959064055196069),
 ('suid.schema_version',1),
 ('suid.shard',2);
 CREATE TABLE `idmint_snowflake_nodes` (
@@ -160,7 +160,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (127,0),
 (128,0),
 (129,0),
-(130,0),
+(130,1798714100329),
 (131,0),
 (132,0),
 (133,0),
@@ -224,7 +224,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (191,0),
 (192,0),
 (193,0),
-(194,1798713685943),
+(194,0),
 (195,0),
 (196,0),
 (197,0),
@@ -318,7 +318,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (285,0),
 (286,0),
 (287,0),
-(288,1798713680229),
+(288,0),
 (289,0),
 (290,0),
 (291,0),
@@ -720,7 +720,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (687,0),
 (688,0),
 (689,0),
-(690,0),
+(690,1798714100155),
 (691,0),
 (692,0),
 (693,0),
@@ -800,7 +800,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (767,0),
 (768,0),
 (769,0),
-(770,0),
+(770,1798714100007),
 (771,0),
 (772,0),
 (773,0),
@@ -879,7 +879,7 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (846,0),
 (847,0),
 (848,0),
-(849,1798713686129),
+(849,0),
 (850,0),
 (851,0),
 (852,0),
@@ -928,9 +928,9 @@ INSERT INTO `idmint_snowflake_nodes` VALUES
 (895,0),
 (896,0),
 (897,0),
-(898,0),
+(898,1798714094425),
 (899,0),
-(900,1798713685795),
+(900,0),
 (901,0),
 (902,0),
 (903,0),
@@ -1066,26 +1066,28 @@ CREATE TABLE `idmint_suid_identity` (
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_unicode_ci;
 INSERT INTO `idmint_suid_identity` VALUES
-(1,'server 73d8d452-0504-11f2-9dce-02fc00000001 schema 2701373660',16777200);
+(1,'server 73d8d452-0504-11f2-9dce-02fc00000001 schema 3413613495',16777200);
 CREATE TABLE `idmint_suid_marks` (
   `next_position` bigint NOT NULL,
-  `claim` bigint NOT NULL,
   `drawn_at` bigint NOT NULL,
   `used` bigint NOT NULL,
   `used_during` bigint NOT NULL,
+  `used_in_minutes` bigint NOT NULL,
+  `used_in_hours` bigint NOT NULL,
   `skipped` bigint NOT NULL,
+  `claim` bigint NOT NULL,
   PRIMARY KEY (`next_position`,`claim`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_unicode_ci;
 INSERT INTO `idmint_suid_marks` VALUES
-(512,3813457981279118929,1798713679868,256,0,0);
+(512,1798714094085,256,0,256,256,0,8726393382706759385);
 CREATE TABLE `notes` (
   `id` bigint NOT NULL,
   `n` int DEFAULT NULL,
   PRIMARY KEY (`id`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_unicode_ci;
 INSERT INTO `notes` VALUES
-(2101190317953925177,1),
-(2101190317953925178,2);
+(2101190535112229957,1),
+(2101190535112229958,2);
 CREATE TRIGGER `idmint_default_08b72e07b55c3ac0_40906c71b95bdbaa_2` BEFORE INSERT ON `notes` FOR EACH ROW BEGIN
   -- Reserves a millisecond of a free node in the inserting transaction, as a lease reserves a span.
   -- A rollback does not reset user variables, so each statement looks at the node's row again.
@@ -1106,14 +1108,15 @@ CREATE TRIGGER `idmint_default_08b72e07b55c3ac0_40906c71b95bdbaa_2` BEFORE INSER
         DECLARE present bigint DEFAULT (began + TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6))) DIV 1000;
         DECLARE made_milli bigint DEFAULT (made >> 19) - 2208988800000;
         DECLARE first_node bigint DEFAULT COALESCE(@idmint_node, FLOOR(RAND() * 1e9));
-        DECLARE node_count, per_milli, first_count, candidate, taken_until bigint;
+        DECLARE node_bits, schema_version, node_count, per_milli, first_count, candidate, taken_until bigint;
         DECLARE lock_name varchar(64);
         DECLARE attempts integer DEFAULT 0;
 
+        SELECT MAX(IF(name = 'snowflake.node_bits', value, NULL)), MAX(IF(name = 'snowflake.schema_version', value, NULL))
+        INTO node_bits, schema_version FROM idmint_settings WHERE name IN ('snowflake.node_bits', 'snowflake.schema_version');
+        SET node_bits = COALESCE(node_bits, NULLIF(10, 0)), per_milli = 1 << (19 - node_bits);
         -- Tables of schema version 1 leave the highest node to their counter.
-        SELECT 1 << (19 - bits.value), (1 << bits.value) - (version.value = 1) INTO per_milli, node_count
-        FROM idmint_settings AS bits, idmint_settings AS version
-        WHERE bits.name = 'snowflake.node_bits' AND version.name = 'snowflake.schema_version';
+        SET node_count = (1 << node_bits) - (COALESCE(schema_version, 1) = 1);
         IF per_milli IS NULL THEN
           SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'idmint: the tables of the Snowflake44 lease have no settings';
         ELSEIF @@log_bin AND @@binlog_format = 'STATEMENT' THEN
@@ -1151,7 +1154,10 @@ CREATE TRIGGER `idmint_default_08b72e07b55c3ac0_40906c71b95bdbaa_2` BEFORE INSER
           -- The row may have changed since the transaction's snapshot, which must not fail the insert.
           /*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */
           SELECT MAX(reserved_until) INTO taken_until FROM idmint_snowflake_nodes WHERE node = candidate FOR UPDATE;
-          IF taken_until <= milli THEN
+          IF taken_until IS NULL THEN -- a test suite has emptied every table
+            INSERT IGNORE INTO idmint_snowflake_nodes VALUES (candidate, 0);
+            SET attempts = attempts - 1;
+          ELSEIF taken_until <= milli THEN
             /*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */
             UPDATE idmint_snowflake_nodes SET reserved_until = milli + 1 WHERE node = candidate;
             LEAVE search;
@@ -1176,10 +1182,10 @@ CREATE TABLE `records` (
   `extended` bigint DEFAULT NULL,
   `parent` bigint DEFAULT NULL,
   PRIMARY KEY (`id`),
-  UNIQUE KEY `uni_records_suid` (`suid`),
-  UNIQUE KEY `uni_records_ron` (`ron`)
+  UNIQUE KEY `uni_records_ron` (`ron`),
+  UNIQUE KEY `uni_records_suid` (`suid`)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_unicode_ci;
 INSERT INTO `records` VALUES
-(2101190317761300840,1026,'00cb78aa-5337-4000-2ea1-0f287494de8f',717078092197928,3119765,NULL),
-(2101190317777553409,1030,'c79c3400-0000-0000-0000-000000000000',6255175,2066403,2101190317761300840),
-(2101190317777553410,1034,'4c316635-cca5-7402-184f-0887d015407f',660959,479629344,NULL);
+(2101190534918702370,1026,'00cb78ac-0e06-1000-2bfb-d9244649c415',717078092197928,3119765,NULL),
+(2101190534945965264,1030,'c79c3400-0000-0000-0000-000000000000',6255175,2066403,2101190534918702370),
+(2101190534945965265,1034,'4c316635-cca5-7402-184f-0887d015407f',660959,479629344,NULL);

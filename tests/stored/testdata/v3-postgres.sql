@@ -11,7 +11,7 @@ CREATE FUNCTION idmint_fixture.idmint_snowflake44() RETURNS bigint
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
-  span       CONSTANT bigint[] := nullif(current_setting('idmint.span_82702d4a47881820821922c0576ec2b3', true), '');
+  span       CONSTANT bigint[] := nullif(current_setting('idmint.span_250981972aafa3f7f63ec6e5ae105f35', true), '');
   count_bits integer := span[1];
   own_node   integer := span[2];
   span_end   bigint := span[3];
@@ -29,7 +29,8 @@ BEGIN
   END IF;
 
   IF own_node IS NULL OR greatest(micros / 1000, (made + 1) >> count_bits) >= span_end THEN
-    span_end := greatest(micros / 1000, (made + 1) >> count_bits) + 100;
+    -- This ends later than any span that a lease has rolled back, so that lease cannot take it for its own.
+    span_end := greatest(micros / 1000, (made + 1) >> count_bits) + 101;
     IF holder = txid_current() THEN -- it holds the row, so a long statement needs no subtransactions
       UPDATE idmint_fixture.idmint_snowflake_nodes SET reserved_until = span_end WHERE node = own_node AND reserved_until = span[3] RETURNING node INTO taken;
     END IF;
@@ -47,7 +48,7 @@ BEGIN
       ELSIF attempt > 8 THEN
         PERFORM pg_sleep(0.01);
         micros := date_part('epoch', clock_timestamp()) * 1000000;
-        span_end := greatest(span_end, micros / 1000 + 100);
+        span_end := greatest(span_end, micros / 1000 + 101);
       END IF;
       -- The first attempts read one row each, since serializable transactions that read each other's rows fail.
       -- They avoid the shared nodes, so that some are left if a wrong clock has reserved the others for long.
@@ -71,7 +72,7 @@ BEGIN
   -- The count follows the microseconds, so that the IDs of a rolled-back insert do not come again.
   made := greatest(made + 1, (micros / 1000 << count_bits) + ((micros % 1000) << count_bits) / 1000);
   -- An assignment is faster than PERFORM.
-  taken := length(set_config('idmint.span_82702d4a47881820821922c0576ec2b3', ARRAY[count_bits, own_node, span_end, holder, made]::text, false));
+  taken := length(set_config('idmint.span_250981972aafa3f7f63ec6e5ae105f35', ARRAY[count_bits, own_node, span_end, holder, made]::text, false));
   RETURN ((made >> count_bits) + 2208988800000) << 19 | (own_node << count_bits) | made % (1 << count_bits);
 END
 $$;
@@ -155,11 +156,13 @@ CREATE TABLE idmint_fixture.idmint_suid_identity (
 
 CREATE TABLE idmint_fixture.idmint_suid_marks (
     next_position bigint NOT NULL,
-    claim bigint NOT NULL,
     drawn_at bigint NOT NULL,
     used bigint NOT NULL,
     used_during bigint NOT NULL,
-    skipped bigint NOT NULL
+    used_in_minutes bigint NOT NULL,
+    used_in_hours bigint NOT NULL,
+    skipped bigint NOT NULL,
+    claim bigint NOT NULL
 );
 
 
@@ -196,7 +199,7 @@ INSERT INTO idmint_fixture.accounts VALUES
 
 
 INSERT INTO idmint_fixture.idmint_settings VALUES
-	('suid.id', 127179384851476),
+	('suid.id', 782245560588500),
 	('suid.schema_version', 1),
 	('suid.shard', 2),
 	('snowflake.schema_version', 2),
@@ -215,6 +218,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(7, 0),
 	(8, 0),
 	(9, 0),
+	(10, 0),
 	(11, 0),
 	(12, 0),
 	(13, 0),
@@ -250,7 +254,6 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(43, 0),
 	(44, 0),
 	(45, 0),
-	(10, 1798713684018),
 	(46, 0),
 	(47, 0),
 	(48, 0),
@@ -375,7 +378,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(167, 0),
 	(168, 0),
 	(169, 0),
-	(170, 0),
+	(171, 0),
 	(172, 0),
 	(173, 0),
 	(174, 0),
@@ -388,7 +391,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(181, 0),
 	(182, 0),
 	(183, 0),
-	(171, 1798713678163),
+	(170, 1798714098846),
 	(184, 0),
 	(185, 0),
 	(186, 0),
@@ -574,6 +577,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(366, 0),
 	(367, 0),
 	(368, 0),
+	(369, 0),
 	(370, 0),
 	(371, 0),
 	(372, 0),
@@ -618,7 +622,6 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(411, 0),
 	(412, 0),
 	(413, 0),
-	(369, 1798713683868),
 	(414, 0),
 	(415, 0),
 	(416, 0),
@@ -653,7 +656,6 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(445, 0),
 	(446, 0),
 	(447, 0),
-	(448, 0),
 	(449, 0),
 	(450, 0),
 	(451, 0),
@@ -665,6 +667,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(457, 0),
 	(458, 0),
 	(459, 0),
+	(448, 1798714092965),
 	(460, 0),
 	(461, 0),
 	(462, 0),
@@ -709,8 +712,8 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(501, 0),
 	(502, 0),
 	(503, 0),
+	(504, 0),
 	(505, 0),
-	(504, 1798713683747),
 	(506, 0),
 	(507, 0),
 	(508, 0),
@@ -971,7 +974,6 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(763, 0),
 	(764, 0),
 	(765, 0),
-	(766, 0),
 	(767, 0),
 	(768, 0),
 	(769, 0),
@@ -987,6 +989,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(779, 0),
 	(780, 0),
 	(781, 0),
+	(766, 1798714098736),
 	(782, 0),
 	(783, 0),
 	(784, 0),
@@ -1034,7 +1037,6 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(826, 0),
 	(827, 0),
 	(828, 0),
-	(829, 0),
 	(830, 0),
 	(831, 0),
 	(832, 0),
@@ -1079,6 +1081,7 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 	(871, 0),
 	(872, 0),
 	(873, 0),
+	(829, 1798714098649),
 	(874, 0),
 	(875, 0),
 	(876, 0),
@@ -1233,25 +1236,25 @@ INSERT INTO idmint_fixture.idmint_snowflake_nodes VALUES
 
 
 INSERT INTO idmint_fixture.idmint_suid_identity VALUES
-	(1, 'timeline 00000001 database 16386', 18009);
+	(1, 'timeline 00000001 database 16386', 21728);
 
 
 
 INSERT INTO idmint_fixture.idmint_suid_marks VALUES
-	(512, 8842223178088181357, 1798713677818, 256, 0, 0);
+	(512, 1798714092697, 256, 0, 256, 256, 0, 5713832345642771251);
 
 
 
 INSERT INTO idmint_fixture.notes VALUES
-	(2101190316818781896, 1),
-	(2101190316827694793, 2);
+	(2101190534294110338, 1),
+	(2101190534296207547, 2);
 
 
 
 INSERT INTO idmint_fixture.records VALUES
-	(2101190316677919113, 1026, '00cb78aa-5134-1000-2ea1-0f287494de8f', 717078092197928, 3119765, NULL),
-	(2101190316699938879, 1030, 'c79c3400-0000-0000-0000-000000000000', 6255175, 2066403, 2101190316677919113),
-	(2101190316699938880, 1034, '4c316635-cca5-7402-184f-0887d015407f', 660959, 479629344, NULL);
+	(2101190534189447889, 1026, '00cb78ac-0c2b-d000-2bfb-d9244649c415', 717078092197928, 3119765, NULL),
+	(2101190534210419258, 1030, 'c79c3400-0000-0000-0000-000000000000', 6255175, 2066403, 2101190534189447889),
+	(2101190534210419259, 1034, '4c316635-cca5-7402-184f-0887d015407f', 660959, 479629344, NULL);
 
 
 
