@@ -79,9 +79,9 @@ func (k kind[T]) testBun(t *testing.T) {
 		}
 
 		must(db.Exec("UPDATE things SET id = " + k.invalidLiteral() + " WHERE n = 1"))
-		wantErrRange(t, "Scan of models", db.NewSelect().Model(&got).Scan(ctx))
+		wantRefusal(t, "Scan of models", db.NewSelect().Model(&got).Scan(ctx))
 		_, err := selectWhere("n = ?", 1)
-		wantErrRange(t, "Scan of IDs", err)
+		wantRefusal(t, "Scan of IDs", err)
 	})
 }
 

@@ -1,6 +1,7 @@
 package ecosystem
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"testing"
@@ -27,10 +28,24 @@ func TestCopier(t *testing.T) { eachKind(t, anyKind.testCopier) }
 func (k kind[T]) testCopier(t *testing.T) {
 	type model = copied[T, T, *T]
 	type reply = copied[string, *string, string]
+	if k.isString() {
+		k.readsExactly(t, "with no adapter", texts, func(text string) ([]T, error) {
+			var to field[T]
+			var back field[string]
+			err := errors.Join(copier.Copy(&to, field[string]{text}), copier.Copy(&back, to))
+			if err == nil && to.ID.IsValid() && back.ID != text {
+				t.Errorf("%q was copied back as %q", text, back.ID)
+			}
+			return []T{to.ID}, err
+		})
+	}
 	for _, deep := range []bool{false, true} {
 		option := copier.Option{DeepCopy: deep, Converters: adapt.CopierConverters[model, copier.TypeConverter]()}
 		for _, id := range k.ids() {
 			text := id.String()
+			if id.IsZero() {
+				text = ""
+			}
 			ids := model{id, &id, nil, []T{id}, map[string]T{"a": id}, []struct{ ID T }{{id}}, id, &id}
 			want := reply{text, &text, nil, []string{text}, map[string]string{"a": text}, []struct{ ID string }{{text}}, &text, text}
 			var got reply
@@ -53,7 +68,7 @@ func (k kind[T]) testCopier(t *testing.T) {
 			})
 		}
 		for _, id := range k.invalid {
-			wantErrRange(t, "a copy", copier.CopyWithOption(new(reply), &model{Field: id}, option))
+			wantRefusal(t, "a copy", copier.CopyWithOption(new(reply), &model{Field: id}, option))
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (k kind[T]) testEcho(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			k.bindsParams(t, s)
 			k.bindsJSON(t, s)
-			k.bindsEscapedPaths(t, s, texts)
+			k.bindsEscapedPaths(t, s, texts, true)
 			reply := httptest.NewRecorder()
 			s.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/invalid", nil))
 			if reply.Code != http.StatusInternalServerError {
@@ -59,7 +59,7 @@ func (k kind[T]) testEcho(t *testing.T) {
 	}
 	unescaping := k.echo5Service(echo.RouterConfig{UnescapePathParamValues: true})
 	for name, escape := range pathEscapes {
-		k.readsExactly(t, "v5, unescaped path by "+name, texts, unescaping.get("/path/", escape))
+		k.readsExactly(t, "v5, unescaped path by "+name, k.paramTexts(), unescaping.get("/path/", escape))
 		k.readsExactly(t, "v5, PathID of an unescaped path by "+name, texts, unescaping.get("/id/", escape))
 	}
 }
@@ -71,12 +71,11 @@ func TestEchoUnescapesLetters(t *testing.T) {
 	}
 }
 
-func TestEchoLeavesPathValuesEscaped(t *testing.T) {
+func TestEchoRefusesAPathValueThatIsStillEscaped(t *testing.T) {
 	var k kind[types.RONUUID]
 	for _, s := range []*service[types.RONUUID]{k.echo4Service(), k.echo5Service(echo.RouterConfig{})} {
-		read := s.get("/path/", escapeComponent)
-		misreads(t, read, "C/USD", types.MustParseRONUUID("C%2FUSD"))
-		misreads(t, read, "1CQAneD+replica", types.MustParseRONUUID("1CQAneD%2Breplica"))
+		refuses(t, "echo", s.get("/path/", escapeComponent), "C/USD")
+		refuses(t, "echo", s.get("/path/", escapeComponent), "1CQAneD+replica")
 	}
-	misreads(t, kind[types.ExtendedToken]{}.echo5Service(echo.RouterConfig{}).get("/path/", escapeComponent), "A+", types.MustParseExtendedToken("A%2B"))
+	refuses(t, "echo", kind[types.ExtendedToken]{}.echo5Service(echo.RouterConfig{}).get("/path/", escapeComponent), "A+")
 }

@@ -36,6 +36,11 @@ func (k kind[T]) testEnv(t *testing.T) {
 	k.readsExactly(t, "field", texts, k.envReader("FIELD", "%s", env.Options{}))
 	k.readsExactly(t, "slice", items, k.envReader("SLICE", "%s", env.Options{}))
 
+	if k.isString() {
+		k.readsExactly(t, "key with no adapter", items, k.envReader("KEYS", "%s:a", env.Options{}))
+		k.readsExactly(t, "value with no adapter", items, k.envReader("VALUES", "a:%s", env.Options{}))
+	}
+
 	options := env.Options{FuncMap: adapt.EnvParsers[environment[T], env.ParserFunc]()}
 	k.readsExactly(t, "key", items, k.envReader("KEYS", "%s:a", options))
 	k.readsExactly(t, "value", items, k.envReader("VALUES", "a:%s", options))

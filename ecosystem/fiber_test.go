@@ -39,9 +39,9 @@ func TestFiber(t *testing.T) { eachKind(t, anyKind.testFiber) }
 func (k kind[T]) testFiber(t *testing.T) {
 	s := k.fiberService(fiber.Config{})
 	k.bindsJSON(t, s)
-	k.bindsEscapedPaths(t, s, pathTexts)
+	k.bindsEscapedPaths(t, s, pathTexts, false)
 	for _, name := range []string{"field", "pointer", "slice"} {
-		if name == "slice" && !k.isInteger() {
+		if name == "slice" && k.isArray() {
 			refuses(t, "a slice", s.get("/params?slice=", url.QueryEscape), k.ids()[1].String())
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-playground/form/v4"
@@ -58,11 +59,18 @@ func (k kind[T]) writesForms(t *testing.T, encode func(any) (url.Values, error))
 func TestForm(t *testing.T) { eachKind(t, anyKind.testForm) }
 
 func (k kind[T]) testForm(t *testing.T) {
+	if k.isString() {
+		for _, name := range []string{"Field", "Pointer", "Slice"} {
+			k.readsExactly(t, name+" with no adapter", texts, k.formReader(form.NewDecoder().Decode, name))
+		}
+		k.writesForms(t, form.NewEncoder().Encode)
+	}
 	decoder, encoder := form.NewDecoder(), form.NewEncoder()
 	adapt.FormDecoder[formFields[T]](decoder)
 	adapt.FormEncoder[formFields[T]](encoder)
 	for _, name := range []string{"Field", "Pointer", "Slice"} {
 		k.readsExactly(t, name, texts, k.formReader(decoder.Decode, name))
+		k.refusesZero(t, name, k.formReader(decoder.Decode, name))
 	}
 	k.writesForms(t, encoder.Encode)
 
@@ -92,6 +100,12 @@ func gorillaEncode(encoder *schema.Encoder) func(any) (url.Values, error) {
 func TestGorillaSchema(t *testing.T) { eachKind(t, anyKind.testGorillaSchema) }
 
 func (k kind[T]) testGorillaSchema(t *testing.T) {
+	if k.isString() {
+		id := k.ids()[1]
+		if got := must(gorillaEncode(schema.NewEncoder())(formFields[T]{id, &id, []T{id}})); got.Encode() != strings.ReplaceAll("Field=#&Pointer=#&Slice=#", "#", url.QueryEscape(id.String())) {
+			t.Errorf("with no adapter, wrote %v as %v", id, got)
+		}
+	}
 	encoder := schema.NewEncoder()
 	adapt.SchemaEncoder[formFields[T]](encoder)
 	k.writesForms(t, gorillaEncode(encoder))
@@ -99,7 +113,7 @@ func (k kind[T]) testGorillaSchema(t *testing.T) {
 	decoder := schema.NewDecoder()
 	decode := func(v any, values url.Values) error { return decoder.Decode(v, values) }
 	for _, name := range []string{"Field", "Pointer", "Slice"} {
-		if read := k.formReader(decode, name); k.isInteger() || name != "Slice" {
+		if read := k.formReader(decode, name); !k.isArray() || name != "Slice" {
 			k.readsExactly(t, name, texts, read)
 		} else {
 			refuses(t, name, read, k.ids()[1].String())

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,9 +55,11 @@ func (k kind[T]) testGin(t *testing.T) {
 	k.bindsParams(t, s)
 	k.bindsJSON(t, s)
 
-	withoutSlashes := textsWithout(func(text string) bool { return strings.Contains(text, "/") })
+	hasSlash := func(text string) bool { return strings.Contains(text, "/") }
+	withoutSlashes := textsWithout(hasSlash)
 	for name, escape := range pathEscapes {
-		k.readsExactly(t, "path by "+name, withoutSlashes, s.get("/path/", escape))
+		k.readsExactly(t, "path by "+name, slices.DeleteFunc(k.paramTexts(), hasSlash), s.get("/path/", escape))
+		k.refusesZero(t, "path", s.get("/path/", escape))
 		k.neverMisreads(t, "path by "+name, texts, s.get("/path/", escape))
 		k.readsExactly(t, "escaped path by "+name, texts, k.ginService(ginWithEscapedPaths()).get("/id/", escape))
 		k.readsExactly(t, "PathID by "+name, withoutSlashes, s.get("/id/", escape))

@@ -91,7 +91,9 @@ func (k kind[T]) bindsParams(t *testing.T, s *service[T]) {
 			"query " + name: s.get("/params?"+name+"=", url.QueryEscape),
 			"form " + name:  s.post("/params", "application/x-www-form-urlencoded", name+"=%s", url.QueryEscape),
 		} {
-			k.readsExactly(t, way, texts, read)
+			k.readsExactly(t, way, k.paramTexts(), read)
+			k.neverMisreads(t, way, texts, read)
+			k.refusesZero(t, way, read)
 			if got, err := read(""); err != nil || !slices.Equal(got, make([]T, 1)) {
 				t.Errorf("an empty %s gave %v, %v, want zero", way, got, err)
 			}
@@ -101,14 +103,21 @@ func (k kind[T]) bindsParams(t *testing.T, s *service[T]) {
 
 // bindsEscapedPaths checks a router that leaves path values escaped: /id/ reads them
 // with PathID, and /path/ binds them as they are.
-func (k kind[T]) bindsEscapedPaths(t *testing.T, s *service[T], routable []string) {
+func (k kind[T]) bindsEscapedPaths(t *testing.T, s *service[T], routable []string, hasHook bool) {
 	t.Helper()
 	unescaped := slices.DeleteFunc(slices.Clone(routable), func(text string) bool { return escapeComponent(text) != text })
+	valid := slices.DeleteFunc(slices.Clone(routable), func(text string) bool {
+		_, err := types.Parse[T](text)
+		return err != nil
+	})
 	canHoldEscapes := slices.ContainsFunc(k.ids(), func(id T) bool { return strings.Contains(id.String(), "%") })
 	for name, escape := range pathEscapes {
 		k.readsExactly(t, "PathID by "+name, routable, s.get("/id/", escape))
+		k.refusesZero(t, "PathID", s.get("/id/", escape))
 		if !canHoldEscapes {
 			k.neverMisreads(t, "path by "+name, routable, s.get("/path/", escape))
+		} else if hasHook {
+			k.neverMisreads(t, "path by "+name, valid, s.get("/path/", escape))
 		}
 	}
 	k.readsExactly(t, "a path with no escapes", unescaped, s.get("/path/", bare))

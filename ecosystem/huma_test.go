@@ -75,6 +75,9 @@ func (k kind[T]) testHuma(t *testing.T) {
 		}
 	}
 
+	k.refusesZero(t, "path", s.get("/path/", escapeComponent))
+	k.refusesZero(t, "Text", s.get("/text/params?slice=", escapeComponent))
+
 	unchecked, _ := k.humaService(humaConfig(), func(op *huma.Operation) { op.SkipValidateParams = true })
 	k.readsExactly(t, "a path with no validation", pathTexts, unchecked.get("/path/", url.PathEscape))
 }
@@ -87,26 +90,22 @@ func TestHumaWithoutValidationMisreadsSlices(t *testing.T) {
 	k.readsExactly(t, "Text", texts, s.get("/text/params?slice=", url.QueryEscape))
 }
 
-// The refusal quotes the slice, and so masks whatever integer it was sent.
-func TestHumaSlicesOfMaskedIDsNeedText(t *testing.T) {
-	s, _ := kind[testids.OrderID]{}.humaService(humaConfig())
-	if _, err := s.get("/params?slice=", bare)("123"); err == nil || !strings.Contains(err.Error(), testids.OrderID(123).String()) {
-		t.Errorf("got %v; docs/ecosystem.md says that the refusal shows the masked ID", err)
-	}
-}
-
 func TestHumaResponseHeadersNeedText(t *testing.T) {
 	type output struct {
-		Plain types.Suid             `header:"Plain"`
-		Text  adapt.Text[types.Suid] `header:"Text"`
+		Plain  types.Suid             `header:"Plain"`
+		Text   adapt.Text[types.Suid] `header:"Text"`
+		Masked testids.OrderID        `header:"Masked"`
 	}
 	mux, id := http.NewServeMux(), types.MustParseSuid("123")
 	huma.Get(humago.New(mux, humaConfig()), "/id", func(context.Context, *struct{}) (*output, error) {
-		return &output{id, adapt.Text[types.Suid]{ID: id}}, nil
+		return &output{id, adapt.Text[types.Suid]{ID: id}, maskedID}, nil
 	})
 	reply := httptest.NewRecorder()
 	mux.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/id", nil))
 	if plain, text := reply.Header().Get("Plain"), reply.Header().Get("Text"); plain != "1091" || text != "123" {
 		t.Errorf("the headers are %q and %q, want 1091 and 123", plain, text)
+	}
+	if got := reply.Header().Get("Masked"); got != maskedID.String() {
+		t.Errorf("a masked ID was written as %q", got)
 	}
 }

@@ -1,7 +1,9 @@
 package ecosystem
 
 import (
+	"encoding"
 	"encoding/json"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -49,6 +51,7 @@ type anyKind interface {
 	testSlog(*testing.T)
 	testFlag(*testing.T)
 	testMsgpack(*testing.T)
+	testCBOR(*testing.T)
 	testViper(*testing.T)
 	testEnv(*testing.T)
 }
@@ -63,8 +66,10 @@ var kinds = []anyKind{
 	kind[testids.UserID]{[]testids.UserID{-1}},
 	kind[testids.LinkID]{[]testids.LinkID{-1}},
 	kind[testids.EventID]{[]testids.EventID{{8: 0x80}}},
-	kind[types.Masked[testids.User]]{[]types.Masked[testids.User]{-1}},
+	kind[types.Masked[testids.User]]{[]types.Masked[testids.User]{maskedDigits, "usr_" + maskedDigits}},
+	kind[testids.SubjectID]{[]testids.SubjectID{"team_7", "ord_" + maskedDigits}},
 	kind[testids.Status]{[]testids.Status{-1}},
+	kind[Refund]{[]Refund{-1, 2}},
 }
 
 func eachKind(t *testing.T, test func(anyKind, *testing.T)) {
@@ -76,7 +81,10 @@ func eachKind(t *testing.T, test func(anyKind, *testing.T)) {
 
 func (kind[T]) name() string { return idtype.For[T]().Name }
 
-func (kind[T]) isMasked() bool { return idtype.For[T]().Masked }
+// isString is true for a masked ID and a OneOf, which a library may set to any text.
+func (kind[T]) isString() bool { return reflect.TypeFor[T]().Kind() == reflect.String }
+
+func (kind[T]) isArray() bool { return reflect.TypeFor[T]().Kind() == reflect.Array }
 
 func (kind[T]) isInteger() bool { return reflect.TypeFor[T]().Kind() == reflect.Int64 }
 
@@ -90,7 +98,7 @@ var lookalikes = strings.Fields(`
 	- -- --- ... . .. ? : # #a a#b & &a *a !a @a % %a = [ ] [] [a] a,b a: ' '' 'a' \ \n a\
 	/ a/b a?b a&b=c A%2FLED 4%35 4%25 1+1 1-1 <a>
 	Open InReview Closed lnk_123 lnk_1e5 lnk_0x1f lnk_null evt_1e5 evt_C/USD evt_C%2FUSD evt_4%35 evt_1CQAneD+replica
-	12345678 ord_1234 1CQAneD+1replica evt_1CQAneD+1rep`)
+	usr_0 lnk_0 evt_0 open in_review partially_refunded Partiallyref 2fa TwoFactor 12345678 ord_1234 1CQAneD+1replica evt_1CQAneD+1rep`)
 
 // texts holds the lookalikes and the input of every vector. Each type is tried
 // with all of them, so that most are invalid for it.
@@ -132,11 +140,27 @@ func (k kind[T]) ids() []T {
 	return ids
 }
 
-// paramTexts are the texts that Bind and UnmarshalMapstructure read as the parser does.
-// For a Token, they read digits as the stored integer.
+// paramTexts leaves out the texts that the hooks for parameters refuse as ambiguous,
+// since they are another ID once unescaped.
 func (kind[T]) paramTexts() []string {
-	isToken := reflect.TypeFor[T]() == reflect.TypeFor[types.Token]()
-	return textsWithout(func(text string) bool { return isToken && strings.Trim(text, "0123456789") == "" })
+	return textsWithout(func(text string) bool {
+		unescaped, _ := url.PathUnescape(text)
+		_, err := types.Parse[T](unescaped)
+		return err == nil && unescaped != text && !strings.Contains(text, "/")
+	})
+}
+
+// zeroTexts are the texts that a document may hold for an unset ID, and a request may not.
+func (kind[T]) zeroTexts() []string {
+	return textsWithout(func(text string) bool {
+		id, err := unmarshalText[T](text)
+		return err != nil || !id.IsZero() || !idtype.For[T]().ZeroIsUnset
+	})
+}
+
+func unmarshalText[T types.AnyID](text string) (id T, err error) {
+	err = any(&id).(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	return id, err
 }
 
 // storedTexts are the texts that Redis and msgpack read as the parser does. They take

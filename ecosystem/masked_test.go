@@ -3,26 +3,37 @@ package ecosystem
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
+
 	"github.com/idmint/idmint/tests/testids"
+	"github.com/idmint/idmint/types"
 )
 
-const maskedInteger = 2100917226765523696
+const (
+	maskedInteger = 2100917226765523696
+	maskedDigits  = "2100917226765523696"
+)
 
-var maskedDigits = strconv.Itoa(maskedInteger)
+var (
+	maskedID  = must(types.FromInt64[testids.OrderID](maskedInteger))
+	bsonCodec = codec{"BSON", bson.Marshal, bson.Unmarshal}
+)
 
 func TestNoDocumentShowsAMaskedInteger(t *testing.T) {
-	stored := binary.BigEndian.AppendUint64(nil, maskedInteger)
-	for _, c := range []codec{yamlV3, goccyYAML, burntSushiTOML, pelletierTOML, gobCodec, msgpackCodec} {
-		for shape, h := range holders(testids.OrderID(maskedInteger)) {
+	stored, storedInBSON := binary.BigEndian.AppendUint64(nil, maskedInteger), binary.LittleEndian.AppendUint64(nil, maskedInteger)
+	for _, c := range []codec{yamlV3, goccyYAML, burntSushiTOML, pelletierTOML, gobCodec, msgpackCodec, cborCodec, bsonCodec} {
+		for shape, h := range holders(maskedID) {
 			data, err := c.marshal(h)
 			if err != nil {
 				data = []byte(err.Error())
 			}
-			if bytes.Contains(data, []byte(maskedDigits)) || bytes.Contains(data, stored) {
+			if bytes.Contains(data, []byte(maskedDigits)) || bytes.Contains(data, stored) || bytes.Contains(data, storedInBSON) {
 				t.Errorf("%s wrote a %s as %q", c.name, shape, data)
 			}
 		}
@@ -36,13 +47,16 @@ func TestNoDocumentGivesAMaskedInteger(t *testing.T) {
 		codecs    []codec
 	}{
 		{yamlDocuments, []codec{yamlV3, goccyYAML, viperCodec("yaml")}},
-		{tomlDocuments, []codec{burntSushiTOML, k.throughText(pelletierTOML), viperCodec("toml")}},
+		{tomlDocuments, []codec{burntSushiTOML, pelletierTOML, viperCodec("toml")}},
 		{jsonDocuments, []codec{viperCodec("json")}},
 	} {
 		for _, c := range format.codecs {
 			for shape, document := range format.documents {
+				if shape == "key" && c.name == burntSushiTOML.name {
+					continue // it panics on a string key that has methods
+				}
 				for _, quote := range []func(string) string{bare, strconv.Quote} {
-					refuses(t, c.name+" "+shape, k.decoder(c, document, quote), maskedDigits)
+					k.neverMisreads(t, c.name+" "+shape, []string{maskedDigits}, k.decoder(c, document, quote))
 				}
 			}
 		}
@@ -52,32 +66,50 @@ func TestNoDocumentGivesAMaskedInteger(t *testing.T) {
 	}
 }
 
-// pelletier/go-toml calls no method for a bare integer or a key, so idmintvet reports it.
-func TestPelletierTOMLGivesAMaskedInteger(t *testing.T) {
-	for _, document := range tomlDocuments {
-		misreads(t, kind[testids.OrderID]{}.decoder(pelletierTOML, document, bare), maskedDigits, maskedInteger)
+// gin's Bind lets the client choose the format.
+func TestNoBodyGivesGinAMaskedInteger(t *testing.T) {
+	var k kind[testids.OrderID]
+	s := k.ginService(newGin())
+	for contentType, c := range map[string]codec{
+		"application/json": {marshal: json.Marshal}, "application/yaml": yamlV3, "application/toml": pelletierTOML,
+		"application/bson": bsonCodec, "application/x-msgpack": msgpackCodec,
+	} {
+		send := func(value any) reader[testids.OrderID] {
+			return s.post("/body", contentType, "%s", func(string) string { return string(must(c.marshal(map[string]any{"pointer": value}))) })
+		}
+		for _, integer := range []any{maskedInteger, 123, maskedDigits, "ord_" + maskedDigits} {
+			k.neverMisreads(t, contentType, []string{maskedDigits}, send(integer))
+		}
+		k.readsExactly(t, contentType, []string{maskedID.String()}, send(maskedID))
 	}
 }
 
-// gin's Bind lets the client choose the format, and two of its libraries call no method
-// for an integer. idmintvet reports it.
-func TestGinBindGivesAMaskedIntegerInTOMLAndBSON(t *testing.T) {
-	s := kind[testids.OrderID]{}.ginService(newGin())
-	post := func(path, contentType, body string) reader[testids.OrderID] {
-		return s.post(path, contentType, "%s", func(string) string { return body })
+func TestPrintingShowsNoMaskedInteger(t *testing.T) {
+	type report struct{ id testids.OrderID }
+	for _, verb := range []string{"%v", "%+v", "%#v", "%d", "%s"} {
+		if got := fmt.Sprintf(verb, report{maskedID}); strings.Contains(got, maskedDigits) || !strings.Contains(got, maskedID.String()) {
+			t.Errorf("%s printed %s", verb, got)
+		}
 	}
-	for contentType, body := range map[string]string{
-		"application/toml": "pointer = 123",
-		"application/bson": "\x12\x00\x00\x00\x10pointer\x00\x7b\x00\x00\x00\x00",
-	} {
-		misreads(t, post("/body", contentType, body), "123", 123)
-		refuses(t, "BindJSON", post("/json", contentType, body), "123")
-	}
-	for contentType, body := range map[string]string{
-		"application/json":      `{"pointer": 123}`,
-		"application/yaml":      "pointer: 123",
-		"application/x-msgpack": "\x81\xa7pointer\x7b",
-	} {
-		refuses(t, contentType, post("/body", contentType, body), "123")
+}
+
+// A document that holds the stored integer is read into an int64, converted, and written again.
+func TestConvertingDocumentsThatHoldTheInteger(t *testing.T) {
+	for _, c := range []codec{bsonCodec, cborCodec, pelletierTOML} {
+		document := must(c.marshal(field[int64]{maskedInteger}))
+		var current field[testids.OrderID]
+		if err := c.unmarshal(document, &current); err == nil {
+			t.Errorf("%s read the integer as %v", c.name, current.ID)
+		}
+
+		var old field[int64]
+		check(t, c.unmarshal(document, &old))
+		id, err := types.FromInt64[testids.OrderID](old.ID)
+		check(t, err)
+		document = must(c.marshal(field[testids.OrderID]{id}))
+
+		if err := c.unmarshal(document, &current); err != nil || current.ID.String() != "ord_0cp06jtd172c94wvn9jmvzvd8s" {
+			t.Errorf("%s read the converted document as %v, %v", c.name, current.ID, err)
+		}
 	}
 }

@@ -53,10 +53,15 @@ func (k kind[T]) testOapiRuntime(t *testing.T) {
 		},
 	} {
 		k.readsExactly(t, way, k.paramTexts(), read)
+		k.neverMisreads(t, way, texts, read)
 	}
 
 	for _, id := range k.ids()[1:] {
-		for _, sent := range []any{id, &id, []adapt.Text[T]{{ID: id}}} {
+		shapes := []any{id, &id, []adapt.Text[T]{{ID: id}}}
+		if k.isString() {
+			shapes = append(shapes, []T{id})
+		}
+		for _, sent := range shapes {
 			if got := styleQuery(sent); !slices.Equal(got["id"], []string{id.String()}) {
 				t.Errorf("a client sent the %T %v as %v", sent, id, got)
 			}
@@ -71,8 +76,7 @@ func TestOapiClientWritesArraysAsIntegers(t *testing.T) {
 	if got := styleQuery([]types.Suid{types.MustParseSuid("123")}).Get("id"); got != "1091" {
 		t.Errorf("the Suid 123 was sent as %q; docs/ecosystem.md says 1091", got)
 	}
-	admin := []types.Token{types.MustParseToken("Admin")}
-	if got := must(bindQuery[[]types.Token](styleQuery(admin), true)); !slices.Equal(got, admin) {
+	if got, err := bindQuery[[]types.Token](styleQuery([]types.Token{types.MustParseToken("Admin")}), true); err == nil {
 		t.Errorf("a Token's stored integer arrived as %v", got)
 	}
 }

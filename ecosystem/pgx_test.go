@@ -51,9 +51,9 @@ func (k kind[T]) pgxWritesAndReads(t *testing.T, conn *pgx.Conn, db *sql.DB) {
 	check(t, conn.SendBatch(ctx, &batch).Close())
 	for _, id := range k.invalid {
 		_, err := conn.Exec(ctx, insert, 0, id, nil)
-		wantErrRange(t, "an argument", err)
+		wantRefusal(t, "an argument", err)
 		_, err = conn.Exec(ctx, insert, 0, want[0].ID, &id)
-		wantErrRange(t, "a pointer argument", err)
+		wantRefusal(t, "a pointer argument", err)
 	}
 	k.holdsRows(t, db, want)
 
@@ -62,8 +62,8 @@ func (k kind[T]) pgxWritesAndReads(t *testing.T, conn *pgx.Conn, db *sql.DB) {
 		t.Errorf("read %v, %v", got, err)
 	}
 	invalid := "SELECT (" + k.invalidLiteral() + ")::" + k.column(testdb.Postgres)
-	wantErrRange(t, "Scan", conn.QueryRow(ctx, invalid).Scan(new(T)))
-	wantErrRange(t, "Scan into a pointer", conn.QueryRow(ctx, invalid).Scan(new(*T)))
+	wantRefusal(t, "Scan", conn.QueryRow(ctx, invalid).Scan(new(T)))
+	wantRefusal(t, "Scan into a pointer", conn.QueryRow(ctx, invalid).Scan(new(*T)))
 }
 
 func (k kind[T]) pgxCopies(t *testing.T, conn *pgx.Conn, db *sql.DB) {
@@ -87,7 +87,7 @@ func (k kind[T]) pgxArrays(t *testing.T, conn *pgx.Conn) {
 	check(t, conn.QueryRow(t.Context(), "SELECT array_agg(id ORDER BY n) FROM things").Scan(&got))
 	sameIDs(t, "array_agg", got, k.ids())
 	invalid := "SELECT ARRAY[" + k.invalidLiteral() + "]::" + k.column(testdb.Postgres) + "[]"
-	wantErrRange(t, "Scan of an array", conn.QueryRow(t.Context(), invalid).Scan(&got))
+	wantRefusal(t, "Scan of an array", conn.QueryRow(t.Context(), invalid).Scan(&got))
 }
 
 func (k kind[T]) pgxArrayArguments(t *testing.T, conn *pgx.Conn, array func([]T) any) {
@@ -99,7 +99,7 @@ func (k kind[T]) pgxArrayArguments(t *testing.T, conn *pgx.Conn, array func([]T)
 	}
 	for _, id := range k.invalid {
 		_, err := conn.Exec(t.Context(), query, array([]T{id}))
-		wantErrRange(t, "ANY", err)
+		wantRefusal(t, "ANY", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package ecosystem
 
 import (
+	"database/sql"
 	"fmt"
 	"slices"
 	"testing"
@@ -21,6 +22,12 @@ func (k kind[T]) faults(texts []string, read reader[T]) (found faults) {
 	for _, text := range texts {
 		want, invalid := types.Parse[T](text)
 		got, err := read(text)
+		if k.isString() && len(got) == 1 && err == nil {
+			got, err = throughDatabase(got[0])
+		}
+		if stored, err := unmarshalText[T](text); invalid != nil && err == nil && slices.Equal(got, []T{stored}) {
+			continue // zero's text or an enum's Token, as documents hold them; refusesZero tests requests
+		}
 		switch {
 		case err == nil && (invalid != nil || !slices.Equal(got, []T{want})):
 			found.misread = append(found.misread, fmt.Sprintf("%q as %v", text, got))
@@ -29,6 +36,25 @@ func (k kind[T]) faults(texts []string, read reader[T]) (found faults) {
 		}
 	}
 	return found
+}
+
+// throughDatabase returns the ID that a query would name. A library may have set a
+// string directly, and then it is Value that refuses a bad one.
+func throughDatabase[T types.AnyID](id T) ([]T, error) {
+	stored, err := id.Value()
+	if err != nil {
+		return nil, err
+	}
+	err = any(&id).(sql.Scanner).Scan(stored)
+	return []T{id}, err
+}
+
+// refusesZero checks that no parameter can name an unset ID.
+func (k kind[T]) refusesZero(t *testing.T, way string, read reader[T]) {
+	t.Helper()
+	for _, text := range k.zeroTexts() {
+		refuses(t, way, read, text)
+	}
 }
 
 // readsExactly checks that read accepts what the parser accepts, as the same

@@ -39,6 +39,6 @@ func (k kind[T]) testRedis(t *testing.T) {
 		return []T{got.Field}, err
 	})
 	for _, id := range k.invalid {
-		wantErrRange(t, "HSet", client.HSet(ctx, key, redisHash[T]{Field: id}).Err())
+		wantRefusal(t, "HSet", client.HSet(ctx, key, redisHash[T]{Field: id}).Err())
 	}
 }

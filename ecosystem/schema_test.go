@@ -54,7 +54,7 @@ func (k kind[T]) testSchema(t *testing.T) {
 			check(t, schema.Validate(example))
 		}
 		for _, id := range k.ids() {
-			if id.IsZero() && own.Enum != nil { // unset
+			if len(must(id.MarshalText())) == 0 && own.MinLength > 0 { // unset
 				continue
 			}
 			check(t, schema.Validate(asJSONValue(id)))

@@ -26,11 +26,11 @@ func (k kind[T]) testSqlx(t *testing.T) {
 		}
 		for _, id := range k.invalid {
 			_, err := db.NamedExec(insert, row[T]{ID: id})
-			wantErrRange(t, "NamedExec", err)
+			wantRefusal(t, "NamedExec", err)
 			_, err = db.NamedExec(insert, row[T]{Parent: &id})
-			wantErrRange(t, "NamedExec of a pointer", err)
+			wantRefusal(t, "NamedExec of a pointer", err)
 			_, err = selectIn([]T{id})
-			wantErrRange(t, "In", err)
+			wantRefusal(t, "In", err)
 		}
 		k.holdsRows(t, db.DB, want)
 
@@ -48,7 +48,7 @@ func (k kind[T]) testSqlx(t *testing.T) {
 		}
 
 		must(db.Exec("UPDATE things SET id = " + k.invalidLiteral()))
-		wantErrRange(t, "Get", db.Get(new(T), "SELECT id FROM things"))
-		wantErrRange(t, "Select", db.Select(&got, "SELECT * FROM things"))
+		wantRefusal(t, "Get", db.Get(new(T), "SELECT id FROM things"))
+		wantRefusal(t, "Select", db.Select(&got, "SELECT * FROM things"))
 	})
 }

@@ -41,7 +41,7 @@ func (k kind[T]) testXML(t *testing.T) {
 		`<r><pointer>%s</pointer></r>`: func(r xmlRecord[T]) []T { return pointee(r.Pointer) },
 		`<r><item>%s</item></r>`:       func(r xmlRecord[T]) []T { return r.Slice },
 	} {
-		k.readsExactly(t, document, append([]string{""}, texts...), func(text string) ([]T, error) {
+		k.readsExactly(t, document, texts, func(text string) ([]T, error) {
 			var record xmlRecord[T]
 			err := xml.Unmarshal(fmt.Appendf(nil, document, html.EscapeString(text)), &record)
 			return ids(record), err
@@ -56,7 +56,7 @@ func (k kind[T]) testXML(t *testing.T) {
 	}
 	for _, id := range k.invalid {
 		for _, record := range []xmlRecord[T]{{Attribute: id}, {Element: id}, {Pointer: &id}, {Slice: []T{id}}} {
-			if data, err := xml.Marshal(record); !errors.Is(err, types.ErrRange) {
+			if data, err := xml.Marshal(record); !errors.As(err, new(*types.Error)) {
 				t.Errorf("wrote %v as %s, %v", id, data, err)
 			}
 		}
@@ -109,7 +109,7 @@ func (k kind[T]) testSlog(t *testing.T) {
 		check(t, json.Unmarshal(out.Bytes(), &record))
 		return record["id"]
 	}
-	for _, id := range k.ids() {
+	for _, id := range k.ids()[1:] {
 		text := id.String()
 		got := []any{asText(id), asText(&id), asText([]T{id}), asJSON(id), asJSON(&id), asJSON([]T{id}), asJSON(map[T]bool{id: true})}
 		want := []any{text, text, "[" + text + "]", text, text, []any{text}, map[string]any{text: true}}
@@ -119,7 +119,7 @@ func (k kind[T]) testSlog(t *testing.T) {
 	}
 	for _, id := range k.invalid {
 		for _, logged := range []string{asText(id), fmt.Sprint(asJSON(id)), fmt.Sprint(asJSON([]T{id}))} {
-			if !strings.HasPrefix(logged, "!ERROR:") && !k.isMasked() || !strings.Contains(logged, "invalid") {
+			if !strings.HasPrefix(logged, "!ERROR:") && !k.isString() || !strings.Contains(logged, "invalid") {
 				t.Errorf("logged %v as %s", id, logged)
 			}
 		}
@@ -136,9 +136,8 @@ func (k kind[T]) testFlag(t *testing.T) {
 		err := flags.Parse(args)
 		return []T{id}, err
 	}
-	all := append([]string{""}, texts...)
-	k.readsExactly(t, "-id=X", all, func(text string) ([]T, error) { return read("-id=" + text) })
-	k.readsExactly(t, "-id X", all, func(text string) ([]T, error) { return read("-id", text) })
+	k.readsExactly(t, "-id=X", texts, func(text string) ([]T, error) { return read("-id=" + text) })
+	k.readsExactly(t, "-id X", texts, func(text string) ([]T, error) { return read("-id", text) })
 	if got, err := read(); err != nil || !slices.Equal(got, []T{preset}) {
 		t.Errorf("the default is %v, %v, want %v", got, err, preset)
 	}

@@ -68,10 +68,13 @@ func storedForm[T types.AnyID](id T) string { return fmt.Sprint(must(id.Value())
 
 // invalidLiteral is SQL for a value that fits the column, and is no ID.
 func (k kind[T]) invalidLiteral() string {
-	if k.isInteger() {
+	switch k.column(testdb.Postgres) {
+	case "bigint":
 		return "-1"
+	case "uuid":
+		return "'f47ac10b-58cc-4372-a567-0e02b2c3d479'"
 	}
-	return "'f47ac10b-58cc-4372-a567-0e02b2c3d479'"
+	return "'team_7'"
 }
 
 func sameIDs[T types.AnyID](t *testing.T, way string, got, want []T) {
@@ -81,9 +84,9 @@ func sameIDs[T types.AnyID](t *testing.T, way string, got, want []T) {
 	}
 }
 
-func wantErrRange(t *testing.T, way string, err error) {
+func wantRefusal(t *testing.T, way string, err error) {
 	t.Helper()
-	if !errors.Is(err, types.ErrRange) {
-		t.Errorf("%s: got %v, want ErrRange", way, err)
+	if !errors.As(err, new(*types.Error)) {
+		t.Errorf("%s: got %v, want a *types.Error", way, err)
 	}
 }

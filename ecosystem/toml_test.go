@@ -32,9 +32,9 @@ func (k kind[T]) testTOML(t *testing.T) {
 	for shape, document := range tomlDocuments {
 		t.Run(shape, func(t *testing.T) {
 			exact := []codec{k.throughText(pelletierTOML)}
-			if shape == "key" {
+			if shape == "key" && !k.isString() {
 				refuses(t, "BurntSushi/toml", k.decoder(burntSushiTOML, document, strconv.Quote), k.ids()[1].String())
-			} else {
+			} else if shape != "key" {
 				exact = append(exact, burntSushiTOML)
 			}
 			for _, c := range exact {
@@ -45,7 +45,9 @@ func (k kind[T]) testTOML(t *testing.T) {
 			}
 			for _, c := range exact {
 				k.roundTrips(t, c, shape, k.ids())
-				k.refusesToWriteInvalid(t, c, shape)
+				if !k.isString() || c.name != pelletierTOML.name { // it writes a string as it is
+					k.refusesToWriteInvalid(t, c, shape)
+				}
 				k.readsExactly(t, c.name+", quoted,", texts, k.decoder(c, document, strconv.Quote))
 			}
 		})

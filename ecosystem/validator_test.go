@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-playground/validator/v10"
 
-	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -32,6 +31,9 @@ func (k kind[T]) testValidator(t *testing.T) {
 	}
 	wantValid(t, zero, "omitempty,gt=0", true)
 	wantValid(t, zero, "isdefault", true)
+	for _, id := range k.invalid {
+		wantValid(t, id, "required", k.name() == "Snowflake44")
+	}
 	wantValid(t, (*T)(nil), "required", false)
 	wantValid(t, (*T)(nil), "omitempty,gt=0", true)
 	wantValid(t, []T{ids[1], zero}, "dive,required", false)
@@ -40,9 +42,6 @@ func (k kind[T]) testValidator(t *testing.T) {
 		t.Errorf("eqfield does not compare %v and %v", ids[1], ids[2])
 	}
 
-	if _, isSuid := any(zero).(types.Suid); isSuid {
-		return
-	}
 	for i, id := range ids[1:] {
 		if text := id.String(); !strings.ContainsAny(text, ",|'") && !strings.Contains(text, "0x") { // the tag's own syntax
 			for rule, holdsForEqual := range map[string]bool{"eq=": true, "oneof=": true, "ne=": false, "noneof=": false} {
@@ -54,19 +53,20 @@ func (k kind[T]) testValidator(t *testing.T) {
 	}
 }
 
-func TestValidatorComparesSnowflake44AndSuidAsIntegers(t *testing.T) {
-	suid := types.MustParseSuid("123")
-	for _, id := range []any{types.Snowflake44(1091), suid} {
-		for rule, want := range map[string]bool{
-			"gt=1090": true, "gt=1091": false, "min=1000": true, "max=1000": false,
-			"ne=0": true, "eq=1091": true, "noneof=123": true, "numeric": true,
-		} {
-			wantValid(t, id, rule, want)
-		}
+func TestValidatorComparesSnowflake44AsAnInteger(t *testing.T) {
+	id := types.Snowflake44(1091)
+	for rule, want := range map[string]bool{"gt=1090": true, "gt=1091": false, "min=1000": true, "max=1000": false, "ne=0": true, "numeric": true} {
+		wantValid(t, id, rule, want)
 	}
-	if validate.VarWithValue(suid+1, suid, "gtfield") != nil || validate.VarWithValue(suid, suid+1, "gtfield") == nil {
-		t.Error("gtfield does not compare the order of Suids")
+	if validate.VarWithValue(id+1, id, "gtfield") != nil || validate.VarWithValue(id, id+1, "gtfield") == nil {
+		t.Error("gtfield does not compare the order")
 	}
+}
+
+func TestValidatorComparesASuidAsText(t *testing.T) {
+	wantValid(t, types.MustParseSuid("123"), "eq=123", true)
+	wantValid(t, types.MustParseSuid("3v"), "eq=123", false)
+	wantValid(t, types.MustParseSuid("123"), "eq=1091", false)
 }
 
 func TestValidatorConditionsOnAToken(t *testing.T) {
@@ -82,7 +82,7 @@ func TestValidatorConditionsOnAToken(t *testing.T) {
 }
 
 func TestValidatorShowsNoMaskedInteger(t *testing.T) {
-	id := testids.OrderID(2100917226765523696)
+	id := maskedID
 	var failures validator.ValidationErrors
 	if !errors.As(validate.Var(id, "isdefault"), &failures) || fmt.Sprintf("%#v", failures[0].Value()) != fmt.Sprintf("%q", id) {
 		t.Errorf("the failures are %#v", failures)

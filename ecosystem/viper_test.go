@@ -3,7 +3,6 @@ package ecosystem
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"testing"
 
@@ -35,12 +34,12 @@ func TestViper(t *testing.T) { eachKind(t, anyKind.testViper) }
 func (k kind[T]) testViper(t *testing.T) {
 	for format, documents := range map[string]map[string]string{"json": jsonDocuments, "yaml": yamlDocuments, "toml": tomlDocuments} {
 		for _, shape := range []string{"field", "pointer", "slice"} { // viper puts keys in lower case
-			k.readsExactly(t, format+" "+shape, k.paramTexts(), k.decoder(viperCodec(format), documents[shape], strconv.Quote))
+			k.readsExactly(t, format+" "+shape, texts, k.decoder(viperCodec(format), documents[shape], strconv.Quote))
 		}
 	}
 	textHook := viperCodec("json", viper.DecodeHook(mapstructure.TextUnmarshallerHookFunc()))
 	k.readsExactly(t, "with the hook for UnmarshalText", texts, k.decoder(textHook, jsonDocuments["field"], strconv.Quote))
-	k.readsExactly(t, "mapstructure key", k.paramTexts(), func(text string) ([]T, error) {
+	k.readsExactly(t, "mapstructure key", texts, func(text string) ([]T, error) {
 		var h holder[T]
 		err := mapstructure.Decode(map[string]any{"keys": map[string]int{text: 1}}, &h)
 		return h.ids(), err
@@ -58,16 +57,9 @@ func (k kind[T]) testViper(t *testing.T) {
 // A plain type's stored form is in maps of database rows, and in existing configuration files.
 func TestMapstructureReadsStoredForms(t *testing.T) {
 	for _, stored := range []any{1091, int64(1091), uint32(1091), 1091.0, json.Number("1091")} {
-		got := fmt.Sprintf("%d", []any{
-			must(decodeMap[types.Snowflake44](stored)), must(decodeMap[types.Suid](stored)),
-			must(decodeMap[types.Token](stored)), must(decodeMap[types.ExtendedToken](stored)),
-		})
-		if got != "[1091 1091 1091 1091]" {
-			t.Errorf("the %T was read as %s", stored, got)
+		if id, token := must(decodeMap[types.Snowflake44](stored)), must(decodeMap[types.Token](stored)); id != 1091 || token != 1091 {
+			t.Errorf("the %T was read as %d and %d", stored, id, token)
 		}
-	}
-	if got := must(decodeMap[types.Token]("1091")); got != 1091 {
-		t.Errorf("digits were read as the Token %d", got)
 	}
 	id := types.NewRONUUID()
 	for _, stored := range []any{id.UUID(), [16]byte(id), id[:], id.UUID().String()} {
@@ -77,8 +69,12 @@ func TestMapstructureReadsStoredForms(t *testing.T) {
 	}
 }
 
-func TestViperReadsABareNumberAsTheStoredInteger(t *testing.T) {
-	misreads(t, kind[types.Suid]{}.decoder(viperCodec("yaml"), yamlDocuments["field"], bare), "123", types.MustParseSuid("3v"))
+// The text of these types can be all digits, so 123 could mean two IDs.
+func TestViperRefusesAnAmbiguousNumber(t *testing.T) {
+	for format, documents := range map[string]map[string]string{"json": jsonDocuments, "yaml": yamlDocuments, "toml": tomlDocuments} {
+		refuses(t, format, kind[types.Suid]{}.decoder(viperCodec(format), documents["field"], bare), "123")
+		refuses(t, format, kind[types.ExtendedToken]{}.decoder(viperCodec(format), documents["field"], bare), "123")
+	}
 }
 
 // viper reads every JSON number as a float64, which rounds a Snowflake44.

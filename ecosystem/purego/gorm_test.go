@@ -101,7 +101,7 @@ func TestKeysOfEveryType(t *testing.T) {
 	checkKey(t, db, "events", types.MustParseRONUUID("1e5"), types.RONUUID{8: 0x80}, func(id types.RONUUID) any { return &event{id} })
 }
 
-func checkKey[T types.ID](t *testing.T, db *gorm.DB, table string, valid, invalid T, model func(T) any) {
+func checkKey[T types.AnyID](t *testing.T, db *gorm.DB, table string, valid, invalid T, model func(T) any) {
 	t.Helper()
 	check(t, db.Create(model(valid)).Error)
 	if err := db.Create(model(invalid)).Error; !errors.Is(err, types.ErrRange) {

@@ -16,6 +16,7 @@ type orderHash struct {
 	Status shop.Status   `redis:"status"`
 	Event  types.RONUUID `redis:"event"`
 	Coupon *types.Suid   `redis:"coupon,omitempty"` // HSet would panic on a nil pointer
+	Cause  shop.CauseID  `redis:"cause"`
 }
 
 // Each order is stored, and then read from a hash that caches it.
@@ -43,7 +44,7 @@ func TestMsgpack(t *testing.T) {
 		return cached, err
 	})
 	s.create = func(in wire) (string, error) {
-		sent := map[string]any{"Buyer": in.Buyer, "Status": in.Status, "Event": in.Event}
+		sent := map[string]any{"Buyer": in.Buyer, "Status": in.Status, "Event": in.Event, "Cause": in.Cause}
 		if in.Coupon != "" {
 			sent["Coupon"] = in.Coupon
 		}

@@ -51,7 +51,7 @@ func TestSqlc(t *testing.T) {
 
 	ids := typedService(
 		func(order *shop.Order) error {
-			order.ID = shop.OrderID(types.NewSnowflake44())
+			order.ID = must(types.FromInt64[shop.OrderID](int64(types.NewSnowflake44())))
 			return queries.CreateOrder(ctx, sqlc.CreateOrderParams(*order))
 		},
 		func(id shop.OrderID) (shop.Order, error) {
@@ -89,7 +89,7 @@ func TestEnt(t *testing.T) {
 		ids := typedService(
 			func(order *shop.Order) error {
 				created, err := client.Order.Create().
-					SetBuyer(order.Buyer).SetStatus(order.Status).SetEvent(order.Event).SetNillableCoupon(order.Coupon).Save(ctx)
+					SetBuyer(order.Buyer).SetStatus(order.Status).SetEvent(order.Event).SetNillableCoupon(order.Coupon).SetCause(order.Cause).Save(ctx)
 				if err == nil {
 					order.ID = created.ID
 				}
@@ -97,13 +97,15 @@ func TestEnt(t *testing.T) {
 			},
 			func(id shop.OrderID) (shop.Order, error) {
 				o := must(client.Order.Get(ctx, id))
-				return shop.Order{ID: o.ID, Buyer: o.Buyer, Status: o.Status, Event: o.Event, Coupon: o.Coupon}, nil
+				return shop.Order{ID: o.ID, Buyer: o.Buyer, Status: o.Status, Event: o.Event, Coupon: o.Coupon, Cause: o.Cause}, nil
 			},
 		).check(t, db)
 		wantIDs(t, "CouponIn", must(client.Order.Query().Where(entorder.CouponIn(coupon123, coupon1e5)).Order(entorder.ByID()).IDs(ctx)), ids[:2])
 
-		draft := func() *ent.OrderCreate { return client.Order.Create().SetBuyer(7).SetStatus(shop.StatusOpen) }
-		given := shop.OrderID(42)
+		draft := func() *ent.OrderCreate {
+			return client.Order.Create().SetBuyer(7).SetStatus(shop.StatusOpen).SetCause("usr_7")
+		}
+		given := must(types.FromInt64[shop.OrderID](42))
 		bulk := must(client.Order.CreateBulk(draft(), draft().SetID(given), draft()).Save(ctx))
 		for i, order := range bulk {
 			stored := must(client.Order.Get(ctx, order.ID))
@@ -152,7 +154,7 @@ func TestGqlgen(t *testing.T) {
 			return r.Data.Order.ID, err
 		},
 		get: func(id string) (wire, error) {
-			r, err := send(`query($v: OrderID!) { order(id: $v) { buyer status event coupon } }`, id)
+			r, err := send(`query($v: OrderID!) { order(id: $v) { buyer status event coupon cause } }`, id)
 			return r.Data.Order.wire, err
 		},
 	}.check(t, db)
@@ -163,7 +165,7 @@ func TestGqlgen(t *testing.T) {
 	}
 	wantIDs(t, "literals", found, ids[:2])
 
-	stored := int64(types.MustParse[shop.OrderID](ids[0]))
+	stored := int64(types.MustParse[shop.OrderID](ids[0]).Untyped())
 	for query, value := range map[string]any{
 		`{ orders(coupons: [123]) { id } }`:                  nil,
 		`{ orders(coupons: [1e5]) { id } }`:                  nil,
@@ -209,14 +211,14 @@ func TestProtobuf(t *testing.T) {
 			if err == nil {
 				err = store.Create(t.Context(), &order)
 			}
-			return protobuf.FromOrder(order).GetId(), err
+			return must(protobuf.FromOrder(order)).GetId(), err
 		},
 		get: func(id string) (wire, error) {
-			request, err := receive(map[string]string{"id": id})
+			orderID, err := types.Parse[shop.OrderID](id)
 			if err != nil {
 				return wire{}, err
 			}
-			message := protobuf.FromOrder(must(store.Get(t.Context(), request.ID)))
+			message := must(protobuf.FromOrder(must(store.Get(t.Context(), orderID))))
 			return recode[wire](json.RawMessage(must(protojson.Marshal(message))))
 		},
 	}.check(t, db)

@@ -35,6 +35,7 @@ type wire struct {
 	Status string `json:"status"`
 	Event  string `json:"event"`
 	Coupon string `json:"coupon,omitempty"`
+	Cause  string `json:"cause"`
 }
 
 // orders has lookalikes of numbers and keywords, and the row that each must become.
@@ -42,19 +43,24 @@ var orders = []struct {
 	wire
 	row string
 }{
-	{wire{"usr_123", "Open", "1e5", "123"}, "123 464399 00691400-0000-0000-0000-000000000000 1091"},
-	{wire{"usr_2100917226765523696", "InReview", "C/USD", "1e5"}, "2100917226765523696 25470973837769 c79c3400-0000-0000-0000-000000000000 1445"},
-	{wire{"usr_1", "Closed", "1CQAneD+replica", "0"}, "1 140098947 004c68ac-a934-0000-2da9-d30b67940000 0"},
-	{wire{"usr_1", "Closed", "123", ""}, "1 140098947 00420c00-0000-0000-0000-000000000000 NULL"},
+	{wire{"usr_123", "open", "1e5", "123", "usr_7"}, "123 464399 00691400-0000-0000-0000-000000000000 1091 usr_7"},
+	{
+		wire{"usr_2100917226765523696", "in_review", "C/USD", "1e5", "ord_0cp06jtd172c94wvn9jmvzvd8s"},
+		"2100917226765523696 25470973837769 c79c3400-0000-0000-0000-000000000000 1445 ord_2100917226765523696",
+	},
+	{wire{"usr_1", "closed", "1CQAneD+replica", "1", "usr_7"}, "1 140098947 004c68ac-a934-0000-2da9-d30b67940000 1 usr_7"},
+	{wire{"usr_1", "closed", "123", "", "usr_7"}, "1 140098947 00420c00-0000-0000-0000-000000000000 NULL usr_7"},
 }
 
 var invalidOrders = []wire{
-	{"123", "Open", "1e5", ""},
-	{"ord_123", "Open", "1e5", ""},
-	{"usr_1", "Reopened", "1e5", ""},
-	{"usr_1", "464399", "1e5", ""},
-	{"usr_1", "Open", "1.5", ""},
-	{"usr_1", "Open", "1e5", "-1"},
+	{"123", "open", "1e5", "", "usr_7"},
+	{"ord_123", "open", "1e5", "", "usr_7"},
+	{"usr_1", "Reopened", "1e5", "", "usr_7"},
+	{"usr_1", "464399", "1e5", "", "usr_7"},
+	{"usr_1", "open", "1.5", "", "usr_7"},
+	{"usr_1", "open", "1e5", "-1", "usr_7"},
+	{"usr_1", "open", "1e5", "", "team_7"},
+	{"usr_1", "open", "1e5", "", "ord_2100917226765523696"},
 }
 
 // service is one recipe's way to the database and back.
@@ -73,7 +79,7 @@ func (s service) check(t *testing.T, db *sql.DB) (ids []string) {
 	}
 	for _, order := range orders {
 		id := must(s.create(order.wire))
-		stored := int64(types.MustParse[shop.OrderID](id))
+		stored := int64(types.MustParse[shop.OrderID](id).Untyped())
 		if got, err := s.get(id); err != nil || got != order.wire {
 			t.Errorf("%v came back as %v, %v", order.wire, got, err)
 		}
@@ -92,13 +98,13 @@ func (s service) check(t *testing.T, db *sql.DB) (ids []string) {
 
 func row(t *testing.T, db *sql.DB, id int64) string {
 	t.Helper()
-	var buyer, status, event string
+	var buyer, status, event, cause string
 	var coupon sql.NullString
-	check(t, db.QueryRow(fmt.Sprint("SELECT buyer, status, event, coupon FROM orders WHERE id = ", id)).Scan(&buyer, &status, &event, &coupon))
+	check(t, db.QueryRow(fmt.Sprint("SELECT buyer, status, event, coupon, cause FROM orders WHERE id = ", id)).Scan(&buyer, &status, &event, &coupon, &cause))
 	if !coupon.Valid {
 		coupon.String = "NULL"
 	}
-	return strings.Join([]string{buyer, status, event, coupon.String}, " ")
+	return strings.Join([]string{buyer, status, event, coupon.String, cause}, " ")
 }
 
 // typedService is the service of a recipe that starts at the ID types.

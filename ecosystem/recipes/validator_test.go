@@ -14,13 +14,13 @@ func Example_validator() {
 	type Signup struct {
 		Inviter shop.UserID         `validate:"required"`
 		Role    types.Token         `validate:"required,noneof=Admin Root"`
-		Status  shop.Status         `validate:"omitempty,eq=Open"`
+		Status  shop.Status         `validate:"omitempty,eq=open"`
 		Plan    types.ExtendedToken `validate:"oneof=123 1e5"`
-		Coupon  types.Suid          `validate:"gt=0"`
+		Coupon  types.Suid          `validate:"required"`
 	}
 	for _, body := range []string{
 		`{"Inviter": "usr_123", "Role": "Guest", "Plan": "1e5", "Coupon": "123"}`,
-		`{"Inviter": "usr_0", "Role": "Admin", "Status": "Closed", "Plan": "100000"}`,
+		`{"Inviter": "usr_0", "Role": "Admin", "Status": "closed", "Plan": "100000"}`,
 	} {
 		var signup Signup
 		err := json.Unmarshal([]byte(body), &signup)
@@ -35,5 +35,5 @@ func Example_validator() {
 	// Key: 'Signup.Role' Error:Field validation for 'Role' failed on the 'noneof' tag
 	// Key: 'Signup.Status' Error:Field validation for 'Status' failed on the 'eq' tag
 	// Key: 'Signup.Plan' Error:Field validation for 'Plan' failed on the 'oneof' tag
-	// Key: 'Signup.Coupon' Error:Field validation for 'Coupon' failed on the 'gt' tag
+	// Key: 'Signup.Coupon' Error:Field validation for 'Coupon' failed on the 'required' tag
 }

@@ -27,7 +27,7 @@ func Example_viper() {
 	}
 	err := v.Unmarshal(&config)
 	fmt.Printf("%v %d %v\n", config, config.Coupons, err)
-	// Output: {usr_123 Open [123 1e5]} [1091 1445] <nil>
+	// Output: {usr_123 open [123 1e5]} [1091 1445] <nil>
 }
 
 func TestViperReadsTheEnvironment(t *testing.T) {

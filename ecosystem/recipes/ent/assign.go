@@ -23,7 +23,11 @@ func AssignIDs(next func(context.Context) (types.Snowflake44, error)) Hook {
 				if err != nil {
 					return nil, err
 				}
-				order.SetID(shop.OrderID(id))
+				masked, err := types.FromInt64[shop.OrderID](int64(id))
+				if err != nil {
+					return nil, err
+				}
+				order.SetID(masked)
 			}
 			return mutator.Mutate(ctx, m)
 		})

@@ -41,6 +41,7 @@ type OrderMutation struct {
 	event         *types.RONUUID
 	coupon        *types.Suid
 	addcoupon     *types.Suid
+	cause         *shop.CauseID
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*Order, error)
@@ -369,6 +370,42 @@ func (m *OrderMutation) ResetCoupon() {
 	delete(m.clearedFields, order.FieldCoupon)
 }
 
+// SetCause sets the "cause" field.
+func (m *OrderMutation) SetCause(si shop.CauseID) {
+	m.cause = &si
+}
+
+// Cause returns the value of the "cause" field in the mutation.
+func (m *OrderMutation) Cause() (r shop.CauseID, exists bool) {
+	v := m.cause
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCause returns the old "cause" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldCause(ctx context.Context) (v shop.CauseID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCause is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCause requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCause: %w", err)
+	}
+	return oldValue.Cause, nil
+}
+
+// ResetCause resets all changes to the "cause" field.
+func (m *OrderMutation) ResetCause() {
+	m.cause = nil
+}
+
 // Where appends a list predicates to the OrderMutation builder.
 func (m *OrderMutation) Where(ps ...predicate.Order) {
 	m.predicates = append(m.predicates, ps...)
@@ -403,7 +440,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 4)
+	fields := make([]string, 0, 5)
 	if m.buyer != nil {
 		fields = append(fields, order.FieldBuyer)
 	}
@@ -415,6 +452,9 @@ func (m *OrderMutation) Fields() []string {
 	}
 	if m.coupon != nil {
 		fields = append(fields, order.FieldCoupon)
+	}
+	if m.cause != nil {
+		fields = append(fields, order.FieldCause)
 	}
 	return fields
 }
@@ -432,6 +472,8 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.Event()
 	case order.FieldCoupon:
 		return m.Coupon()
+	case order.FieldCause:
+		return m.Cause()
 	}
 	return nil, false
 }
@@ -449,6 +491,8 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldEvent(ctx)
 	case order.FieldCoupon:
 		return m.OldCoupon(ctx)
+	case order.FieldCause:
+		return m.OldCause(ctx)
 	}
 	return nil, fmt.Errorf("unknown Order field %s", name)
 }
@@ -485,6 +529,13 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCoupon(v)
+		return nil
+	case order.FieldCause:
+		v, ok := value.(shop.CauseID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCause(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)
@@ -594,6 +645,9 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case order.FieldCoupon:
 		m.ResetCoupon()
+		return nil
+	case order.FieldCause:
+		m.ResetCause()
 		return nil
 	}
 	return fmt.Errorf("unknown Order field %s", name)

@@ -25,7 +25,9 @@ type Order struct {
 	// Event holds the value of the "event" field.
 	Event types.RONUUID `json:"event,omitempty"`
 	// Coupon holds the value of the "coupon" field.
-	Coupon       *types.Suid `json:"coupon,omitempty"`
+	Coupon *types.Suid `json:"coupon,omitempty"`
+	// Cause holds the value of the "cause" field.
+	Cause        shop.CauseID `json:"cause,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -36,6 +38,8 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case order.FieldCoupon:
 			values[i] = &sql.NullScanner{S: new(types.Suid)}
+		case order.FieldCause:
+			values[i] = new(shop.CauseID)
 		case order.FieldID:
 			values[i] = new(shop.OrderID)
 		case order.FieldStatus:
@@ -90,6 +94,12 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 				_m.Coupon = new(types.Suid)
 				*_m.Coupon = *value.S.(*types.Suid)
 			}
+		case order.FieldCause:
+			if value, ok := values[i].(*shop.CauseID); !ok {
+				return fmt.Errorf("unexpected type %T for field cause", values[i])
+			} else if value != nil {
+				_m.Cause = *value
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -139,6 +149,9 @@ func (_m *Order) String() string {
 		builder.WriteString("coupon=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("cause=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Cause))
 	builder.WriteByte(')')
 	return builder.String()
 }

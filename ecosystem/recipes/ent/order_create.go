@@ -61,6 +61,12 @@ func (_c *OrderCreate) SetNillableCoupon(v *types.Suid) *OrderCreate {
 	return _c
 }
 
+// SetCause sets the "cause" field.
+func (_c *OrderCreate) SetCause(v shop.CauseID) *OrderCreate {
+	_c.mutation.SetCause(v)
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *OrderCreate) SetID(v shop.OrderID) *OrderCreate {
 	_c.mutation.SetID(v)
@@ -119,6 +125,9 @@ func (_c *OrderCreate) check() error {
 	if _, ok := _c.mutation.Event(); !ok {
 		return &ValidationError{Name: "event", err: errors.New(`ent: missing required field "Order.event"`)}
 	}
+	if _, ok := _c.mutation.Cause(); !ok {
+		return &ValidationError{Name: "cause", err: errors.New(`ent: missing required field "Order.cause"`)}
+	}
 	return nil
 }
 
@@ -169,6 +178,10 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Coupon(); ok {
 		_spec.SetField(order.FieldCoupon, field.TypeInt64, value)
 		_node.Coupon = &value
+	}
+	if value, ok := _c.mutation.Cause(); ok {
+		_spec.SetField(order.FieldCause, field.TypeOther, value)
+		_node.Cause = value
 	}
 	return _node, _spec
 }

@@ -112,6 +112,20 @@ func (_u *OrderUpdate) ClearCoupon() *OrderUpdate {
 	return _u
 }
 
+// SetCause sets the "cause" field.
+func (_u *OrderUpdate) SetCause(v shop.CauseID) *OrderUpdate {
+	_u.mutation.SetCause(v)
+	return _u
+}
+
+// SetNillableCause sets the "cause" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableCause(v *shop.CauseID) *OrderUpdate {
+	if v != nil {
+		_u.SetCause(*v)
+	}
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdate) Mutation() *OrderMutation {
 	return _u.mutation
@@ -176,6 +190,9 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.CouponCleared() {
 		_spec.ClearField(order.FieldCoupon, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Cause(); ok {
+		_spec.SetField(order.FieldCause, field.TypeOther, value)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -280,6 +297,20 @@ func (_u *OrderUpdateOne) ClearCoupon() *OrderUpdateOne {
 	return _u
 }
 
+// SetCause sets the "cause" field.
+func (_u *OrderUpdateOne) SetCause(v shop.CauseID) *OrderUpdateOne {
+	_u.mutation.SetCause(v)
+	return _u
+}
+
+// SetNillableCause sets the "cause" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableCause(v *shop.CauseID) *OrderUpdateOne {
+	if v != nil {
+		_u.SetCause(*v)
+	}
+	return _u
+}
+
 // Mutation returns the OrderMutation object of the builder.
 func (_u *OrderUpdateOne) Mutation() *OrderMutation {
 	return _u.mutation
@@ -374,6 +405,9 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.CouponCleared() {
 		_spec.ClearField(order.FieldCoupon, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Cause(); ok {
+		_spec.SetField(order.FieldCause, field.TypeOther, value)
 	}
 	_node = &Order{config: _u.config}
 	_spec.Assign = _node.assignValues

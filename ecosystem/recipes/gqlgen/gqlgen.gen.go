@@ -183,6 +183,8 @@ func (ec *executionContext) childFields_Order(ctx context.Context, field graphql
 		return ec.fieldContext_Order_event(ctx, field)
 	case "coupon":
 		return ec.fieldContext_Order_coupon(ctx, field)
+	case "cause":
+		return ec.fieldContext_Order_cause(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Order", field.Name)
 }
@@ -590,6 +592,29 @@ func (ec *executionContext) _Order_coupon(ctx context.Context, field graphql.Col
 }
 func (ec *executionContext) fieldContext_Order_coupon(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Order", field, false, false, "Suid")
+}
+
+func (ec *executionContext) _Order_cause(ctx context.Context, field graphql.CollectedField, obj *shop.Order) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Order_cause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cause, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v types.OneOf[shop.Causes]) graphql.Marshaler {
+			return ec.marshalNCauseID2githubᚗcomᚋidmintᚋidmintᚋtypesᚐOneOf(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Order_cause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Order", field, false, false, "CauseID")
 }
 
 func (ec *executionContext) _Query_order(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -1840,7 +1865,7 @@ func (ec *executionContext) unmarshalInputNewOrder(ctx context.Context, obj any)
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"buyer", "status", "event", "coupon"}
+	fieldsInOrder := [...]string{"buyer", "status", "event", "coupon", "cause"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1875,6 +1900,13 @@ func (ec *executionContext) unmarshalInputNewOrder(ctx context.Context, obj any)
 				return it, err
 			}
 			it.Coupon = data
+		case "cause":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("cause"))
+			data, err := ec.unmarshalNCauseID2githubᚗcomᚋidmintᚋidmintᚋtypesᚐOneOf(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Cause = data
 		}
 	}
 	return it, nil
@@ -1977,6 +2009,11 @@ func (ec *executionContext) _Order(ctx context.Context, sel ast.SelectionSet, ob
 		case "coupon":
 			out.Values[i] = ec._Order_coupon(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "cause":
+			out.Values[i] = ec._Order_cause(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -2432,6 +2469,16 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 		graphql.AddInvalidNullFromMarshaler(ctx, "Boolean!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNCauseID2githubᚗcomᚋidmintᚋidmintᚋtypesᚐOneOf(ctx context.Context, v any) (types.OneOf[shop.Causes], error) {
+	var res types.OneOf[shop.Causes]
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNCauseID2githubᚗcomᚋidmintᚋidmintᚋtypesᚐOneOf(ctx context.Context, sel ast.SelectionSet, v types.OneOf[shop.Causes]) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) unmarshalNNewOrder2githubᚗcomᚋidmintᚋidmintᚋecosystemᚋrecipesᚋshopᚐOrder(ctx context.Context, v any) (shop.Order, error) {

@@ -30,6 +30,7 @@ type CouponText = adapt.Text[types.Suid]
 // Order defines model for Order.
 type Order struct {
 	Buyer  shop.UserID   `json:"buyer"`
+	Cause  shop.CauseID  `json:"cause"`
 	Coupon *Coupon       `json:"coupon,omitempty"`
 	Event  types.RONUUID `json:"event"`
 	Status shop.Status   `json:"status"`

@@ -41,16 +41,17 @@ components:
       type: string
       x-go-type: types.Suid
       x-go-type-import: &types { path: github.com/idmint/idmint/types }
-    # In an array or object parameter, a generated client writes an ID's integer.
+    # In an array or object parameter, a generated client writes an integer ID's stored value.
     CouponText:
       type: string
       x-go-type: adapt.Text[types.Suid]
       x-go-type-import: { path: github.com/idmint/idmint/adapt }
     Order:
       type: object
-      required: [buyer, status, event]
+      required: [buyer, status, event, cause]
       properties:
         buyer: { type: string, x-go-type: shop.UserID, x-go-type-import: *shop }
         status: { type: string, x-go-type: shop.Status, x-go-type-import: *shop }
         event: { type: string, x-go-type: types.RONUUID, x-go-type-import: *types }
+        cause: { type: string, x-go-type: shop.CauseID, x-go-type-import: *shop }
         coupon: { $ref: "#/components/schemas/Coupon" }

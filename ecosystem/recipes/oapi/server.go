@@ -20,7 +20,7 @@ func (s Server) CreateOrder(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	order := shop.Order{Buyer: in.Buyer, Status: in.Status, Event: in.Event, Coupon: in.Coupon}
+	order := shop.Order{Buyer: in.Buyer, Status: in.Status, Event: in.Event, Coupon: in.Coupon, Cause: in.Cause}
 	err := s.Store.Create(r.Context(), &order)
 	reply(w, order.ID, err)
 }
@@ -28,7 +28,7 @@ func (s Server) CreateOrder(w http.ResponseWriter, r *http.Request) {
 // GetOrder returns an order.
 func (s Server) GetOrder(w http.ResponseWriter, r *http.Request, id OrderID) {
 	order, err := s.Store.Get(r.Context(), id)
-	reply(w, Order{Buyer: order.Buyer, Status: order.Status, Event: order.Event, Coupon: order.Coupon}, err)
+	reply(w, Order{Buyer: order.Buyer, Status: order.Status, Event: order.Event, Coupon: order.Coupon, Cause: order.Cause}, err)
 }
 
 // FindOrders returns the IDs of the orders that have one of the coupons.

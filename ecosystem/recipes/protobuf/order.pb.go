@@ -30,6 +30,7 @@ type Order struct {
 	Status        string                 `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
 	Event         string                 `protobuf:"bytes,4,opt,name=event,proto3" json:"event,omitempty"`
 	Coupon        *string                `protobuf:"bytes,5,opt,name=coupon,proto3,oneof" json:"coupon,omitempty"`
+	Cause         string                 `protobuf:"bytes,6,opt,name=cause,proto3" json:"cause,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -99,17 +100,25 @@ func (x *Order) GetCoupon() string {
 	return ""
 }
 
+func (x *Order) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
 var File_order_proto protoreflect.FileDescriptor
 
 const file_order_proto_rawDesc = "" +
 	"\n" +
-	"\vorder.proto\x12\x04shop\"\x83\x01\n" +
+	"\vorder.proto\x12\x04shop\"\x99\x01\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05buyer\x18\x02 \x01(\tR\x05buyer\x12\x16\n" +
 	"\x06status\x18\x03 \x01(\tR\x06status\x12\x14\n" +
 	"\x05event\x18\x04 \x01(\tR\x05event\x12\x1b\n" +
-	"\x06coupon\x18\x05 \x01(\tH\x00R\x06coupon\x88\x01\x01B\t\n" +
+	"\x06coupon\x18\x05 \x01(\tH\x00R\x06coupon\x88\x01\x01\x12\x14\n" +
+	"\x05cause\x18\x06 \x01(\tR\x05causeB\t\n" +
 	"\a_couponB<Z:github.com/idmint/idmint/ecosystem/recipes/protobufb\x06proto3"
 
 var (

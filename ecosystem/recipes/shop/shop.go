@@ -9,13 +9,22 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-//go:generate go tool idmint enum Status Open InReview Closed
+//go:generate go tool idmint enum Status open in_review closed
 
 // OrderID is a masked ID.
 type OrderID = types.Masked[Order]
 
 // UserID is a typed ID.
 type UserID = types.Snowflake44Of[User]
+
+// CauseID is the ID of a user or an order.
+type CauseID = types.OneOf[Causes]
+
+// Causes lists what can lead to an order.
+type Causes struct{}
+
+// IDTypes implements [types.EntitySet].
+func (Causes) IDTypes() []any { return []any{UserID(0), OrderID("")} }
 
 // User is an entity that has only an ID.
 type User struct{}
@@ -30,6 +39,7 @@ type Order struct {
 	Status Status        `json:"status"`
 	Event  types.RONUUID `json:"event"`
 	Coupon *types.Suid   `json:"coupon,omitempty"`
+	Cause  CauseID       `json:"cause"`
 }
 
 // Mask hides the IDs of orders. The program sets it at start-up.
@@ -46,7 +56,7 @@ type Store struct{ DB *gorm.DB }
 
 // Create stores an order, and gives it an ID.
 func (s Store) Create(ctx context.Context, order *Order) error {
-	order.ID = 0
+	order.ID = ""
 	return s.DB.WithContext(ctx).Create(order).Error
 }
 

@@ -1,5 +1,5 @@
 -- name: CreateOrder :exec
-INSERT INTO orders (id, buyer, status, event, coupon) VALUES ($1, $2, $3, $4, $5);
+INSERT INTO orders (id, buyer, status, event, coupon, cause) VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: GetOrder :one
 SELECT * FROM orders WHERE id = $1;

@@ -3,5 +3,6 @@ CREATE TABLE orders (
     buyer  bigint NOT NULL,
     status bigint NOT NULL,
     event  uuid   NOT NULL,
-    coupon bigint
+    coupon bigint,
+    cause  varchar(53) NOT NULL
 );

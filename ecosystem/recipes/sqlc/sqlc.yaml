@@ -10,11 +10,13 @@ sql:
         sql_package: pgx/v5
         omit_sqlc_version: true
         overrides:
-          # A typed or masked ID is named by its alias.
+          # A typed ID, masked ID or OneOf is named by its alias.
           - column: orders.id
             go_type: github.com/idmint/idmint/ecosystem/recipes/shop.OrderID
           - column: orders.buyer
             go_type: github.com/idmint/idmint/ecosystem/recipes/shop.UserID
+          - column: orders.cause
+            go_type: github.com/idmint/idmint/ecosystem/recipes/shop.CauseID
           - column: orders.status
             go_type: github.com/idmint/idmint/ecosystem/recipes/shop.Status
           - column: orders.event

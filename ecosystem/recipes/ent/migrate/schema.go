@@ -15,6 +15,7 @@ var (
 		{Name: "status", Type: field.TypeInt64},
 		{Name: "event", Type: field.TypeOther, SchemaType: map[string]string{"mysql": "char(36)", "postgres": "uuid", "sqlite3": "text"}},
 		{Name: "coupon", Type: field.TypeInt64, Nullable: true},
+		{Name: "cause", Type: field.TypeOther, SchemaType: map[string]string{"mysql": "varchar(53)", "postgres": "varchar(53)", "sqlite3": "varchar(53)"}},
 	}
 	// OrdersTable holds the schema information for the "orders" table.
 	OrdersTable = &schema.Table{

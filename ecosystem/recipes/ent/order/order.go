@@ -20,6 +20,8 @@ const (
 	FieldEvent = "event"
 	// FieldCoupon holds the string denoting the coupon field in the database.
 	FieldCoupon = "coupon"
+	// FieldCause holds the string denoting the cause field in the database.
+	FieldCause = "cause"
 	// Table holds the table name of the order in the database.
 	Table = "orders"
 )
@@ -31,6 +33,7 @@ var Columns = []string{
 	FieldStatus,
 	FieldEvent,
 	FieldCoupon,
+	FieldCause,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -74,4 +77,9 @@ func ByEvent(opts ...sql.OrderTermOption) OrderOption {
 // ByCoupon orders the results by the coupon field.
 func ByCoupon(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCoupon, opts...).ToFunc()
+}
+
+// ByCause orders the results by the cause field.
+func ByCause(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCause, opts...).ToFunc()
 }

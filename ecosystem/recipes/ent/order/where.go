@@ -74,6 +74,11 @@ func Coupon(v types.Suid) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldCoupon, v))
 }
 
+// Cause applies equality check predicate on the "cause" field. It's identical to CauseEQ.
+func Cause(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldCause, v))
+}
+
 // BuyerEQ applies the EQ predicate on the "buyer" field.
 func BuyerEQ(v shop.UserID) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldBuyer, v))
@@ -242,6 +247,46 @@ func CouponIsNil() predicate.Order {
 // CouponNotNil applies the NotNil predicate on the "coupon" field.
 func CouponNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldCoupon))
+}
+
+// CauseEQ applies the EQ predicate on the "cause" field.
+func CauseEQ(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldCause, v))
+}
+
+// CauseNEQ applies the NEQ predicate on the "cause" field.
+func CauseNEQ(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldCause, v))
+}
+
+// CauseIn applies the In predicate on the "cause" field.
+func CauseIn(vs ...shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldCause, vs...))
+}
+
+// CauseNotIn applies the NotIn predicate on the "cause" field.
+func CauseNotIn(vs ...shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldCause, vs...))
+}
+
+// CauseGT applies the GT predicate on the "cause" field.
+func CauseGT(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldCause, v))
+}
+
+// CauseGTE applies the GTE predicate on the "cause" field.
+func CauseGTE(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldCause, v))
+}
+
+// CauseLT applies the LT predicate on the "cause" field.
+func CauseLT(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldCause, v))
+}
+
+// CauseLTE applies the LTE predicate on the "cause" field.
+func CauseLTE(v shop.CauseID) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldCause, v))
 }
 
 // And groups predicates with the AND operator between them.
