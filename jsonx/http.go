@@ -63,7 +63,7 @@ func ReadRequest(w http.ResponseWriter, r *http.Request, v any, opts ...RequestO
 	}
 	err = unmarshal(body, v, config.disallowUnknownFields, nil)
 	if err == nil {
-		err = checkSet(v)
+		err = checkParts(v, requireSet)
 	}
 	if err == nil || errors.Is(err, errBadTarget) {
 		return err

@@ -72,27 +72,32 @@ func unmarshal(data []byte, v any, disallowUnknownFields bool, stream *jsontext.
 		return fmt.Errorf("%w: %w", errBadTarget, &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)})
 	}
 	target := targetOf(reflect.TypeOf(v))
-	// Only the legacy rule reads a boolean or string that is tagged ",string". It also reads "NaN" as a float.
-	quoting := gojson.StringifyWithLegacySemantics(target.hasQuotedText && !target.hasQuotedFloat && !target.hasInterface)
-
-	// Exact names take a tenth less time to match, and most documents have no others.
-	if !target.hasUnmarshaler && !target.hasInterface && !target.metInexactName.Load() {
-		err := jsonv2.Unmarshal(data, v, decodeOptions, quoting, jsonv2.MatchCaseInsensitiveNames(false), jsonv2.RejectUnknownMembers(true))
-		if !errors.Is(err, jsonv2.ErrUnknownName) {
-			return explain(err, data, stream)
-		}
-		target.metInexactName.Store(true)
+	err := explain(target.decode(data, v, disallowUnknownFields), data, stream)
+	if err == nil && target.hasQuotedText {
+		return checkParts(v, requireFinite)
 	}
-	return explain(jsonv2.Unmarshal(data, v, decodeOptions, quoting, jsonv2.RejectUnknownMembers(disallowUnknownFields)), data, stream)
+	return err
 }
 
 // target says what a Go type holds, at any depth.
 type target struct {
-	hasInterface   bool
-	hasUnmarshaler bool // of the user's, which may not be safe to run twice
-	hasQuotedFloat bool
-	hasQuotedText  bool // a boolean or string that is tagged ",string"
-	metInexactName atomic.Bool
+	hasQuotedText bool        // a boolean or string that is tagged ",string"
+	foldsNames    atomic.Bool // matching exact names first is unsafe, or has failed before
+}
+
+func (tg *target) decode(data []byte, v any, disallowUnknownFields bool) error {
+	// Only the legacy rule reads quoted text. It also reads "NaN" as a float.
+	quoting := gojson.StringifyWithLegacySemantics(tg.hasQuotedText)
+
+	// Exact names take a tenth less time to read, and most documents have no others.
+	if !tg.foldsNames.Load() {
+		err := jsonv2.Unmarshal(data, v, decodeOptions, quoting, jsonv2.MatchCaseInsensitiveNames(false), jsonv2.RejectUnknownMembers(true))
+		if !errors.Is(err, jsonv2.ErrUnknownName) {
+			return err
+		}
+		tg.foldsNames.Store(true)
+	}
+	return jsonv2.Unmarshal(data, v, decodeOptions, quoting, jsonv2.RejectUnknownMembers(disallowUnknownFields))
 }
 
 var targetOf = perType(func(t reflect.Type) *target {
@@ -106,10 +111,10 @@ func (tg *target) visit(t reflect.Type, seen map[reflect.Type]bool) {
 		return
 	}
 	seen[t] = true
-	tg.hasUnmarshaler = tg.hasUnmarshaler || unmarshalsItself(t)
+	if unmarshalsItself(t) || t.Kind() == reflect.Interface { // a user's method must not run twice
+		tg.foldsNames.Store(true)
+	}
 	switch t.Kind() {
-	case reflect.Interface:
-		tg.hasInterface = true
 	case reflect.Map:
 		tg.visit(t.Key(), seen)
 		tg.visit(t.Elem(), seen)
@@ -119,9 +124,11 @@ func (tg *target) visit(t reflect.Type, seen map[reflect.Type]bool) {
 		for i := range t.NumField() {
 			if field := t.Field(i); isVisible(field) {
 				tg.visit(field.Type, seen)
-				kind, quoted := indirect(field.Type).Kind(), hasOption(field, "string")
-				tg.hasQuotedFloat = tg.hasQuotedFloat || quoted && (kind == reflect.Float32 || kind == reflect.Float64)
-				tg.hasQuotedText = tg.hasQuotedText || quoted && (kind == reflect.Bool || kind == reflect.String)
+				kind := indirect(field.Type).Kind()
+				tg.hasQuotedText = tg.hasQuotedText || hasOption(field, "string") && (kind == reflect.Bool || kind == reflect.String)
+				if kind == reflect.Map && hasOption(field, "embed") { // it would take the names that differ in case
+					tg.foldsNames.Store(true)
+				}
 			}
 		}
 	}

@@ -97,6 +97,16 @@ func TestNamesMatchInEitherCaseOnEveryCall(t *testing.T) {
 	}
 }
 
+func TestAFieldComesBeforeTheMapForOtherNames(t *testing.T) {
+	var v struct {
+		Name   string
+		Others map[string]string `json:",embed"`
+	}
+	if err := jsonx.Unmarshal([]byte(`{"name":"a","note":"b"}`), &v); err != nil || v.Name != "a" || len(v.Others) != 1 {
+		t.Errorf("got %+v, %v", v, err)
+	}
+}
+
 func TestUnmarshalKeepsNumbersExact(t *testing.T) {
 	const digits = "2100917226765523697"
 	var loose any
@@ -222,15 +232,17 @@ func TestStringTagTakesOnlyNumbers(t *testing.T) {
 
 func TestStringTagOnTextAndBooleans(t *testing.T) {
 	var v struct {
-		On   bool   `json:",string"`
-		Name string `json:",string"`
-		N    int    `json:",string"`
+		On   bool    `json:",string"`
+		Name string  `json:",string"`
+		N    int     `json:",string"`
+		Rate float64 `json:",string"`
+		Meta map[string]any
 	}
-	check(t, jsonx.Unmarshal([]byte(`{"on":"true","name":"\"a\"","n":"7"}`), &v))
-	if !v.On || v.Name != "a" || v.N != 7 {
+	check(t, jsonx.Unmarshal([]byte(`{"on":"true","name":"\"a\"","n":"7","rate":"0.5","meta":{"a":1}}`), &v))
+	if !v.On || v.Name != "a" || v.N != 7 || v.Rate != 0.5 || len(v.Meta) != 1 {
 		t.Errorf("got %+v", v)
 	}
-	for _, body := range []string{`{"on":"yes"}`, `{"on":true}`, `{"name":"a"}`, `{"n":"x"}`, `{"n":7}`} {
+	for _, body := range []string{`{"on":"yes"}`, `{"on":true}`, `{"name":"a"}`, `{"n":"x"}`, `{"n":7}`, `{"rate":"NaN"}`, `{"rate":"-Inf"}`} {
 		if status := statusOf(post(strings.NewReader(body)), &v); status != 400 {
 			t.Errorf("%s gave the status %d", body, status)
 		}
@@ -250,7 +262,7 @@ func TestFaultyStructsAreRefusedAndNoFieldIsDropped(t *testing.T) {
 		"specify `omitempty`":  tagged(text, `json:",omitEmpty"`, ``),
 		"conflict":             tagged(text, `json:"B"`, ``),
 		"must be a Go struct":  tagged(text, `json:",embed"`, ``),
-		"`string` tag":         tagged(reflect.TypeFor[float64](), `json:",string"`, `json:",string"`),
+		"`string` tag":         tagged(reflect.TypeFor[[]int](), `json:",string"`, ``),
 		"no exported fields": new(struct {
 			sync.Mutex
 			A string

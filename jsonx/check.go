@@ -3,6 +3,7 @@ package jsonx
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
@@ -12,73 +13,75 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// checkSet refuses a request that leaves an ID unset: GORM would drop it from a
-// condition, and so widen the statement.
-func checkSet(v any) error {
-	search := unsetSearch{seen: map[reflect.Value]bool{}}
-	id := search.find(reflect.ValueOf(v))
-	if id == nil {
-		return nil
+// requireSet refuses an unset ID: GORM would drop it from a condition, and so widen the statement.
+func requireSet(v reflect.Value) error {
+	if id := idtype.Of(v.Type()); id != nil && id.ZeroIsUnset && v.IsZero() {
+		return worded{"a value is required", &types.Error{Type: id.Name, Reason: "it is unset", Err: types.ErrRange}}
 	}
-	slices.Reverse(search.steps)
-	cause := &types.Error{Type: id.Name, Reason: "it is unset", Err: types.ErrRange}
-	return &PathError{pathOf(slices.Values(search.steps)), worded{"a value is required", cause}}
+	return nil
 }
 
-type unsetSearch struct {
-	steps []string               // from the unset ID up to the root
+func requireFinite(v reflect.Value) error {
+	if v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)) {
+		return fmt.Errorf("expected a number, found %v", v.Float())
+	}
+	return nil
+}
+
+// checkParts applies a rule to every part of a decoded value, except an optional field
+// that is zero. It returns the first error, with its path.
+func checkParts(v any, rule func(reflect.Value) error) error {
+	w := walk{rule: rule, seen: map[reflect.Value]bool{}}
+	if err := w.check(reflect.ValueOf(v)); err != nil {
+		slices.Reverse(w.steps)
+		return &PathError{pathOf(slices.Values(w.steps)), err}
+	}
+	return nil
+}
+
+type walk struct {
+	rule  func(reflect.Value) error
+	steps []string               // from the part that was refused up to the root
 	seen  map[reflect.Value]bool // a target that was filled beforehand may have cycles
 }
 
-// find returns the type of the first unset ID that v is or leads to, or nil.
-func (s *unsetSearch) find(v reflect.Value) (unset *idtype.Description) {
-	if id := idtype.Of(v.Type()); id != nil {
-		if id.ZeroIsUnset && v.IsZero() {
-			return id
-		}
-		return nil
-	}
+func (w *walk) check(v reflect.Value) error {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		if !v.IsNil() && !s.seen[v] {
-			s.seen[v] = true
-			return s.find(v.Elem())
+		if !v.IsNil() && !w.seen[v] {
+			w.seen[v] = true
+			return w.check(v.Elem())
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
-			if unset = s.find(v.Index(i)); unset != nil {
-				s.steps = append(s.steps, strconv.Itoa(i))
-				return unset
+			if err := w.check(v.Index(i)); err != nil {
+				w.steps = append(w.steps, strconv.Itoa(i))
+				return err
 			}
 		}
 	case reflect.Map:
 		for key, element := range v.Seq2() {
-			if unset = s.find(key); unset != nil {
-				return unset
+			if err := w.check(key); err != nil {
+				return err
 			}
-			if unset = s.find(element); unset != nil {
-				s.steps = append(s.steps, fmt.Sprint(key))
-				return unset
+			if err := w.check(element); err != nil {
+				w.steps = append(w.steps, fmt.Sprint(key))
+				return err
 			}
 		}
 	case reflect.Struct:
-		return s.findInStruct(v)
-	}
-	return nil
-}
-
-func (s *unsetSearch) findInStruct(v reflect.Value) *idtype.Description {
-	for _, m := range membersOf(v.Type()) {
-		field, err := v.FieldByIndexErr(m.index) // fails at an embedded pointer that is nil
-		if err != nil || m.isOptional && field.IsZero() {
-			continue
-		}
-		if unset := s.find(field); unset != nil {
-			s.steps = append(s.steps, m.steps...)
-			return unset
+		for _, m := range membersOf(v.Type()) {
+			field, err := v.FieldByIndexErr(m.index) // fails at an embedded pointer that is nil
+			if err != nil || m.isOptional && field.IsZero() {
+				continue
+			}
+			if err := w.check(field); err != nil {
+				w.steps = append(w.steps, m.steps...)
+				return err
+			}
 		}
 	}
-	return nil
+	return w.rule(v)
 }
 
 // member is a field that JSON fills.
