@@ -52,6 +52,7 @@ type anyKind interface {
 	testFlag(*testing.T)
 	testMsgpack(*testing.T)
 	testCBOR(*testing.T)
+	testBSON(*testing.T)
 	testViper(*testing.T)
 	testEnv(*testing.T)
 }
@@ -69,7 +70,7 @@ var kinds = []anyKind{
 	kind[types.Masked[testids.User]]{[]types.Masked[testids.User]{maskedDigits, "usr_" + maskedDigits}},
 	kind[testids.SubjectID]{[]testids.SubjectID{"team_7", "ord_" + maskedDigits}},
 	kind[testids.Status]{[]testids.Status{-1}},
-	kind[Refund]{[]Refund{-1, 2}},
+	kind[testids.Refund]{[]testids.Refund{-1, 2}},
 }
 
 func eachKind(t *testing.T, test func(anyKind, *testing.T)) {

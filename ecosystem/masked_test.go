@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
-
 	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
@@ -20,10 +18,7 @@ const (
 	maskedDigits  = "2100917226765523696"
 )
 
-var (
-	maskedID  = must(types.FromInt64[testids.OrderID](maskedInteger))
-	bsonCodec = codec{"BSON", bson.Marshal, bson.Unmarshal}
-)
+var maskedID = must(types.FromInt64[testids.OrderID](maskedInteger))
 
 func TestNoDocumentShowsAMaskedInteger(t *testing.T) {
 	stored, storedInBSON := binary.BigEndian.AppendUint64(nil, maskedInteger), binary.LittleEndian.AppendUint64(nil, maskedInteger)
@@ -96,20 +91,25 @@ func TestPrintingShowsNoMaskedInteger(t *testing.T) {
 // A document that holds the stored integer is read into an int64, converted, and written again.
 func TestConvertingDocumentsThatHoldTheInteger(t *testing.T) {
 	for _, c := range []codec{bsonCodec, cborCodec, pelletierTOML} {
-		document := must(c.marshal(field[int64]{maskedInteger}))
-		var current field[testids.OrderID]
-		if err := c.unmarshal(document, &current); err == nil {
-			t.Errorf("%s read the integer as %v", c.name, current.ID)
-		}
+		for stored, want := range map[int64]testids.OrderID{maskedInteger: "ord_0cp06jtd172c94wvn9jmvzvd8s", 0: ""} {
+			document := must(c.marshal(field[int64]{stored}))
+			var current field[testids.OrderID]
+			if err := c.unmarshal(document, &current); err == nil && current.ID != "" {
+				t.Errorf("%s read %d as %v", c.name, stored, current.ID)
+			}
 
-		var old field[int64]
-		check(t, c.unmarshal(document, &old))
-		id, err := types.FromInt64[testids.OrderID](old.ID)
-		check(t, err)
-		document = must(c.marshal(field[testids.OrderID]{id}))
+			var old field[int64]
+			check(t, c.unmarshal(document, &old))
+			id, err := types.FromInt64[testids.OrderID](old.ID)
+			check(t, err)
+			document = must(c.marshal(field[testids.OrderID]{id}))
 
-		if err := c.unmarshal(document, &current); err != nil || current.ID.String() != "ord_0cp06jtd172c94wvn9jmvzvd8s" {
-			t.Errorf("%s read the converted document as %v, %v", c.name, current.ID, err)
+			if err := c.unmarshal(document, &current); err != nil || current.ID != want {
+				t.Errorf("%s read the converted document as %v, %v", c.name, current.ID, err)
+			}
+			if err := c.unmarshal(document, &old); err == nil {
+				t.Errorf("%s would convert %v a second time, from %d", c.name, want, old.ID)
+			}
 		}
 	}
 }

@@ -13,4 +13,5 @@ type Order struct {
 	Status shop.Status
 	Event  types.RONUUID
 	Coupon *types.Suid
+	Cause  shop.CauseID
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const createOrder = `-- name: CreateOrder :exec
-INSERT INTO orders (id, buyer, status, event, coupon) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO orders (id, buyer, status, event, coupon, cause) VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type CreateOrderParams struct {
@@ -20,6 +20,7 @@ type CreateOrderParams struct {
 	Status shop.Status
 	Event  types.RONUUID
 	Coupon *types.Suid
+	Cause  shop.CauseID
 }
 
 func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) error {
@@ -29,12 +30,13 @@ func (q *Queries) CreateOrder(ctx context.Context, arg CreateOrderParams) error 
 		arg.Status,
 		arg.Event,
 		arg.Coupon,
+		arg.Cause,
 	)
 	return err
 }
 
 const getOrder = `-- name: GetOrder :one
-SELECT id, buyer, status, event, coupon FROM orders WHERE id = $1
+SELECT id, buyer, status, event, coupon, cause FROM orders WHERE id = $1
 `
 
 func (q *Queries) GetOrder(ctx context.Context, id shop.OrderID) (Order, error) {
@@ -46,12 +48,13 @@ func (q *Queries) GetOrder(ctx context.Context, id shop.OrderID) (Order, error) 
 		&i.Status,
 		&i.Event,
 		&i.Coupon,
+		&i.Cause,
 	)
 	return i, err
 }
 
 const ordersWithCoupon = `-- name: OrdersWithCoupon :many
-SELECT id, buyer, status, event, coupon FROM orders WHERE coupon = $1 ORDER BY id
+SELECT id, buyer, status, event, coupon, cause FROM orders WHERE coupon = $1 ORDER BY id
 `
 
 func (q *Queries) OrdersWithCoupon(ctx context.Context, coupon *types.Suid) ([]Order, error) {
@@ -69,6 +72,7 @@ func (q *Queries) OrdersWithCoupon(ctx context.Context, coupon *types.Suid) ([]O
 			&i.Status,
 			&i.Event,
 			&i.Coupon,
+			&i.Cause,
 		); err != nil {
 			return nil, err
 		}
@@ -81,7 +85,7 @@ func (q *Queries) OrdersWithCoupon(ctx context.Context, coupon *types.Suid) ([]O
 }
 
 const ordersWithCoupons = `-- name: OrdersWithCoupons :many
-SELECT id, buyer, status, event, coupon FROM orders WHERE coupon = ANY($1::bigint[]) ORDER BY id
+SELECT id, buyer, status, event, coupon, cause FROM orders WHERE coupon = ANY($1::bigint[]) ORDER BY id
 `
 
 // An override belongs to a column, so this array is an []int64 of stored integers.
@@ -100,6 +104,7 @@ func (q *Queries) OrdersWithCoupons(ctx context.Context, coupons []int64) ([]Ord
 			&i.Status,
 			&i.Event,
 			&i.Coupon,
+			&i.Cause,
 		); err != nil {
 			return nil, err
 		}
