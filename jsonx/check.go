@@ -32,20 +32,20 @@ func requireFinite(v reflect.Value) error {
 // that is zero. It returns the first error, with its path.
 func checkParts(v any, rule func(reflect.Value) error) error {
 	w := walk{rule: rule, seen: map[reflect.Value]bool{}}
-	if err := w.check(reflect.ValueOf(v)); err != nil {
-		slices.Reverse(w.steps)
-		return &PathError{pathOf(slices.Values(w.steps)), err}
+	if steps, err := w.check(reflect.ValueOf(v)); err != nil {
+		slices.Reverse(steps)
+		return &PathError{pathOf(slices.Values(steps)), err}
 	}
 	return nil
 }
 
 type walk struct {
-	rule  func(reflect.Value) error
-	steps []string               // from the part that was refused up to the root
-	seen  map[reflect.Value]bool // a target that was filled beforehand may have cycles
+	rule func(reflect.Value) error
+	seen map[reflect.Value]bool // a target that was filled beforehand may have cycles
 }
 
-func (w *walk) check(v reflect.Value) error {
+// check returns, beside an error, the steps from the part that was refused up to v.
+func (w walk) check(v reflect.Value) ([]string, error) {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		if !v.IsNil() && !w.seen[v] {
@@ -54,19 +54,17 @@ func (w *walk) check(v reflect.Value) error {
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
-			if err := w.check(v.Index(i)); err != nil {
-				w.steps = append(w.steps, strconv.Itoa(i))
-				return err
+			if steps, err := w.check(v.Index(i)); err != nil {
+				return append(steps, strconv.Itoa(i)), err
 			}
 		}
 	case reflect.Map:
 		for key, element := range v.Seq2() {
-			if err := w.check(key); err != nil {
-				return err
+			if _, err := w.check(key); err != nil {
+				return nil, err
 			}
-			if err := w.check(element); err != nil {
-				w.steps = append(w.steps, fmt.Sprint(key))
-				return err
+			if steps, err := w.check(element); err != nil {
+				return append(steps, fmt.Sprint(key)), err
 			}
 		}
 	case reflect.Struct:
@@ -75,13 +73,12 @@ func (w *walk) check(v reflect.Value) error {
 			if err != nil || m.isOptional && field.IsZero() {
 				continue
 			}
-			if err := w.check(field); err != nil {
-				w.steps = append(w.steps, m.steps...)
-				return err
+			if steps, err := w.check(field); err != nil {
+				return append(steps, m.steps...), err
 			}
 		}
 	}
-	return w.rule(v)
+	return nil, w.rule(v)
 }
 
 // member is a field that JSON fills.

@@ -1,10 +1,7 @@
 package jsonx
 
 import (
-	"math"
-	"reflect"
-
-	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/internal/jsonschema"
 	"github.com/idmint/idmint/types"
 )
 
@@ -26,23 +23,4 @@ type Schema struct {
 //
 // An enum's schema lists its members' texts, and a OneOf's pattern is the union of its
 // members'. The empty text of an unset ID or enum matches no schema.
-func SchemaOf[T types.AnyID]() Schema {
-	d := idtype.For[T]()
-	if d == nil { // a type of the user's that has an ID's methods
-		return Schema{Title: reflect.TypeFor[T]().Name(), Type: "string", MaxLength: math.MaxInt32, Examples: []string{}}
-	}
-	var members []string
-	for _, member := range d.Members {
-		members = append(members, member.Name)
-	}
-	return Schema{
-		Title:       d.Name,
-		Description: d.Schema.Description,
-		Type:        "string",
-		Pattern:     "^(" + d.Schema.Pattern + ")$",
-		MinLength:   d.Schema.MinLength,
-		MaxLength:   d.Schema.MaxLength,
-		Examples:    []string{d.Schema.Example},
-		Enum:        members,
-	}
-}
+func SchemaOf[T types.AnyID]() Schema { return Schema(jsonschema.Of[T]()) }
