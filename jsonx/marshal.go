@@ -47,6 +47,9 @@ func withTwins(v any) any {
 
 func asTwin(v any) any {
 	original := reflect.TypeOf(v)
+	if v != nil && needsStandard(original) {
+		return standard{v}
+	}
 	if v == nil || twinOf(original) == original {
 		return v
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -81,11 +82,15 @@ func unmarshal(data []byte, v any, disallowUnknownFields bool, stream *jsontext.
 
 // target says what a Go type holds, at any depth.
 type target struct {
+	fault         error
 	hasQuotedText bool        // a boolean or string that is tagged ",string"
 	foldsNames    atomic.Bool // matching exact names first is unsafe, or has failed before
 }
 
 func (tg *target) decode(data []byte, v any, disallowUnknownFields bool) error {
+	if tg.fault != nil {
+		return tg.fault
+	}
 	// Only the legacy rule reads quoted text. It also reads "NaN" as a float.
 	quoting := gojson.StringifyWithLegacySemantics(tg.hasQuotedText)
 
@@ -101,35 +106,24 @@ func (tg *target) decode(data []byte, v any, disallowUnknownFields bool) error {
 }
 
 var targetOf = perType(func(t reflect.Type) *target {
-	made := new(target)
-	made.visit(t, map[reflect.Type]bool{})
+	parts := partsOf(t)
+	made := &target{hasQuotedText: slices.ContainsFunc(parts, isQuotedText)}
+	made.foldsNames.Store(slices.ContainsFunc(parts, allowsOneTry))
+	if i := slices.IndexFunc(parts, hasOnlyUnmarshalJSONFrom); i >= 0 {
+		made.fault = fmt.Errorf("%w: %v needs an UnmarshalJSON method beside its UnmarshalJSONFrom", errBadTarget, parts[i].Type)
+	}
 	return made
 })
 
-func (tg *target) visit(t reflect.Type, seen map[reflect.Type]bool) {
-	if seen[t] || idtype.Of(t) != nil || t == reflect.TypeFor[time.Time]() || isDeletedAt(t) {
-		return
-	}
-	seen[t] = true
-	if unmarshalsItself(t) || t.Kind() == reflect.Interface { // a user's method must not run twice
-		tg.foldsNames.Store(true)
-	}
-	switch t.Kind() {
-	case reflect.Map:
-		tg.visit(t.Key(), seen)
-		tg.visit(t.Elem(), seen)
-	case reflect.Pointer, reflect.Slice, reflect.Array:
-		tg.visit(t.Elem(), seen)
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if field := t.Field(i); isVisible(field) {
-				tg.visit(field.Type, seen)
-				kind := indirect(field.Type).Kind()
-				tg.hasQuotedText = tg.hasQuotedText || hasOption(field, "string") && (kind == reflect.Bool || kind == reflect.String)
-				if kind == reflect.Map && hasOption(field, "embed") { // it would take the names that differ in case
-					tg.foldsNames.Store(true)
-				}
-			}
-		}
-	}
+func isQuotedText(part reflect.StructField) bool {
+	kind := indirect(part.Type).Kind()
+	return hasOption(part, "string") && (kind == reflect.Bool || kind == reflect.String)
+}
+
+// allowsOneTry is true for a user's method, which must not run twice, and for a map, which
+// takes the names that are not exact if it is embedded.
+func allowsOneTry(part reflect.StructField) bool {
+	t := part.Type
+	isKnown := idtype.Of(t) != nil || t == reflect.TypeFor[time.Time]() || isDeletedAt(t)
+	return unmarshalsItself(t) && !isKnown || t.Kind() == reflect.Interface || t.Kind() == reflect.Map
 }
