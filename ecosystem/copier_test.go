@@ -9,6 +9,7 @@ import (
 	"github.com/jinzhu/copier"
 
 	"github.com/idmint/idmint/adapt"
+	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
 
@@ -70,6 +71,13 @@ func (k kind[T]) testCopier(t *testing.T) {
 		for _, id := range k.invalid {
 			wantRefusal(t, "a copy", copier.CopyWithOption(new(reply), &model{Field: id}, option))
 		}
+	}
+}
+
+func TestCopierFillsAnIntegerByValue(t *testing.T) {
+	var to field[int64]
+	if err := copier.Copy(&to, field[testids.OrderID]{maskedID}); err != nil || to.ID != maskedInteger {
+		t.Errorf("got %d, %v; docs/ecosystem.md says that it copies the stored integer", to.ID, err)
 	}
 }
 

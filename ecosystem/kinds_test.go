@@ -99,7 +99,7 @@ var lookalikes = strings.Fields(`
 	- -- --- ... . .. ? : # #a a#b & &a *a !a @a % %a = [ ] [] [a] a,b a: ' '' 'a' \ \n a\
 	/ a/b a?b a&b=c A%2FLED 4%35 4%25 1+1 1-1 <a>
 	Open InReview Closed lnk_123 lnk_1e5 lnk_0x1f lnk_null evt_1e5 evt_C/USD evt_C%2FUSD evt_4%35 evt_1CQAneD+replica
-	usr_0 lnk_0 evt_0 open in_review partially_refunded Partiallyref 2fa TwoFactor 12345678 ord_1234 1CQAneD+1replica evt_1CQAneD+1rep`)
+	usr_0 lnk_0 evt_0 open in_review low medium high partially_refunded Partiallyref 2fa TwoFactor 12345678 ord_1234 1CQAneD+1replica evt_1CQAneD+1rep`)
 
 // texts holds the lookalikes and the input of every vector. Each type is tried
 // with all of them, so that most are invalid for it.

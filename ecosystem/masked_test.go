@@ -9,6 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-playground/form/v4"
+	"gorm.io/gorm"
+
+	"github.com/idmint/idmint/tests/testdb"
 	"github.com/idmint/idmint/tests/testids"
 	"github.com/idmint/idmint/types"
 )
@@ -77,6 +81,45 @@ func TestNoBodyGivesGinAMaskedInteger(t *testing.T) {
 		}
 		k.readsExactly(t, contentType, []string{maskedID.String()}, send(maskedID))
 	}
+}
+
+// These libraries set a string directly, so it is the query that refuses a bad one.
+func TestABadMaskedIDNeverReachesAQuery(t *testing.T) {
+	type ticket struct {
+		N     int
+		Order *testids.OrderID
+	}
+	var k kind[testids.OrderID]
+	readers := map[string]reader[testids.OrderID]{
+		"form": k.formReader(form.NewDecoder().Decode, "Field"),
+		"BSON": k.sender(bsonCodec, sendText),
+		"CBOR": k.sender(cborCodec, sendText),
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db := database.GORM(t, gorm.Config{})
+		check(t, db.AutoMigrate(&ticket{}))
+		check(t, db.Create([]ticket{{1, &maskedID}, {2, nil}}).Error)
+		for name, read := range readers {
+			for _, text := range []string{maskedDigits, "ord_" + maskedDigits, "ord_" + strings.Repeat("0", 26), "1 OR 1=1"} {
+				ids, err := read(text)
+				if err != nil {
+					continue
+				}
+				for _, condition := range []any{map[string]any{"order": ids[0]}, map[string]any{"order": ids}, &ticket{Order: &ids[0]}} {
+					wantRefusal(t, name, db.Where(condition).Delete(&ticket{}).Error)
+				}
+				wantRefusal(t, name, db.Create(&ticket{3, &ids[0]}).Error)
+			}
+			var found ticket
+			if err := db.Where(&ticket{Order: &must(read(maskedID.String()))[0]}).Take(&found).Error; err != nil || found.N != 1 {
+				t.Errorf("%s: a good ID found %v, %v", name, found, err)
+			}
+		}
+		var left int64
+		if err := db.Model(&ticket{}).Count(&left).Error; err != nil || left != 2 {
+			t.Errorf("%d of 2 rows are left: %v", left, err)
+		}
+	})
 }
 
 func TestPrintingShowsNoMaskedInteger(t *testing.T) {

@@ -159,11 +159,9 @@ func TestWritersShareOneFile(t *testing.T) {
 func TestLeasesGiveWritersTheirOwnNodes(t *testing.T) {
 	pool, err := open(t, newFile(t)).DB()
 	check(t, err)
-	now := time.Now()
 	nodes := map[int]bool{}
 	for range 3 {
-		lease, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.SQLite,
-			sqlx.WithNodeBits(nodeBits), sqlx.WithWallClock(func() time.Time { return now }))
+		lease, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.SQLite, sqlx.WithNodeBits(nodeBits), sqlx.WithSpan(time.Hour))
 		check(t, err)
 		id, err := lease.Next(t.Context())
 		check(t, err)
