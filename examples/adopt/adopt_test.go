@@ -50,6 +50,9 @@ func (c *client) expect(running []version, method, url, customer string) {
 		c.t.Errorf("%s %s on %+v: %d %s; want %s of %s", method, url, app, code, body, c.items[customer], customer)
 		return
 	}
+	if current, ok := app.(after); ok && !current.writesNumbers && !strings.HasPrefix(order.URL, "/orders/ord_") {
+		c.t.Errorf("%s %s shows %s, which is not masked", method, url, order.URL)
+	}
 	c.customers[order.URL] = customer
 }
 
