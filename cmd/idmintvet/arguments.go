@@ -12,55 +12,70 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
-	"github.com/idmint/idmint/cmd/idmintvet/internal/sqltext"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
-// column is a column that a statement names.
-type column struct {
-	sqltext.Column               // a table of "" is one that the source does not show
-	model          *source.Model // of GORM's statement, if the column may belong to it
-}
+// modelTable stands in SQL for the table of a statement's model, whose name the source may not show.
+// unknownTable stands for one whose name is no constant.
+const modelTable, unknownTable = "_model", "_unknown"
 
-// columnIn adds the table or the model of the statement that a call belongs to.
-func (p pass) columnIn(call source.Call, named sqltext.Column) column {
-	if named.Qualified || call.Package() != source.GORMPackage || call.IsGORM("Raw", "Exec") {
-		return column{named, nil}
+// from returns the FROM clause that GORM would write for the statement of a call, without placeholders.
+func (p pass) from(call source.Call) string {
+	table, joins := modelTable, ""
+	if model := p.SubjectOf(call).Model; model != nil {
+		table += " " + model.Table
 	}
-	subject := p.SubjectOf(call)
-	if subject.HasTable {
-		// The rows may be scanned into any struct, whose fields say nothing of the table's columns.
-		named.Tables, subject.Model = append(slices.Clip(named.Tables), subject.Table), nil
-	}
-	return column{named, subject.Model}
-}
-
-// declaredID returns the ID type that the models give a column. It returns nil if they
-// differ, or if the column may belong to a table that has no model.
-func (p pass) declaredID(c column) (id *source.ID) {
-	models := []*source.Model{c.model}
-	for _, table := range c.Tables {
-		isOther := func(model *source.Model) bool { return table == "" || !strings.EqualFold(model.Table, table) }
-		found := slices.DeleteFunc(slices.Clone(p.Models()), isOther)
-		if models = append(models, found...); len(found) == 0 {
-			return nil
+	for _, link := range p.Chain(call) {
+		if link.IsGORM("Table") {
+			table = cmp.Or(p.sqlOf(link.Args[0]), unknownTable)
+		} else if link.Name() == "DB.Joins" && strings.Contains(p.sqlOf(link.Args[0]), " ") {
+			joins += " " + p.sqlOf(link.Args[0])
 		}
 	}
-	for _, model := range models {
-		if f, ok := model.Field(c.Name); ok {
-			if f.ID() == nil || id != nil && !types.Identical(id.Type, f.ID().Type) {
-				return nil
+	return " FROM " + strings.ReplaceAll(table+joins, "?", "0")
+}
+
+// sqlOf returns the text of a constant, or of a variable that holds one, and otherwise "".
+func (p pass) sqlOf(e ast.Expr) string {
+	text, _ := p.Constant(p.Value(e))
+	return text
+}
+
+// isFragment reports whether a call takes only a part of a statement.
+func isFragment(call source.Call) bool {
+	return call.Package() == source.GORMPackage && !call.IsGORM("Raw", "Exec")
+}
+
+// declaredID returns the ID type that the models give the columns which a name
+// in a call's SQL may mean. It returns nil if they differ.
+func (p pass) declaredID(call source.Call, columns []sqltext.Column) (id *source.ID) {
+	for _, c := range columns {
+		models := slices.DeleteFunc(slices.Clone(p.Models()), func(m *source.Model) bool { return !isTable(c, m.Table) })
+		if c.Table.Name == modelTable {
+			models = append(models, p.SubjectOf(call).Model)
+		}
+		for _, model := range models {
+			if f, ok := model.Field(c.Name); ok {
+				if f.ID() == nil || id != nil && !types.Identical(id.Type, f.ID().Type) {
+					return nil
+				}
+				id = f.ID()
 			}
-			id = f.ID()
 		}
 	}
 	return id
 }
 
+// isTable reports whether a column's table has this name, in any schema.
+func isTable(c sqltext.Column, name string) bool {
+	return strings.HasSuffix(strings.ToLower("."+c.Table.Name), strings.ToLower("."+name))
+}
+
 // argument is a value that a query compares with a column, or stores in it.
 type argument struct {
-	value   ast.Expr
-	column  column
-	isRange bool // it is a bound, as in "a < ?"
+	sqltext.Binding
+	call  source.Call
+	value ast.Expr
 }
 
 // queryFunction matches what takes SQL in database/sql, pgx, sqlx, bun, GORM and their like.
@@ -93,17 +108,25 @@ func (p pass) argumentsOf(call source.Call, query ast.Expr, values []ast.Expr) (
 			}
 		}
 	}
-	sql, _ := p.Constant(p.Value(query))
-	if call.Package() == source.GORMPackage && !strings.ContainsAny(sql, "?@ ") {
-		sql += " = ?"
+	sql := anyOfArray.ReplaceAllString(p.sqlOf(query), " IN ")
+	if isFragment(call) {
+		if !strings.ContainsAny(sql, "?@ ") {
+			sql += " = ?"
+		}
+		sql = "SELECT *" + p.from(call) + " WHERE " + sql
 	}
-	for _, parameter := range sqltext.Parameters(sql) {
-		if 0 <= parameter.Index && parameter.Index < len(values) {
-			found = append(found, argument{values[parameter.Index], p.columnIn(call, parameter.Column), parameter.IsRange})
+	for _, binding := range sqltext.Parse(sql).Bindings {
+		for _, i := range binding.Variables {
+			if 0 <= i && i < len(values) && len(binding.Columns) > 0 {
+				found = append(found, argument{binding, call, values[i]})
+			}
 		}
 	}
 	return found
 }
+
+// anyOfArray matches PostgreSQL's "= ANY", which takes a list as IN does.
+var anyOfArray = regexp.MustCompile(`(?i)=\s*ANY\b`)
 
 var placeholder = newCheck("placeholder", `report text, or another entity's ID, as the value for an ID column in a statement with no model
 
@@ -114,10 +137,11 @@ or from another query in the package that passes it an ID.`, checkPlaceholders)
 func checkPlaceholders(p pass) {
 	arguments := p.arguments()
 	for _, a := range arguments {
-		if a.column.model != nil {
+		column, subject := a.Columns[0].Name, p.SubjectOf(a.call)
+		if f, ok := subject.Model.Field(column); isFragment(a.call) && (ok && f.ID() != nil || subject.Model != nil && !subject.HasTable) {
 			continue // the plugin checks it
 		}
-		t, want := source.NotNull(p.typeOf(a.value)), cmp.Or(p.declaredID(a.column), p.idPassedFor(a.column, arguments))
+		t, want := source.NotNull(p.typeOf(a.value)), cmp.Or(p.declaredID(a.call, a.Columns), p.idPassedFor(a.Columns, arguments))
 		if element := source.Element(t); element != nil {
 			t = source.NotNull(element)
 		}
@@ -125,19 +149,21 @@ func checkPlaceholders(p pass) {
 		case want == nil:
 		case given != nil && p.Prefix(given) != "" && p.Prefix(want) != "" && p.Prefix(given) != p.Prefix(want):
 			p.report(a.value, nil, "the column %s holds IDs with the prefix %s, and %s has the prefix %s: pass a %s",
-				a.column.Name, p.Prefix(want), p.text(a.value), p.Prefix(given), p.name(want.Type))
+				column, p.Prefix(want), p.text(a.value), p.Prefix(given), p.name(want.Type))
 		case source.IsText(t) && source.Method(t, "Value") == nil && !p.mayBeStoredForm(a.value, want):
 			p.report(a.value, nil, "%s is text, but the column %s holds the stored form of a %s, so it can mean another ID or none: pass the ID itself",
-				p.text(a.value), a.column.Name, p.name(want.Type))
+				p.text(a.value), column, p.name(want.Type))
 		}
 	}
 }
 
 // idPassedFor returns the type of an ID that one of the arguments gives a column of a known table, or nil.
-func (p pass) idPassedFor(c column, arguments []argument) *source.ID {
+func (p pass) idPassedFor(columns []sqltext.Column, arguments []argument) *source.ID {
+	isSame := func(a, b sqltext.Column) bool {
+		return a.Name == b.Name && a.Table.Name == b.Table.Name && a.Table.Name != modelTable && a.Table.Name != unknownTable
+	}
 	for _, a := range arguments {
-		id := source.IDOf(source.NotNull(p.typeOf(a.value)))
-		if id != nil && a.column.Name == c.Name && len(c.Tables) == 1 && c.Tables[0] != "" && slices.Equal(a.column.Tables, c.Tables) {
+		if id := source.IDOf(source.NotNull(p.typeOf(a.value))); id != nil && slices.EqualFunc(a.Columns, columns, isSame) {
 			return id
 		}
 	}

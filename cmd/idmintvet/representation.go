@@ -5,12 +5,14 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
-	"github.com/idmint/idmint/cmd/idmintvet/internal/sqltext"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
 var enumNumber = newCheck("enumnumber", `report a number that is used as an enum, and is no member
@@ -69,8 +71,8 @@ func checkOrdering(p pass) {
 	}
 	for _, a := range p.arguments() {
 		isEnum := func(id *source.ID) bool { return id != nil && id.IsEnum() }
-		if a.isRange && (isEnum(p.declaredID(a.column)) || isEnum(source.IDOf(source.NotNull(p.typeOf(a.value))))) {
-			p.report(a.value, nil, `a range of %s compares stored numbers, which are not in the members' order: write "%[1]s IN ?" with the members that are meant`, a.column.Name)
+		if a.Role == sqltext.Range && (isEnum(p.declaredID(a.call, a.Columns)) || isEnum(source.IDOf(source.NotNull(p.typeOf(a.value))))) {
+			p.report(a.value, nil, `a range of %s compares stored numbers, which are not in the members' order: write "%[1]s IN ?" with the members that are meant`, a.Columns[0].Name)
 		}
 	}
 	for call := range p.Calls() {
@@ -101,18 +103,29 @@ func (p pass) orderedType(node ast.Node) types.Type {
 	return nil
 }
 
+var (
+	orderBy = regexp.MustCompile(`(?i)\bORDER\s+BY\s`)
+
+	// sortColumn matches an entry of ORDER BY that is a bare column.
+	sortColumn = regexp.MustCompile(`(?i)^\s*([\w.]+)(\s+(ASC|DESC|NULLS|LIMIT|OFFSET|FOR)\b|[\s;]*$)`)
+	unquote    = strings.NewReplacer(`"`, "", "`", "")
+)
+
 func (p pass) checkOrderBy(call source.Call) {
 	query, _ := call.Variadic()
-	var keyword string
+	sql := p.sqlOf(query)
 	if call.IsGORM("Order") {
-		query, keyword = call.Args[0], "ORDER BY "
+		query, sql = call.Args[0], "SELECT *"+p.from(call)+" ORDER BY "+p.sqlOf(call.Args[0])
 	} else if !queryFunction.MatchString(call.Func.Name()) {
 		return
 	}
-	sql, _ := p.Constant(p.Value(query))
-	for _, column := range sqltext.SortColumns(keyword + sql) {
-		if id := p.declaredID(p.columnIn(call, column)); id != nil && id.IsEnum() {
-			p.report(query, nil, "this sorts %s by its stored numbers, and not as its members are declared: use the scope gormplugin.OrderByEnum[%s]", column.Name, p.name(id.Type))
+	for _, list := range orderBy.Split(unquote.Replace(sql), -1)[1:] {
+		for entry := range strings.SplitSeq(list, ",") {
+			if column := sortColumn.FindStringSubmatch(entry); column != nil {
+				if id := p.declaredID(call, sqltext.Parse(sql).Columns(column[1])); id != nil && id.IsEnum() {
+					p.report(query, nil, "this sorts %s by its stored numbers, and not as its members are declared: use the scope gormplugin.OrderByEnum[%s]", column[1], p.name(id.Type))
+				}
+			}
 		}
 	}
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
-	"github.com/idmint/idmint/cmd/idmintvet/internal/sqltext"
+	"github.com/idmint/idmint/internal/sqltext"
 )
 
 var scanText = newCheck("scantext", `report an ID column that GORM scans into a string or a map, unseen by the plugin
@@ -39,39 +40,41 @@ func (p pass) scannedAsText(scan source.Call, destination ast.Expr) (name string
 	row := source.Indirect(p.typeOf(destination))
 	row = source.Indirect(cmp.Or(source.Element(row), row))
 	_, isMap := row.Underlying().(*types.Map)
-	statement, results := p.selection(scan)
-	for _, result := range results {
-		f, isField := p.ModelOf(row).Field(result.Alias)
+	// A result's name is a word of the statement or, under a *, a model's column.
+	sql := p.selection(scan)
+	names := sqlWord.FindAllString(sql, -1)
+	for _, model := range p.Models() {
+		for _, f := range model.Fields {
+			names = append(names, f.Column)
+		}
+	}
+	for _, name := range names {
+		columns, _ := sqltext.Parse(sql).Source(name)
+		f, isField := p.ModelOf(row).Field(name)
 		getsText := isMap || isString(row) || isField && isString(f.Type())
-		if id := p.declaredID(p.columnIn(statement, result.Column)); getsText && id != nil && !p.storesText(id) {
-			return result.Column.Name, id
+		if id := p.declaredID(scan, columns); getsText && id != nil && !p.storesText(id) {
+			return columns[0].Name, id
 		}
 	}
 	return "", nil
 }
 
-// selection returns the call that says what a statement selects, and its results. A * stands for every column of every model.
-func (p pass) selection(scan source.Call) (source.Call, []sqltext.Result) {
-	statement, list := scan, []string{"*"}
+var sqlWord = regexp.MustCompile(`\w+`)
+
+// selection returns the SELECT of a statement, without its conditions unless it is raw.
+func (p pass) selection(scan source.Call) string {
+	list := []string{"*"}
 	for _, link := range slices.Backward(p.Chain(scan)) {
-		if link.IsGORM("Select", "Distinct", "Raw", "Pluck") && len(link.Args) > 0 {
-			statement, list = link, make([]string, len(link.Args))
-			for i, e := range link.Args {
-				list[i], _ = p.Constant(p.Value(e))
+		if link.IsGORM("Raw") {
+			return p.sqlOf(link.Args[0])
+		} else if link.IsGORM("Select", "Distinct", "Pluck") && len(link.Args) > 0 {
+			list = nil
+			for _, e := range link.Args {
+				list = append(list, p.sqlOf(e))
 			}
 		}
 	}
-	results := sqltext.Results(strings.Join(list, ","))
-	if i := slices.IndexFunc(results, func(r sqltext.Result) bool { return r.Alias == "*" }); i >= 0 {
-		all := results[i].Column
-		for _, model := range p.Models() {
-			for _, f := range model.Fields {
-				all.Name = f.Column
-				results = append(results, sqltext.Result{Column: all, Alias: f.Column})
-			}
-		}
-	}
-	return statement, results
+	return "SELECT " + strings.Join(list, ",") + p.from(scan)
 }
 
 // storesText reports whether the type's parser reads its stored form as the same ID.

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 )
 
 // IsGORM reports whether the call is of one of these functions or methods of GORM.
@@ -60,7 +59,6 @@ func (s *Source) Link(call Call, names ...string) (_ Call, ok bool) {
 // Subject is what a statement of GORM reads or writes.
 type Subject struct {
 	Model    *Model // nil if the source does not show it
-	Table    string // "" if the source does not show it
 	HasTable bool   // Table or Raw chose the table, so it need not be the model's
 }
 
@@ -78,9 +76,6 @@ func (s *Source) SubjectOf(call Call) (subject Subject) {
 			model = nil
 		case link.IsGORM("Table", "Raw") && len(link.Args) > 0:
 			subject.HasTable = true
-			if name, _ := s.Constant(link.Args[0]); !strings.Contains(name, " ") {
-				subject.Table = name
-			}
 		case s.genericModel(link) != nil:
 			model = s.genericModel(link)
 		case link.takesRows():

@@ -45,6 +45,7 @@ func _(ctx context.Context, db *gorm.DB, pool *sql.DB, orders []Order, id testid
 	db.Find(&orders, "status BETWEEN ? AND ?", 1, testids.StatusOpen)       // want `a range of status` `a range of status`
 
 	db.Order("id, note").Order(column).Order("status = 464399").Find(&orders)
+	db.Order("COALESCE(note, status), CASE status WHEN 1 THEN 2 END").Find(&orders)
 	db.Table("others").Order("status").Find(&orders)
 	db.Where("id > ? AND status <> ?", id, testids.StatusOpen).Scopes(gormplugin.PageAfter(id, 5)).Find(&orders)
 }

@@ -39,6 +39,9 @@ func _(ctx context.Context, db *gorm.DB, pool *sql.DB, param string, params []st
 	db.Table("orders").Updates(map[string]any{"note": param, "status": param})         // want `column status`
 	db.Table("bills").Joins("JOIN orders o ON o.id = ?", param)                        // want `column id`
 
+	pool.Query("SELECT 1 FROM shop.orders WHERE id = ANY($1)", params) // want `params is text`
+	db.Table("orders o").Where("o.id = ?", param)                      // want `column id`
+
 	// No model has this table, but the insert shows what the column holds.
 	pool.Exec("INSERT INTO visits (at, link) VALUES (now(), ?)", id)
 	pool.Query("SELECT at FROM visits WHERE link = ?", id.String()) // want `column link`
@@ -59,6 +62,7 @@ func _(db *gorm.DB, pool *sql.DB, param, table string, user types.Masked[testids
 	pool.Exec("DELETE FROM orders WHERE note IN (SELECT text FROM notes WHERE id = ?)", param)
 	pool.Exec("DELETE FROM "+table+" WHERE id = ?", param)
 	db.Table("unknown").Where("id = ?", param).Find(&Order{})
+	db.Table("orders").Where("id = ?", param).Find(&Order{}) // the plugin checks it
 	db.Where("id = ?", param)
 	log.Print("SELECT 1 FROM orders WHERE id = ?", param)
 }
