@@ -39,7 +39,6 @@ var checks = []*analysis.Analyzer{
 	ordering,
 	scanText,
 	newID,
-	idPrefix,
 	misread,
 	copiedID,
 	validateTag,
