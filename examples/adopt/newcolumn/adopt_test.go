@@ -43,7 +43,7 @@ func request(app version, method, url string) (order view, code int, body string
 func (c *client) expect(method, url, item string) {
 	app := c.running[c.random.IntN(len(c.running))]
 	order, code, body := request(app, method, url)
-	if want := c.status[item]; code != http.StatusOK || order.Item != item || order.Status != want.String() && order.Status != words[want] {
+	if want := c.status[item]; code != http.StatusOK || order.Item != item || order.Status != want.String() {
 		c.t.Errorf("%s %s on %T: %d %s; want %s, %v", method, url, app, code, body, item, want)
 	} else if c.items[order.URL] == "" {
 		c.urls, c.items[order.URL] = append(c.urls, order.URL), item
@@ -88,7 +88,7 @@ func newShop(t *testing.T, database testdb.Database) (*client, adoption) {
 	orders := make([]oldOrder, 300)
 	for i := range orders {
 		status := StatusValues()[i%3]
-		orders[i] = oldOrder{Item: fmt.Sprint("item", i), Status: words[status], CreatedAt: time.Date(2020, 1, 1+i/100, 0, 0, 0, 0, time.UTC)}
+		orders[i] = oldOrder{Item: fmt.Sprint("item", i), Status: status.String(), CreatedAt: time.Date(2020, 1, 1+i/100, 0, 0, 0, 0, time.UTC)}
 		c.status[orders[i].Item] = status
 	}
 	check(t, oldDB.AutoMigrate(&oldOrder{}))
@@ -180,7 +180,7 @@ func TestProgramShowsEachStep(t *testing.T) {
 	check(t, run(&out))
 	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
 	if first, last := lines[0], lines[len(lines)-1]; !strings.HasSuffix(first, `{"url":"/orders/1","item":"tea","status":"open"}`) ||
-		!strings.Contains(last, `{"url":"/orders/ord_`) || !strings.HasSuffix(last, `"item":"tea","status":"Open"}`) {
+		!strings.Contains(last, `{"url":"/orders/ord_`) || !strings.HasSuffix(last, `"item":"tea","status":"open"}`) {
 		t.Errorf("it printed:\n%s", &out)
 	}
 }

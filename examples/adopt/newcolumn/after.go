@@ -9,7 +9,8 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-//go:generate go run ../../../cmd/idmint enum Status Open InReview Closed
+// The members are spelt as in the old column, so clients see no change.
+//go:generate go run ../../../cmd/idmint enum Status open in_review closed
 
 // Order keeps its auto-increment key, so no foreign key changes. Clients see only PublicID.
 type Order struct {

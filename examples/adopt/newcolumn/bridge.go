@@ -6,9 +6,6 @@ import (
 	"gorm.io/gorm"
 )
 
-// words are the old column's text for each member.
-var words = map[Status]string{StatusOpen: "open", StatusInReview: "in_review", StatusClosed: "closed"}
-
 // bridgeOrder has the new columns and the old one.
 type bridgeOrder struct {
 	Order
@@ -35,7 +32,7 @@ func (a bridge) view(o bridgeOrder) view {
 }
 
 func (a bridge) create(item string) (view, error) {
-	order := bridgeOrder{Order{Item: item, State: StatusOpen}, words[StatusOpen]}
+	order := bridgeOrder{Order{Item: item, State: StatusOpen}, StatusOpen.String()}
 	err := a.db.Create(&order).Error
 	return a.view(order), err
 }
@@ -47,6 +44,6 @@ func (a bridge) find(ref string) (view, error) {
 }
 
 func (a bridge) close(ref string) error {
-	closed := bridgeOrder{Order{State: StatusClosed}, words[StatusClosed]}
+	closed := bridgeOrder{Order{State: StatusClosed}, StatusClosed.String()}
 	return whereRef(a.db, ref, math.MaxInt64).Updates(&closed).Error
 }

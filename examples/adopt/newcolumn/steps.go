@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -53,8 +51,11 @@ func (a adoption) backfill() error {
 // convertStatuses copies the old column, which stays true until the bridge is switched.
 // It sets every row, because the old version may have changed one that the bridge made.
 func (a adoption) convertStatuses() error {
-	var unknown []string
-	err := a.db.Table("orders").Where("COALESCE(status, '') NOT IN ?", slices.Collect(maps.Values(words))).
+	var words, unknown []string
+	for _, member := range StatusValues() {
+		words = append(words, member.String())
+	}
+	err := a.db.Table("orders").Where("COALESCE(status, '') NOT IN ?", words).
 		Distinct().Pluck("COALESCE(status, '')", &unknown).Error
 	if err != nil {
 		return err
@@ -62,8 +63,8 @@ func (a adoption) convertStatuses() error {
 	if len(unknown) > 0 {
 		return fmt.Errorf("no member stands for the statuses %q: correct those rows, or add members", unknown)
 	}
-	for member, word := range words {
-		if err := a.db.Table("orders").Where("status = ?", word).Update("state", member).Error; err != nil {
+	for _, member := range StatusValues() {
+		if err := a.db.Table("orders").Where("status = ?", member.String()).Update("state", member).Error; err != nil {
 			return err
 		}
 	}
