@@ -29,14 +29,15 @@ func checkScans(p pass) {
 		if call.IsGORM("Pluck") {
 			destination = call.Args[1]
 		}
-		if name, id := p.scannedAsText(call, destination); id != nil {
+		if name, id := p.scannedAsStored(call, destination); id != nil {
 			p.report(destination, nil, "%s gives the stored form of the column %s, not its text: scan it into a %s", call.Func.Name(), name, p.name(id.Type))
 		}
 	}
 }
 
-// scannedAsText returns the first ID column that a statement puts in a string or a map, or a nil type.
-func (p pass) scannedAsText(scan source.Call, destination ast.Expr) (name string, _ *source.ID) {
+// scannedAsStored returns the first ID column that a statement puts in a string or a map, or
+// masked one that it puts in an integer field which JSON writes. The type is nil if there is none.
+func (p pass) scannedAsStored(scan source.Call, destination ast.Expr) (name string, _ *source.ID) {
 	row := source.Indirect(p.typeOf(destination))
 	row = source.Indirect(cmp.Or(source.Element(row), row))
 	_, isMap := row.Underlying().(*types.Map)
@@ -52,7 +53,8 @@ func (p pass) scannedAsText(scan source.Call, destination ast.Expr) (name string
 		columns, _ := sqltext.Parse(sql).Source(name)
 		f, isField := p.ModelOf(row).Field(name)
 		getsText := isMap || isString(row) || isField && isString(f.Type())
-		if id := p.declaredID(scan, columns); getsText && id != nil && !p.storesText(id) {
+		showsInteger := isField && source.IsInteger(source.NotNull(f.Type())) && f.Tag.Get("json") != "-"
+		if id := p.declaredID(scan, columns); id != nil && (getsText && !p.storesText(id) || showsInteger && id.IsMasked()) {
 			return columns[0].Name, id
 		}
 	}

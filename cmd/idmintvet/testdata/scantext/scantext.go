@@ -31,6 +31,7 @@ func _(db *gorm.DB, reports []*report, texts []string, text string, rows []map[s
 	db.Raw("SELECT o.id FROM orders o JOIN notes n ON true").Scan(&text)   // want `column id`
 	db.Raw("SELECT * FROM orders").Scan(&rows)                             // want `column id`
 
+	db.Model(&Order{}).Scan(&struct{ ID int64 }{})      // want `column id`
 	db.Table("orders").Pluck("id", &texts)              // want `Pluck gives the stored form of the column id`
 	db.Table("orders").Find(&rows)                      // want `Find gives`
 	db.Raw("SELECT status FROM orders").Take(&report{}) // want `column status`
@@ -40,7 +41,10 @@ func _(db *gorm.DB, reports []*report, texts []string, text string, rows []map[s
 	db.Table("orders").Find(&[]Order{})
 	db.Model(&Order{}).Scan(&[]Order{})
 	db.Model(&Order{}).Scan(&struct{ Flake, Event, Note string }{})
-	db.Model(&Order{}).Scan(&struct{ ID int64 }{})
+	db.Model(&Order{}).Scan(&struct{ Status, Flake int64 }{})
+	db.Model(&Order{}).Scan(&struct {
+		ID int64 `json:"-"`
+	}{})
 	db.Model(&Order{}).Select("id").Scan(&[]testids.OrderID{})
 	db.Model(&Order{}).Select("note").Scan(&texts)
 	db.Model(&Order{}).Select("fn_DecodeToken(status) AS status").Scan(&reports)
