@@ -4,8 +4,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/mattn/go-sqlite3"
 
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/tests/testdb"
@@ -213,4 +218,51 @@ func TestAJumpOfTheWallClockPutsNoOfflineIDInTheFuture(t *testing.T) {
 	offline, _ := lease.NextOffline()
 	checkPresent(t, "an offline ID", offline.Time())
 	checkRising(t, []types.Snowflake44{offline, nextID(t, lease)})
+}
+
+// The file's clock is replaced by one that the test moves. The draws are seeded, but the leases' choices are not.
+func TestNoMixOfCallsAndClockStepsRepeatsAnID(t *testing.T) {
+	const millisPerDay, julianDayOf1970 = 86_400_000, 2440587.5
+	var offset atomic.Int64
+	clock := func(string) float64 {
+		return float64(time.Now().UnixMilli()+offset.Load())/millisPerDay + julianDayOf1970
+	}
+	pool := sql.OpenDB(&switchable{dsn: ":memory:", driver: &sqlite3.SQLiteDriver{
+		ConnectHook: func(conn *sqlite3.SQLiteConn) error { return conn.RegisterFunc("julianday", clock, false) },
+	}})
+	defer pool.Close()
+	pool.SetMaxOpenConns(1)
+
+	var leases []*sqlx.SnowflakeLease
+	for _, span := range []time.Duration{time.Millisecond, time.Millisecond, 20 * time.Millisecond} {
+		lease, err := sqlx.CreateSnowflakeLease(t.Context(), pool, sqlx.SQLite,
+			sqlx.WithNodeBits(12), sqlx.WithSpan(span), sqlx.WithLogger(slog.New(slog.DiscardHandler)))
+		succeed(t, err)
+		leases = append(leases, lease)
+	}
+	runSQL(t, pool, "UPDATE idmint_snowflake_nodes SET reserved_until = 9000000000000 WHERE node >= 24 AND reserved_until = 0")
+
+	random, ids := rand.New(rand.NewPCG(3, 4)), newLedger[types.Snowflake44](t)
+	for step := range 400 {
+		switch step {
+		case 200:
+			offset.Add(year.Milliseconds())
+		case 210:
+			offset.Add(-year.Milliseconds())
+		}
+		switch lease := leases[random.IntN(len(leases))]; random.IntN(5) {
+		case 0:
+			offset.Add([]int64{-20, -3, 2, 150}[random.IntN(4)])
+		case 1:
+			ids.add(fillAndEnd(t, lease, pool, 1+random.IntN(300), (*sql.Tx).Commit)...)
+		case 2:
+			for range random.IntN(600) {
+				if id, ok := lease.NextOffline(); ok {
+					ids.add(id)
+				}
+			}
+		default:
+			ids.add(nextID(t, lease))
+		}
+	}
 }
