@@ -16,8 +16,7 @@ import (
 )
 
 // modelTable stands in SQL for the table of a statement's model, whose name the source may not show.
-// unknownTable stands for one whose name is no constant.
-const modelTable, unknownTable = "_model", "_unknown"
+const modelTable = "_model"
 
 // from returns the FROM clause that GORM would write for the statement of a call, without placeholders.
 func (p pass) from(call source.Call) string {
@@ -27,7 +26,7 @@ func (p pass) from(call source.Call) string {
 	}
 	for _, link := range p.Chain(call) {
 		if link.IsGORM("Table") {
-			table = cmp.Or(p.sqlOf(link.Args[0]), unknownTable)
+			table = cmp.Or(p.sqlOf(link.Args[0]), "_unknown")
 		} else if link.Name() == "DB.Joins" && strings.Contains(p.sqlOf(link.Args[0]), " ") {
 			joins += " " + p.sqlOf(link.Args[0])
 		}
@@ -39,11 +38,6 @@ func (p pass) from(call source.Call) string {
 func (p pass) sqlOf(e ast.Expr) string {
 	text, _ := p.Constant(p.Value(e))
 	return text
-}
-
-// isFragment reports whether a call takes only a part of a statement.
-func isFragment(call source.Call) bool {
-	return call.Package() == source.GORMPackage && !call.IsGORM("Raw", "Exec")
 }
 
 // declaredID returns the ID type that the models give the columns which a name
@@ -79,46 +73,23 @@ type argument struct {
 }
 
 // queryFunction matches what takes SQL in database/sql, pgx, sqlx, bun, GORM and their like.
-var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue|Joins`)
+var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue`)
 
 // arguments returns the arguments of the package's queries whose column the source shows.
 func (p pass) arguments() (found []argument) {
 	for call := range p.Calls() {
 		query, values := call.Variadic()
+		sql := p.sqlOf(query)
 		if condition := call.Condition(); len(condition) > 0 {
-			query, values = condition[0], condition[1:]
-		} else if n := len(call.Args); call.IsGORM("Update", "UpdateColumn") && n >= 2 {
-			query, values = call.Args[n-2], call.Args[n-1:]
-		} else if call.IsGORM("Updates", "UpdateColumns", "Create") && n == 1 {
-			query = call.Args[0]
+			sql, values = "SELECT *"+p.from(call)+" WHERE "+p.sqlOf(condition[0]), condition[1:]
 		} else if !queryFunction.MatchString(call.Func.Name()) {
 			continue
 		}
-		found = append(found, p.argumentsOf(call, query, values)...)
-	}
-	return found
-}
-
-// argumentsOf reads a query that is SQL with placeholders, a column's name, or a map of such names.
-func (p pass) argumentsOf(call source.Call, query ast.Expr, values []ast.Expr) (found []argument) {
-	if literal, ok := query.(*ast.CompositeLit); ok {
-		for _, element := range literal.Elts {
-			if pair, ok := element.(*ast.KeyValueExpr); ok {
-				found = append(found, p.argumentsOf(call, pair.Key, []ast.Expr{pair.Value})...)
-			}
-		}
-	}
-	sql := anyOfArray.ReplaceAllString(p.sqlOf(query), " IN ")
-	if isFragment(call) {
-		if !strings.ContainsAny(sql, "?@ ") {
-			sql += " = ?"
-		}
-		sql = "SELECT *" + p.from(call) + " WHERE " + sql
-	}
-	for _, binding := range sqltext.Parse(sql).Bindings {
-		for _, i := range binding.Variables {
-			if 0 <= i && i < len(values) && len(binding.Columns) > 0 {
-				found = append(found, argument{binding, call, values[i]})
+		for _, binding := range sqltext.Parse(anyOfArray.ReplaceAllString(sql, " IN ")).Bindings {
+			for _, i := range binding.Variables {
+				if 0 <= i && i < len(values) && len(binding.Columns) > 0 {
+					found = append(found, argument{binding, call, values[i]})
+				}
 			}
 		}
 	}
@@ -128,19 +99,17 @@ func (p pass) argumentsOf(call source.Call, query ast.Expr, values []ast.Expr) (
 // anyOfArray matches PostgreSQL's "= ANY", which takes a list as IN does.
 var anyOfArray = regexp.MustCompile(`(?i)=\s*ANY\b`)
 
-var placeholder = newCheck("placeholder", `report text, or another entity's ID, as the value for an ID column in a statement with no model
+var placeholder = newCheck("placeholder", `report text, or another entity's ID, as the value for an ID column in SQL that is written out
 
 A column holds an ID's stored form, so the text 123 finds the row of the Suid 3v, and
 digits from a request bypass a mask. A column is known to hold IDs from a model's field,
 or from another query in the package that passes it an ID.`, checkPlaceholders)
 
 func checkPlaceholders(p pass) {
-	arguments := p.arguments()
+	// The plugin checks the conditions of GORM's own statements.
+	arguments := slices.DeleteFunc(p.arguments(), func(a argument) bool { return len(a.call.Condition()) > 0 })
 	for _, a := range arguments {
-		column, subject := a.Columns[0].Name, p.SubjectOf(a.call)
-		if f, ok := subject.Model.Field(column); isFragment(a.call) && (ok && f.ID() != nil || subject.Model != nil && !subject.HasTable) {
-			continue // the plugin checks it
-		}
+		column := a.Columns[0].Name
 		t, want := source.NotNull(p.typeOf(a.value)), cmp.Or(p.declaredID(a.call, a.Columns), p.idPassedFor(a.Columns, arguments))
 		if element := source.Element(t); element != nil {
 			t = source.NotNull(element)
@@ -157,11 +126,9 @@ func checkPlaceholders(p pass) {
 	}
 }
 
-// idPassedFor returns the type of an ID that one of the arguments gives a column of a known table, or nil.
+// idPassedFor returns the type of an ID that one of the arguments gives the same column, or nil.
 func (p pass) idPassedFor(columns []sqltext.Column, arguments []argument) *source.ID {
-	isSame := func(a, b sqltext.Column) bool {
-		return a.Name == b.Name && a.Table.Name == b.Table.Name && a.Table.Name != modelTable && a.Table.Name != unknownTable
-	}
+	isSame := func(a, b sqltext.Column) bool { return a.Name == b.Name && a.Table.Name == b.Table.Name }
 	for _, a := range arguments {
 		if id := source.IDOf(source.NotNull(p.typeOf(a.value))); id != nil && slices.EqualFunc(a.Columns, columns, isSame) {
 			return id

@@ -31,10 +31,8 @@ var checks = []*analysis.Analyzer{
 	placeholder,
 	wrappedID,
 	gormDefault,
-	idmintTag,
 	embeddedID,
 	unfilledID,
-	enumNumber,
 	maskedNumber,
 	ordering,
 	scanText,
@@ -85,10 +83,6 @@ func (p pass) isIgnored(pos token.Pos) bool {
 	lines, n := bytes.Split(content, []byte("\n")), file.PositionFor(pos, false).Line-1
 	return bytes.Contains(lines[n], []byte(ignoreComment)) ||
 		n > 0 && bytes.HasPrefix(bytes.TrimSpace(lines[n-1]), []byte(ignoreComment))
-}
-
-func (p pass) inTest(node ast.Node) bool {
-	return strings.HasSuffix(p.Fset.File(node.Pos()).Name(), "_test.go")
 }
 
 // mentions reports whether the package has an identifier with one of these names.

@@ -3,6 +3,7 @@ package main
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
 )
@@ -18,7 +19,7 @@ func checkGenerators(p pass) {
 	}
 	for call := range p.Calls() {
 		switch {
-		case p.inTest(call):
+		case strings.HasSuffix(p.Fset.File(call.Pos()).Name(), "_test.go"):
 		case call.Is(source.TypesPackage, "NewSnowflake44"):
 			p.report(call, nil, "types.NewSnowflake44 is outside the plugin's lease, and can repeat one of its IDs: call gormplugin.NewID")
 		case call.Is(source.PluginPackage, "New") && p.UnleasedImport != "":

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
-	"github.com/idmint/idmint/internal/gormfield"
 	idmint "github.com/idmint/idmint/types"
 )
 
@@ -30,36 +28,18 @@ func checkGORMDefaults(p pass) {
 	}
 }
 
-// defaultFault leaves out a word for an integer column, for which GORM refuses the model.
+// defaultFault leaves out what a run refuses: a word for an integer column, and a small number for an enum.
 func (p pass) defaultFault(id *source.ID, value string) string {
 	switch stored, err := strconv.ParseInt(value, 0, 64); {
 	case id.Format == "RONUUID" && uuid.Validate(strings.Trim(value, `'"`)) != nil:
 		return "and the column takes dashed hex"
 	case err != nil || stored == 0:
-	case id.IsEnum() && !id.MayHaveMember(stored):
-		return "and that number is no member"
 	case id.Format == "Suid" && p.Prefix(id) == "" && idmint.Suid(stored).String() != value:
 		return "and that number is the Suid " + idmint.Suid(stored).String()
 	case id.Format == "ExtendedToken":
 		return "and that number is the token " + idmint.ExtendedToken(stored).String()
 	}
 	return ""
-}
-
-var idmintTag = newCheck("idminttag", `report an idmint tag that the plugin cannot see
-
-The plugin refuses a misspelt value, or the key in another case. It does not see a key
-with other letters, or one that no space comes before.`, checkIdmintTags)
-
-// lookalikeTag matches one of the idmint tag's values under a key that is like its own.
-var lookalikeTag = regexp.MustCompile(`\b[idmnt]{5,7}:"(?:auto|-|default:[^"]*)"`)
-
-func checkIdmintTags(p pass) {
-	for f, syntax := range p.Fields() {
-		if pair := lookalikeTag.FindString(string(f.Tag)); pair != "" && f.ID() != nil && f.Tag.Get(gormfield.TagKey) == "" {
-			p.report(syntax.Tag, nil, "the plugin does not read %s as its tag: write the key as idmint, after a space", pair)
-		}
-	}
 }
 
 var validateTag = newCheck("validatetag", `report a rule of go-playground/validator that lets through what it seems to stop

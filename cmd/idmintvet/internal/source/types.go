@@ -1,9 +1,7 @@
 package source
 
 import (
-	"go/constant"
 	"go/types"
-	"slices"
 	"strings"
 )
 
@@ -65,20 +63,6 @@ func (id *ID) IsText() bool { return id.IsMasked() || id.Format == "OneOf" }
 
 // IsStoredAsInteger reports whether the type's column is a bigint.
 func (id *ID) IsStoredAsInteger() bool { return id.Format != "RONUUID" && id.Format != "OneOf" }
-
-// MayHaveMember reports whether an enum can be stored as this number. It assumes so
-// if the enum's package is not imported directly, which hides its constants.
-func (id *ID) MayHaveMember(stored int64) bool {
-	var members []int64
-	scope := id.Type.Obj().Pkg().Scope()
-	for _, name := range scope.Names() {
-		if c, ok := scope.Lookup(name).(*types.Const); ok && types.Identical(c.Type(), id.Type) {
-			value, _ := constant.Int64Val(c.Val())
-			members = append(members, value)
-		}
-	}
-	return stored == 0 || len(members) == 0 || slices.Contains(members, stored)
-}
 
 // Prefix returns the constant prefix of a typed or masked ID, and otherwise "".
 func (s *Source) Prefix(id *ID) string {

@@ -6,10 +6,9 @@ import (
 )
 
 type Faulty struct {
-	Code   types.ExtendedToken `gorm:"default:404"`   // want `GORM stores the default 404 as it is, and that number is the token Tl: write idmint:"default:TEXT"`
-	Link   *types.Suid         `gorm:"default:123"`   // want `that number is the Suid 3v`
-	Stored testids.Status      `gorm:"default:100"`   // want `that number is no member`
-	Event  types.RONUUID       `gorm:"default:'lww'"` // want `the column takes dashed hex`
+	Code  types.ExtendedToken `gorm:"default:404"`   // want `GORM stores the default 404 as it is, and that number is the token Tl: write idmint:"default:TEXT"`
+	Link  *types.Suid         `gorm:"default:123"`   // want `that number is the Suid 3v`
+	Event types.RONUUID       `gorm:"default:'lww'"` // want `the column takes dashed hex`
 }
 
 type Correct struct {

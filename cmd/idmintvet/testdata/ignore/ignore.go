@@ -2,9 +2,9 @@ package ignore
 
 import "github.com/idmint/idmint/tests/testids"
 
-var _ = []testids.Status{
+var _ = []testids.OrderID{
 	//idmintvet:ignore on the line above
-	1,
-	2, //idmintvet:ignore on the line itself
-	3, // want `no member`
+	testids.OrderID(1),
+	testids.OrderID(2), //idmintvet:ignore on the line itself
+	testids.OrderID(3), // want `one character`
 }

@@ -33,14 +33,8 @@ func _(ctx context.Context, db *gorm.DB, pool *sql.DB, param string, params []st
 	pool.Exec("UPDATE orders SET user_id = ?", order)                                  // want `the column user_id holds IDs with the prefix usr, and order has the prefix ord`
 	db.Exec("DELETE FROM bills WHERE no = ?", id.String())                             // want `column no`
 	db.Raw("SELECT 1 FROM orders WHERE note = ? OR user_id IN ?", param, teams)        // want `teams has the prefix team`
-	db.Table("orders").Where("user_id IN ?", params)                                   // want `params is text`
-	db.Table("orders").Where("status", "Closed")                                       // want `column status`
-	db.Table("orders").Update("id", string(order))                                     // want `column id`
-	db.Table("orders").Updates(map[string]any{"note": param, "status": param})         // want `column status`
-	db.Table("bills").Joins("JOIN orders o ON o.id = ?", param)                        // want `column id`
 
 	pool.Query("SELECT 1 FROM shop.orders WHERE id = ANY($1)", params) // want `params is text`
-	db.Table("orders o").Where("o.id = ?", param)                      // want `column id`
 
 	// No model has this table, but the insert shows what the column holds.
 	pool.Exec("INSERT INTO visits (at, link) VALUES (now(), ?)", id)
