@@ -92,7 +92,7 @@ func (db *Database) retire(ctx context.Context, record storeRecord) (position sq
 	if readOnly, err := db.IsReadOnly(ctx); err != nil || readOnly {
 		return position, err
 	}
-	script := append(db.backend.counter(db).retirementScript(),
+	script := append(db.storeSQL().retirement,
 		fmt.Sprintf("UPDATE %s SET value = %d WHERE name = '%s'", db.Name(settingsTable), retiredVersion, db.feature.versionKey()))
 	err = db.Retry(ctx, func() error {
 		err := db.alter(ctx, script)

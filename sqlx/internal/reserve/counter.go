@@ -19,24 +19,6 @@ type Draw struct{ AtLeast, N, Align int64 }
 // Run is the positions from First up to, and not including, End.
 type Run struct{ First, End int64 }
 
-// counter is one database's way to hand out positions, in rising order and never twice.
-type counter interface {
-	creationScript() []string
-	grants() []string
-
-	// retirementScript renames the counter, which stops all its writers,
-	// and then records a position past its last as the setting retiredKey.
-	retirementScript() []string
-
-	// probe is an expression that fails or is NULL if the counter is damaged.
-	// Its value is a position that the counter has reached, or zero.
-	probe() string
-
-	// take gives at least one run, which is empty if d asks for none. On a server it holds
-	// no lock that others need, and does not depend on the transaction's snapshot.
-	take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error)
-}
-
 // Counter hands out the store's positions, and never one twice, even if the database goes back.
 //
 // If there is a trace of that, such as a new identity or a counter below its marks, it jumps far
@@ -45,7 +27,6 @@ type counter interface {
 type Counter struct {
 	DB       *Database
 	options  StoreOptions
-	counter  counter
 	sql      storeSQL
 	markFile markFile
 

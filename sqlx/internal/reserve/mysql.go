@@ -23,6 +23,9 @@ func (mysql) traits() Traits {
 		afterUse:      []string{"COMMIT"}, // the session may have autocommit off
 		tableOptions:  " ENGINE=InnoDB",
 		insertMissing: "INSERT IGNORE %s",
+		cluster:       mysqlCluster,
+		unusualReads:  either("@@tx_isolation", "@@transaction_isolation") + " IN ('SERIALIZABLE', 'READ-UNCOMMITTED')",
+		alter:         dialect.ExecAll,
 		quoteRole:     quoteAccount,
 	}
 }
@@ -56,13 +59,6 @@ func (mysql) describe(_ *Database, s *server) []Column {
 		{"DATABASE()", &s.database},
 		{"EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" + settingsTable + "')", &s.hasSettings},
 		{"CONCAT(QUOTE(LEFT(CURRENT_USER(), CHAR_LENGTH(CURRENT_USER()) - CHAR_LENGTH(" + host + ") - 1)), '@', QUOTE(" + host + "))", &s.role},
-	}
-}
-
-func (mysql) describeHome(s *server) []Column {
-	return []Column{
-		{mysqlCluster, &s.cluster},
-		{either("@@tx_isolation", "@@transaction_isolation") + " IN ('SERIALIZABLE', 'READ-UNCOMMITTED')", &s.unusualReads},
 	}
 }
 
@@ -119,10 +115,6 @@ func (mysql) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err e
 	return readOnly, err
 }
 
-func (mysql) alter(ctx context.Context, tx dialect.Querier, script []string) error {
-	return dialect.ExecAll(ctx, tx, script...)
-}
-
 var mysqlFailures = map[string]failure{
 	"Error 1020": conflict, // the row has changed since the snapshot
 	"Error 1047": conflict, // a Galera node is not ready, while the members change
@@ -152,11 +144,22 @@ func (mysql) classify(err error) failure {
 // and a locking one would block other writers' marks.
 func (mysql) storeSQL(db *Database) storeSQL {
 	const seal = "16777215"
+	counter, retired := db.Name(counterName), db.Name(retiredCounter)
 	table, server := db.Name(identityTable), "'server ', "+either("@@server_id", "@@server_uuid")
 	if db.server.cluster.Valid {
 		server = "'cluster ', " + mysqlCluster
 	}
 	s := storeSQL{
+		take:          mysqlCounter{db, counter}.take,
+		counterScript: []string{db.CreateTable(counterName, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")},
+		counterGrants: []string{db.Grant("SELECT, INSERT, DELETE", counterName)},
+		probe:         "(SELECT COUNT(*) FROM " + counter + " WHERE ticket = 0 AND claim = 0)",
+		retirement: []string{
+			"RENAME TABLE " + counter + " TO " + retired,
+			"INSERT INTO " + retired + " (claim) VALUES (1)",
+			db.recordRetirement(fmt.Sprint("MAX(ticket) * ", types.SuidsPerBlock)),
+		},
+
 		randomID:       "FLOOR(RAND() * 1e15)",
 		identityScript: []string{db.CreateTable(identityTable, "id integer NOT NULL PRIMARY KEY, identity varchar(255) NOT NULL, seal float NOT NULL")},
 		identity:       fmt.Sprintf("CONCAT(%s, ' schema %d')", server, crc32.ChecksumIEEE([]byte(db.server.database.String))),
@@ -176,8 +179,6 @@ func (mysql) storeSQL(db *Database) storeSQL {
 	return s
 }
 
-func (mysql) counter(db *Database) counter { return mysqlCounter{db, db.Name(counterName)} }
-
 // mysqlCounter is the AUTO_INCREMENT value of a table, which ignores snapshots
 // and rollbacks. One value, a ticket, stands for a block, so every run
 // is aligned to that.
@@ -193,27 +194,6 @@ type mysqlCounter struct {
 }
 
 const maxTicketsPerInsert = 256
-
-func (c mysqlCounter) creationScript() []string {
-	return []string{c.db.CreateTable(counterName, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")}
-}
-
-func (c mysqlCounter) grants() []string {
-	return []string{c.db.Grant("SELECT, INSERT, DELETE", counterName)}
-}
-
-func (c mysqlCounter) retirementScript() []string {
-	retired := c.db.Name(retiredCounter)
-	return []string{
-		"RENAME TABLE " + c.table + " TO " + retired,
-		"INSERT INTO " + retired + " (claim) VALUES (1)",
-		c.db.recordRetirement(fmt.Sprint("MAX(ticket) * ", types.SuidsPerBlock)),
-	}
-}
-
-func (c mysqlCounter) probe() string {
-	return "(SELECT COUNT(*) FROM " + c.table + " WHERE ticket = 0 AND claim = 0)"
-}
 
 func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	lowest, wanted, step := c.tickets(d.AtLeast), c.tickets(d.N), int64(1)

@@ -27,6 +27,7 @@ func (postgres) traits() Traits {
 	return Traits{
 		version:       "version()",
 		Now:           "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+		alter:         alterPostgres,
 		alterLevel:    sql.LevelReadCommitted,
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
 		DurableWhere:  " AND " + synchronousCommit,
@@ -50,8 +51,6 @@ func (postgres) describe(db *Database, s *server) []Column {
 	}
 }
 
-func (postgres) describeHome(*server) []Column { return nil }
-
 func (postgres) checkEngine(_ context.Context, _ *Database, version string) error {
 	for mark, product := range map[string]string{"-YB-": "YugabyteDB", "CockroachDB": "CockroachDB"} {
 		if strings.Contains(version, mark) {
@@ -73,9 +72,9 @@ func (postgres) isReadOnly(ctx context.Context, db *Database) (readOnly bool, er
 	return readOnly, err
 }
 
-// alter takes a lock, because IF NOT EXISTS fails when two sessions race. It refuses to
+// alterPostgres takes a lock, because IF NOT EXISTS fails when two sessions race. It refuses to
 // make a table that a publication would send to subscribers that lack it, since they would halt.
-func (postgres) alter(ctx context.Context, tx dialect.Querier, script []string) error {
+func alterPostgres(ctx context.Context, tx dialect.Querier, script ...string) error {
 	const published = "SELECT count(*) FROM pg_publication_tables WHERE tablename ~ '^idmint_'"
 	var before, after int
 	err := cmp.Or( // after a failure the rest fail too
@@ -119,7 +118,7 @@ func (postgres) classify(err error) failure {
 // transaction that wrote it, which a row that was loaded later does not have as its xmin.
 func (postgres) storeSQL(db *Database) storeSQL {
 	const seal = "txid_current() % 4294967296"
-	table, schema := db.Name(identityTable), dialect.PostgresText(db.server.schema.String)
+	sequence, table, schema := db.Name(counterName), db.Name(identityTable), dialect.PostgresText(db.server.schema.String)
 
 	// The catalog also lists the schemas that the role may not use.
 	others := "(SELECT relnamespace::regnamespace::text AS name FROM pg_class WHERE relname = '" + counterName + "' AND relkind = 'S') AS stores WHERE name <> " + schema
@@ -128,6 +127,16 @@ func (postgres) storeSQL(db *Database) storeSQL {
 	// It reaches other schemas' tables only by their full names, which storeBeside checks.
 	const ownSchema = "current_setting('search_path') NOT LIKE '%,%' AND current_schema() <> 'public'"
 	return storeSQL{
+		take:          postgresSequence(sequence).take,
+		counterScript: []string{"CREATE SEQUENCE IF NOT EXISTS " + sequence + " AS bigint MINVALUE 0", fmt.Sprintf(takeFunction, sequence, advisoryLockClass)},
+		counterGrants: []string{db.Grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + sequence + "_take TO " + db.server.role},
+		probe:         "(SELECT last_value + is_called::integer FROM " + sequence + ")",
+		retirement: []string{
+			"ALTER SEQUENCE " + sequence + " RENAME TO " + retiredCounter,
+			db.recordRetirement("last_value + 1"),
+			"DROP SEQUENCE " + db.Name(retiredCounter), // a draw that waited for the renaming still finds it by its number
+		},
+
 		isolation:      sql.LevelReadCommitted,
 		randomID:       "floor(random() * 1e15)",
 		identityScript: []string{db.CreateTable(identityTable, "id integer PRIMARY KEY CHECK (id = 1), identity text NOT NULL, seal bigint NOT NULL")},
@@ -152,15 +161,6 @@ func (postgres) storeSQL(db *Database) storeSQL {
 	}
 }
 
-func (postgres) counter(db *Database) counter { return postgresCounter{db, db.Name(counterName)} }
-
-// postgresCounter is a sequence that holds the last position taken. Sequences
-// ignore snapshots and rollbacks.
-type postgresCounter struct {
-	db       *Database
-	sequence string
-}
-
 // takeFunction moves a sequence by any amount in one step. It needs a lock, or
 // setval could undo another session's draw. Raising an exception releases that
 // lock at once, not when the caller's transaction ends, and undoes nothing else.
@@ -179,34 +179,13 @@ EXCEPTION WHEN SQLSTATE 'IDMNT' THEN
 	RETURN first_taken;
 END $$`
 
-func (c postgresCounter) creationScript() []string {
-	return []string{
-		"CREATE SEQUENCE IF NOT EXISTS " + c.sequence + " AS bigint MINVALUE 0",
-		fmt.Sprintf(takeFunction, c.sequence, advisoryLockClass),
-	}
-}
-
-func (c postgresCounter) grants() []string {
-	return []string{c.db.Grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + c.sequence + "_take TO " + c.db.server.role}
-}
-
-// retirementScript drops the sequence, which a draw that waited for the renaming still finds by its number.
-func (c postgresCounter) retirementScript() []string {
-	return []string{
-		"ALTER SEQUENCE " + c.sequence + " RENAME TO " + retiredCounter,
-		c.db.recordRetirement("last_value + 1"),
-		"DROP SEQUENCE " + c.db.Name(retiredCounter),
-	}
-}
-
-func (c postgresCounter) probe() string {
-	return "(SELECT last_value + is_called::integer FROM " + c.sequence + ")"
-}
+// postgresSequence is the name of a sequence that holds the last position taken. Sequences ignore snapshots and rollbacks.
+type postgresSequence string
 
 // take makes the caller's commit synchronous. Otherwise a crash could undo a draw whose IDs the caller has published.
-func (c postgresCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
+func (s postgresSequence) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
 	var first int64
-	err := queryRow(ctx, tx, "SELECT ", []Column{{c.sequence + "_take($1::text::regclass, $2, $3, $4)", &first}},
-		" WHERE "+synchronousCommit, c.sequence, d.AtLeast, d.N, d.Align)
+	err := queryRow(ctx, tx, "SELECT ", []Column{{string(s) + "_take($1::text::regclass, $2, $3, $4)", &first}},
+		" WHERE "+synchronousCommit, string(s), d.AtLeast, d.N, d.Align)
 	return []Run{{first, first + d.N}}, err
 }

@@ -137,7 +137,7 @@ func (r *reservation) observe(ctx context.Context) error {
 // take draws, unless it has drawn already and got nothing below atLeast.
 func (r *reservation) take(ctx context.Context, atLeast int64) (err error) {
 	if r.runs == nil || r.runs[0].First < atLeast {
-		r.runs, err = r.counter.take(ctx, r.tx, Draw{max(r.draw.AtLeast, atLeast), r.draw.N, r.draw.Align})
+		r.runs, err = r.sql.take(ctx, r.tx, Draw{max(r.draw.AtLeast, atLeast), r.draw.N, r.draw.Align})
 	}
 	return err
 }

@@ -23,9 +23,6 @@ type backend interface {
 	// and work on the engines that checkEngine refuses too.
 	describe(db *Database, s *server) []Column
 
-	// describeHome returns those that matter only in the database that has the tables.
-	describeHome(s *server) []Column
-
 	// checkEngine refuses a server on which IDs would repeat.
 	checkEngine(ctx context.Context, db *Database, version string) error
 
@@ -33,12 +30,8 @@ type backend interface {
 
 	isReadOnly(ctx context.Context, db *Database) (bool, error)
 
-	// alter runs a script of DDL, which other processes may be running too.
-	alter(ctx context.Context, tx dialect.Querier, script []string) error
-
 	classify(err error) failure
 
-	counter(db *Database) counter
 	storeSQL(db *Database) storeSQL
 }
 
@@ -60,12 +53,17 @@ type Traits struct {
 	ErrorsAbort  bool   // a failed statement fails its whole transaction
 
 	version       string // the server's version
+	cluster       string // for the fields of server that have these names, if the database has such things
+	unusualReads  string
 	tableOptions  string // follows the columns in CREATE TABLE
 	insertMissing string // makes an INSERT that skips existing keys, from "INTO ..."
 	schemaGrant   string // lets a role use a schema, from the two names
 	quoteRole     func(name string) string
 	alterLevel    sql.IsolationLevel
 	afterUse      []string // end a transaction that a statement may have started by itself
+
+	// alter runs a script of DDL, which other processes may be running too.
+	alter func(ctx context.Context, tx dialect.Querier, script ...string) error
 
 	// makeDurable, if it is set, makes a connection's commits wait for the disk until restore is called.
 	makeDurable func(ctx context.Context, conn *sql.Conn) (restore func(), err error)

@@ -66,7 +66,7 @@ func (db *Database) creationScript() []string {
 }
 
 func (db *Database) alter(ctx context.Context, script []string) error {
-	return db.InTransaction(ctx, db.Traits().alterLevel, func(tx dialect.Querier) error { return db.backend.alter(ctx, tx, script) })
+	return db.InTransaction(ctx, db.Traits().alterLevel, func(tx dialect.Querier) error { return db.Traits().alter(ctx, tx, script...) })
 }
 
 // Create makes whatever is missing of the feature's tables.

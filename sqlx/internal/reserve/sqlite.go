@@ -17,6 +17,7 @@ func (sqlite) traits() Traits {
 		version:       "sqlite_version()",
 		Now:           "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
 		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
+		alter:         dialect.ExecAll,
 		makeDurable:   raiseSyncLevel,
 	}
 }
@@ -30,8 +31,6 @@ func (sqlite) describe(_ *Database, s *server) []Column {
 		{"EXISTS (SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = '" + settingsTable + "')", &s.hasSettings},
 	}
 }
-
-func (sqlite) describeHome(*server) []Column { return nil }
 
 func (sqlite) checkEngine(context.Context, *Database, string) error { return nil }
 
@@ -52,10 +51,6 @@ func (sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
 	default:
 		return false, err
 	}
-}
-
-func (sqlite) alter(ctx context.Context, tx dialect.Querier, script []string) error {
-	return dialect.ExecAll(ctx, tx, script...)
 }
 
 // raiseSyncLevel is needed because drivers default to NORMAL, under which a power cut can undo a commit.
@@ -79,12 +74,24 @@ func (sqlite) classify(err error) failure {
 	return otherFailure
 }
 
-// storeSQL has no identity table, since a file has no identity that a copy lacks. The seal is a
+// storeSQL counts in a row, which a rollback puts back.
+//
+// It has no identity table, since a file has no identity that a copy lacks. The seal is a
 // row of the settings with a negative rowid, which a dump leaves out. Each opening is a restart.
 func (sqlite) storeSQL(db *Database) storeSQL {
 	const name, live = "'suid.seal'", "'engine SQLite'"
-	settings := db.Name(settingsTable)
+	settings, counter := db.Name(settingsTable), db.Name(counterName)
 	return storeSQL{
+		take: func(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
+			return takeFromRow(ctx, tx, counter, d)
+		},
+		counterScript: []string{
+			db.CreateTable(counterName, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
+			db.InsertMissing(counterName, "id, next_position", "(1, 0)"),
+		},
+		probe:      "(SELECT next_position FROM " + counter + ")",
+		retirement: []string{"ALTER TABLE " + counter + " RENAME TO " + retiredCounter, db.recordRetirement("next_position")},
+
 		randomID: "random()",
 		identity: live,
 		recorded: "(SELECT CASE WHEN rowid < 0 THEN " + live + " ELSE '" + brokenSeal + "' END FROM " + settings + " WHERE name = " + name + ")",
@@ -95,35 +102,13 @@ func (sqlite) storeSQL(db *Database) storeSQL {
 		markRow:     strings.ReplaceAll(markNames, ",", " || ' ' ||"),
 		marksUsable: "1",
 		// A transaction that reads before it writes fails at once if it meets another writer, whatever its busy timeout.
-		readHead: "UPDATE " + db.Name(counterName) + " SET id = id RETURNING ",
+		readHead: "UPDATE " + counter + " SET id = id RETURNING ",
 	}
 }
 
-func (sqlite) counter(db *Database) counter { return sqliteCounter{db} }
-
-// sqliteCounter is a row that holds the next free position. A rollback puts the row back.
-type sqliteCounter struct{ db *Database }
-
-func (c sqliteCounter) creationScript() []string {
-	return []string{
-		c.db.CreateTable(counterName, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
-		c.db.InsertMissing(counterName, "id, next_position", "(1, 0)"),
-	}
-}
-
-func (sqliteCounter) grants() []string { return nil }
-
-func (c sqliteCounter) retirementScript() []string {
-	return []string{"ALTER TABLE " + c.db.Name(counterName) + " RENAME TO " + retiredCounter, c.db.recordRetirement("next_position")}
-}
-
-func (c sqliteCounter) probe() string {
-	return "(SELECT next_position FROM " + c.db.Name(counterName) + ")"
-}
-
-func (c sqliteCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
+func takeFromRow(ctx context.Context, tx dialect.Querier, table string, d Draw) ([]Run, error) {
 	var end int64
-	update := "UPDATE " + c.db.Name(counterName) + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING "
+	update := "UPDATE " + table + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING "
 	err := queryRow(ctx, tx, update, []Column{{"next_position", &end}}, "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
 	return []Run{{end - d.N, end}}, err
 }

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/dialect"
@@ -22,8 +21,17 @@ const (
 	idKey = "suid.id"
 )
 
-// storeSQL is one database's SQL for the block store, apart from its counter.
+// storeSQL is one database's SQL for the block store.
 type storeSQL struct {
+	// take gives positions in rising order and never twice, in at least one run, which is empty if d asks for
+	// none. On a server it holds no lock that others need, and does not depend on the transaction's snapshot.
+	take func(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error)
+
+	counterScript []string
+	counterGrants []string
+	probe         string   // a position that the counter has reached, or zero; fails or is NULL if that is damaged
+	retirement    []string // renames the counter, which stops its writers, and sets retiredKey past its last position
+
 	isolation sql.IsolationLevel // of the store's own transactions
 	randomID  string
 
@@ -54,23 +62,20 @@ func Suids(shard int) Feature {
 		Title: "the Suid block store", Prefix: "suid", Setting: "shard", Value: int64(shard), Version: 1,
 		Conflict: "it belongs to shard %d, and cannot serve shard %d",
 		Tables:   []string{counterName},
-		Script: func(db *Database) []string {
-			return append(db.backend.counter(db).creationScript(), db.guardScript()...)
-		},
+		Script:   func(db *Database) []string { return append(db.storeSQL().counterScript, db.guardScript()...) },
+		Probe:    func(db *Database) string { return db.storeSQL().probe },
 		Grants: func(db *Database) []string {
-			return append(db.backend.counter(db).grants(), db.Grant("SELECT, INSERT, DELETE", marksTable), db.Grant("SELECT, INSERT, UPDATE", identityTable))
+			return append(db.storeSQL().counterGrants, db.Grant("SELECT, INSERT, DELETE", marksTable), db.Grant("SELECT, INSERT, UPDATE", identityTable))
 		},
-		Probe: func(db *Database) string { return db.backend.counter(db).probe() },
 	}
 }
 
+func (db *Database) storeSQL() storeSQL { return db.backend.storeSQL(db) }
+
 // guardScript makes all but the counter, so it is safe for a store whose counter is lost.
 func (db *Database) guardScript() []string {
-	s := db.backend.storeSQL(db)
-	return slices.Concat(s.identityScript, []string{
-		db.InsertMissing(settingsTable, "name, value", "('"+idKey+"', "+s.randomID+")"),
-		db.CreateTable(marksTable, markColumns),
-	})
+	s := db.storeSQL()
+	return append(s.identityScript, db.InsertMissing(settingsTable, "name, value", "('"+idKey+"', "+s.randomID+")"), db.CreateTable(marksTable, markColumns))
 }
 
 // StoreOptions configure [OpenStore].
@@ -90,7 +95,7 @@ func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int,
 	if err := c.checkRivals(ctx, false); err != nil {
 		return nil, err
 	}
-	c.counter, c.sql = db.backend.counter(db), db.backend.storeSQL(db)
+	c.sql = db.storeSQL()
 	c.memory.reached = db.server.probe.Int64
 	if c.markFile = db.markFile(); db.created {
 		c.markFile.remove()
@@ -185,7 +190,7 @@ func (c *Counter) checkPrivileges(ctx context.Context) error {
 // checkRivals looks for a store of this shard in another schema. It refuses only to create a
 // second: two that exist may have served separate tables for years.
 func (c *Counter) checkRivals(ctx context.Context, creating bool) error {
-	query := c.DB.backend.storeSQL(c.DB).rivals
+	query := c.DB.storeSQL().rivals
 	if query == "" || c.options.SchemaPerTenant {
 		return nil
 	}
