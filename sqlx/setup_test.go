@@ -327,15 +327,19 @@ func TestAServerWithoutATimelineKeepsTheOtherProtections(t *testing.T) {
 	checkOneJump(t, useEverything(t, application, &log))
 	runSQL(t, admin, backUp(t, database, admin)...)
 	useEverything(t, application, &log)
-	useEverything(t, database, &log)
 	log.expect(t, wentBack, restored)
+
+	// A role that can read the timeline finds none recorded, which may hide a promotion.
+	for _, role := range []testdb.Database{database, application, database} {
+		useEverything(t, role, &log)
+	}
+	log.expect(t, restored)
 }
 
 // Neon's timeline never changes, but a restore gives it another branch.
 func TestANeonRestoreIsNoticed(t *testing.T) {
 	var log journal
 	database := testdb.New(t, testdb.Postgres)
-	useEverything(t, database, &log) // which records no branch
 	useEverything(t, withParameter(database, "neon.timeline_id=aa"), &log)
 	useEverything(t, withParameter(database, "neon.timeline_id=aa"), &log)
 	log.expect(t)

@@ -342,15 +342,17 @@ func (s *SuidStore) AdvancePastKeys(ctx context.Context, tx Querier, table, colu
 	if err != nil {
 		return fmt.Errorf("sqlx: checking the keys of %q: %w", table, err)
 	}
-	if first := s.cache.blocks.Load().firstBlock.Load(); passed.Block() > 0 && first <= passed.Block() {
+	if passed.Block() > s.cache.above.Load() {
 		s.dropCache()
+		s.cache.above.Store(passed.Block())
 	}
 	return nil
 }
 
 // suidCache holds committed blocks, which one goroutine at a time refills.
 type suidCache struct {
-	blocks    atomic.Pointer[suidBlocks]
+	blocks    atomic.Pointer[types.SuidGenerator]
+	above     atomic.Int64 // a block that AdvancePastKeys has put them past
 	turn      ctxlock.Lock
 	notBefore time.Time // of the next call of tryRefill that tries; guarded by turn
 }
@@ -384,25 +386,4 @@ func (c *suidCache) tryRefill(ctx context.Context, id *types.Suid) bool {
 	return err == nil
 }
 
-// suidBlocks is a generator that knows its lowest block.
-type suidBlocks struct {
-	*types.SuidGenerator
-	store      *SuidStore
-	firstBlock atomic.Int64 // zero while it is reserving more
-}
-
-func (s *SuidStore) dropCache() {
-	blocks := &suidBlocks{store: s}
-	blocks.SuidGenerator = types.NewSuidGenerator(blocks)
-	s.cache.blocks.Store(blocks)
-}
-
-// ReserveBlocks is called by the generator, once it has used all its blocks.
-func (b *suidBlocks) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error) {
-	b.firstBlock.Store(0)
-	blocks, err := b.store.ReserveBlocks(ctx, n)
-	if err == nil {
-		b.firstBlock.Store(blocks[0].Block())
-	}
-	return blocks, err
-}
+func (s *SuidStore) dropCache() { s.cache.blocks.Store(types.NewSuidGenerator(s)) }

@@ -26,8 +26,8 @@ func testWithoutFsync(t *testing.T, s *server) {
 	neon.DSN += "&neon.timeline_id=aa"
 	l.start(neon, spareConnection)
 	l.start(database, spareConnection)
-	if logged := l.logged(); strings.Count(logged, "fsync") != 1 {
-		t.Errorf("the log of a start does not name fsync once: %q", logged)
+	if logged := l.logged(); strings.Count(logged, "fsync") != 2 {
+		t.Errorf("one store and one lease should name fsync: %q", logged)
 	}
 }
 

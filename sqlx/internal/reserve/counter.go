@@ -32,8 +32,9 @@ type Counter struct {
 
 	committing ctxlock.Lock // queues goroutines fairly, which SQLite's busy handler does not
 
-	sweeping  sync.Mutex // goroutines that swept at once would wait for each other's rows
-	nextSweep time.Time  // of a cluster's tickets
+	sweeping     sync.Mutex // goroutines that swept at once would wait for each other's rows
+	nextSweep    time.Time  // of a cluster's tickets
+	sweepFailure sync.Once
 
 	mu     sync.Mutex // never held during I/O
 	memory memory
@@ -165,6 +166,8 @@ func (c *Counter) sweep(ctx context.Context, table, number string, keep int) {
 	}
 	deadline, _ := ctx.Deadline() // a driver may see it pass before ctx does
 	if err != nil && ctx.Err() == nil && time.Now().Before(deadline) && !c.DB.failedAs(err, conflict) && !c.DB.failedAs(err, lockTimeout) {
-		c.DB.warnOnce(ctx, "idmint: the Suid block store cannot delete the old rows of "+table, "error", c.DB.Explain(err))
+		c.sweepFailure.Do(func() {
+			c.DB.logger().WarnContext(ctx, "idmint: the Suid block store cannot delete the old rows of "+table, "error", c.DB.Explain(err))
+		})
 	}
 }

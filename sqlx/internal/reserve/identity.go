@@ -1,7 +1,6 @@
 package reserve
 
 import (
-	"cmp"
 	"database/sql"
 	"slices"
 	"strings"
@@ -17,34 +16,14 @@ const brokenSeal = "loaded from a dump"
 // identity names a database by pairs of words, such as "timeline 00000001 database 16384".
 type identity string
 
-func (i identity) parts() map[string]string {
-	parts := make(map[string]string)
-	for pair := range slices.Chunk(strings.Fields(string(i)), 2) {
-		parts[pair[0]] = pair[len(pair)-1]
-	}
-	return parts
-}
-
-// matches compares the parts that both have, since a server or a role may be unable to give one.
-func (i identity) matches(other identity) bool {
-	theirs := other.parts()
-	for name, value := range i.parts() {
-		if cmp.Or(theirs[name], value) != value {
+// isPartOf allows for a server or a role that cannot give every part that another recorded.
+func (i identity) isPartOf(whole identity) bool {
+	for part := range slices.Chunk(strings.Fields(string(i)), 2) {
+		if !strings.Contains(" "+string(whole)+" ", " "+strings.Join(part, " ")+" ") {
 			return false
 		}
 	}
 	return true
-}
-
-// with adds the parts that only other has.
-func (i identity) with(other identity) identity {
-	ours := i.parts()
-	for name, value := range other.parts() {
-		if ours[name] == "" {
-			i += identity(" " + name + " " + value)
-		}
-	}
-	return i
 }
 
 // identities are which database a connection leads to, and which one its tables say it is.
@@ -55,7 +34,7 @@ type identities struct {
 
 func (i identities) isSealed() bool { return i.recorded.Valid && i.recorded.V != brokenSeal }
 
-func (i identities) isRecorded() bool { return i.isSealed() && i.live.matches(i.recorded.V) }
+func (i identities) isRecorded() bool { return i.isSealed() && i.live.isPartOf(i.recorded.V) }
 
 // needsJump reports whether the tables belong to another database, for a reason that is not yet
 // dealt with. It does not when only the recorded server has changed: two primaries that

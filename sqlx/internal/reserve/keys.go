@@ -104,7 +104,7 @@ func (c *Counter) checkStoreBeside(ctx context.Context, q dialect.Querier, quote
 	if err := c.DB.Read(ctx, q, Column{c.sql.storeBeside(quotedTable), &rival}); err != nil || !rival.Valid {
 		return err
 	}
-	return c.checkRival(ctx, q, rival.String)
+	return c.DB.checkRival(ctx, q, rival.String)
 }
 
 // Past is the draw that moves the Suid counter beyond the block of id.

@@ -193,85 +193,50 @@ type mysqlCounter struct {
 	table string
 }
 
-const maxTicketsPerInsert = 256
-
-func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
-	lowest, wanted, step := c.tickets(d.AtLeast), c.tickets(d.N), int64(1)
-	if wanted > 1 {
-		if err := c.db.Read(ctx, tx, Column{"@@auto_increment_increment", &step}); err != nil {
-			return nil, err
-		}
+func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) (runs []Run, err error) {
+	const block = types.SuidsPerBlock
+	lowest := (d.AtLeast + block - 1) / block
+	if lowest > 1 { // an explicit value raises AUTO_INCREMENT, and never lowers it
+		_, err = c.insertAndDelete(ctx, tx, fmt.Sprint(lowest-1))
 	}
-	if err := c.skipPast(ctx, tx, lowest-1); err != nil || wanted == 0 {
+	if err != nil || d.N == 0 {
 		return []Run{{d.AtLeast, d.AtLeast}}, err
 	}
-	var runs []Run
-	for int64(len(runs)) < wanted {
-		tickets, err := c.insert(ctx, tx, min(wanted-int64(len(runs)), maxTicketsPerInsert), step)
-		if err != nil {
-			return nil, err
+	for int64(len(runs))*block < d.N {
+		var ticket int64
+		if c.db.server.cluster.Valid {
+			ticket, err = c.insert(ctx, tx, "NULL", 0)
+		} else {
+			ticket, err = c.insertAndDelete(ctx, tx, "NULL")
 		}
-		for _, ticket := range tickets {
-			if ticket < lowest {
-				return nil, fmt.Errorf("the AUTO_INCREMENT value of %s went back to %d", c.table, ticket)
-			}
-			runs = append(runs, Run{ticket * types.SuidsPerBlock, (ticket + 1) * types.SuidsPerBlock})
+		switch {
+		case err != nil && mentions(err, "Error 1062"): // a duplicate key: another node's ticket arrived first
+		case err != nil:
+			return nil, err
+		case ticket < lowest:
+			return nil, fmt.Errorf("the AUTO_INCREMENT value of %s went back to %d", c.table, ticket)
+		default:
+			runs = append(runs, Run{ticket * block, (ticket + 1) * block})
 		}
 	}
 	return runs, nil
 }
 
-// tickets rounds up.
-func (c mysqlCounter) tickets(positions int64) int64 {
-	return (positions + types.SuidsPerBlock - 1) / types.SuidsPerBlock
-}
-
-func newClaim() int64 { return 1 + rand.Int64N(1<<62) }
-
-// skipPast relies on an explicit value raising AUTO_INCREMENT, and never lowering it.
-func (c mysqlCounter) skipPast(ctx context.Context, tx dialect.Querier, ticket int64) error {
-	if ticket < 1 {
-		return nil
-	}
-	claim := newClaim()
-	if _, err := tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (ticket, claim) VALUES (%d, %d)", c.table, ticket, claim)); err != nil {
-		return err
-	}
-	return c.remove(ctx, tx, ticket, claim)
-}
-
-// insert draws up to n tickets. It works them out from the first, because reading
-// them back would lock the gaps between rows under SERIALIZABLE.
-func (c mysqlCounter) insert(ctx context.Context, tx dialect.Querier, n, step int64) ([]int64, error) {
-	claim, inCluster := newClaim(), c.db.server.cluster.Valid
-	if inCluster {
-		claim, n = 0, 1 // the step changes whenever a node joins or leaves
-	}
-	row := fmt.Sprintf("(%d)", claim)
-	result, err := tx.ExecContext(ctx, "INSERT INTO "+c.table+" (claim) VALUES "+row+strings.Repeat(", "+row, int(n-1)))
+// insert returns the row's ticket. For NULL, the server draws the next.
+func (c mysqlCounter) insert(ctx context.Context, tx dialect.Querier, ticket string, claim int64) (int64, error) {
+	result, err := tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (ticket, claim) VALUES (%s, %d)", c.table, ticket, claim))
 	if err != nil {
-		if duplicateKey := "Error 1062"; inCluster && mentions(err, duplicateKey) {
-			return nil, nil // another node's ticket arrived first
-		}
-		return nil, err
+		return 0, err
 	}
-	first, err := result.LastInsertId()
-	tickets := make([]int64, n)
-	for i := range tickets {
-		tickets[i] = first + int64(i)*step
-		if err == nil && !inCluster {
-			err = c.remove(ctx, tx, tickets[i], claim)
-		}
-	}
-	return tickets, err
+	return result.LastInsertId()
 }
 
-// remove names one whole key, since for a list or a range the optimizer may scan,
-// and wait for, other sessions' rows. Finding the row proves the ticket ours.
-func (c mysqlCounter) remove(ctx context.Context, tx dialect.Querier, ticket, claim int64) error {
-	removed, err := ChangedRow(tx.ExecContext(ctx, fmt.Sprintf("DELETE FROM %s WHERE ticket = %d AND claim = %d", c.table, ticket, claim)))
-	if err == nil && !removed {
-		return fmt.Errorf("the server did not number the rows of one INSERT into %s evenly", c.table)
+// insertAndDelete names one whole key, since for a list or a range the optimizer may scan, and wait for, other sessions' rows.
+func (c mysqlCounter) insertAndDelete(ctx context.Context, tx dialect.Querier, ticket string) (int64, error) {
+	claim := 1 + rand.Int64N(1<<62)
+	inserted, err := c.insert(ctx, tx, ticket, claim)
+	if err != nil {
+		return 0, err
 	}
-	return err
+	return inserted, dialect.ExecAll(ctx, tx, fmt.Sprintf("DELETE FROM %s WHERE ticket = %d AND claim = %d", c.table, inserted, claim))
 }

@@ -1,15 +1,13 @@
 package reserve
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"slices"
-	"sync"
-	"weak"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
@@ -20,47 +18,40 @@ var (
 
 	// ErrReadOnly means that the database accepts no writes.
 	ErrReadOnly = errors.New("the database is read-only")
-
-	errNilPool = errors.New("the *sql.DB is nil")
 )
 
 // Options configure [Open].
 type Options struct {
 	Create bool         // make the tables if they are missing
 	Logger *slog.Logger // nil stands for the default logger
+
+	check func(ctx context.Context, db *Database, creating bool) error // extends checkSetUp
 }
 
 // Open finds a feature's tables, and checks that they and the server are safe to use.
 func Open(ctx context.Context, pool *sql.DB, d *dialect.Dialect, f Feature, options Options) (*Database, error) {
+	if pool == nil {
+		return nil, errors.New("the *sql.DB is nil")
+	}
 	db := newDatabase(pool, d, f, options)
-	if err := db.open(ctx, func() error { return nil }); err != nil {
-		return nil, err
-	}
-	return db, nil
-}
-
-// open calls mayCreate before it makes the tables.
-func (db *Database) open(ctx context.Context, mayCreate func() error) error {
-	if db.Pool == nil {
-		return errNilPool
-	}
-	return db.Retry(ctx, func() (err error) {
-		db.server, err = db.inspect(ctx)
-		if errors.Is(err, ErrNotCreated) && db.options.Create {
-			if err := errors.Join(db.checkHazards(ctx), mayCreate()); err != nil {
-				return err
-			}
-			if err := db.Create(ctx); err != nil {
-				return err
-			}
-			db.created = true
-			db.server, err = db.inspect(ctx)
-		}
-		if err != nil {
+	err := db.Retry(ctx, func() (err error) {
+		if db.server, err = db.inspect(ctx); !errors.Is(err, ErrNotCreated) || !options.Create {
 			return db.Explain(err)
 		}
-		return db.checkHazards(ctx)
+		if err := db.checkSetUp(ctx, true); err != nil {
+			return err
+		}
+		if err := db.Create(ctx); err != nil {
+			return err
+		}
+		db.created = true
+		db.server, err = db.inspect(ctx)
+		return db.Explain(err)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return db, db.checkSetUp(ctx, false)
 }
 
 // Ping checks that the feature's tables are whole, and that the database accepts writes.
@@ -80,7 +71,8 @@ func (db *Database) Ping(ctx context.Context) error {
 func (db *Database) inspect(ctx context.Context) (s server, err error) {
 	f := db.feature
 	version := []Column{{db.Traits().version, &s.version}}
-	description := append(db.backend.describe(db, &s), db.backend.describeHome(&s)...)
+	description := append(db.backend.describe(db, &s),
+		Column{cmp.Or(db.Traits().cluster, "NULL"), &s.cluster}, Column{cmp.Or(db.Traits().unusualReads, "FALSE"), &s.unusualReads})
 	hazards := db.backend.hazards(f)
 	s.hazards = make([]sql.NullBool, len(hazards))
 	for i, h := range hazards {
@@ -166,31 +158,19 @@ type hazard struct {
 	always    bool // they repeat in normal running, and not only after a crash
 }
 
-func (db *Database) checkHazards(ctx context.Context) error {
+// checkSetUp runs before the tables are made, when it only refuses, and once they are found.
+func (db *Database) checkSetUp(ctx context.Context, creating bool) error {
 	for i, h := range db.backend.hazards(db.feature) {
 		switch {
 		case !db.server.hazards[i].Bool:
 		case h.always:
 			return errors.New("IDs would repeat: " + h.advice)
-		default:
-			db.warnOnce(ctx, "idmint: IDs can repeat after a crash: "+h.advice)
+		case !creating:
+			db.logger().WarnContext(ctx, "idmint: "+db.feature.Title+" can repeat IDs after a crash: "+h.advice)
 		}
 	}
-	return nil
-}
-
-// warning is a message about one pool. A store and a lease on that pool log it once between them.
-type warning struct {
-	pool    weak.Pointer[sql.DB]
-	message string
-}
-
-var warnings sync.Map // a set of warning
-
-func (db *Database) warnOnce(ctx context.Context, message string, attributes ...any) {
-	w := warning{weak.Make(db.Pool), message}
-	if _, logged := warnings.LoadOrStore(w, nil); !logged {
-		runtime.AddCleanup(db.Pool, func(w warning) { warnings.Delete(w) }, w)
-		db.logger().WarnContext(ctx, message, attributes...)
+	if db.options.check == nil {
+		return nil
 	}
+	return db.options.check(ctx, db, creating)
 }

@@ -153,8 +153,7 @@ func (postgres) storeSQL(db *Database) storeSQL {
 		// Serializable transactions that both read and insert marks fail each other.
 		marksUsable: "current_setting('transaction_isolation') <> 'serializable'",
 		readHead:    "SELECT ",
-		rivals: fmt.Sprintf("(SELECT coalesce(json_agg(name)::text, '[]') FROM (SELECT name FROM %s AND (name = 'public' OR NOT (%s)) LIMIT %d) AS rivals)",
-			others, ownSchema, types.SuidShards),
+		rivals:      fmt.Sprintf("SELECT name FROM %s AND (name = 'public' OR NOT (%s)) LIMIT %d", others, ownSchema, types.SuidShards),
 		storeBeside: func(quotedTable string) string {
 			return "(SELECT name FROM " + others + " AND name = " + postgresSchemaOf(quotedTable) + ")"
 		},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
 
 	"github.com/idmint/idmint/internal/ctxlock"
@@ -52,7 +51,7 @@ type storeSQL struct {
 	// readHead starts the first statement of a transaction, which returns columns.
 	readHead string
 
-	rivals      string                          // a JSON array of other schemas with a store, whose writers may share tables with ours
+	rivals      string                          // lists other schemas with a store, whose writers may share tables with ours
 	storeBeside func(quotedTable string) string // the schema of a table, if that schema has another store
 }
 
@@ -87,15 +86,14 @@ type StoreOptions struct {
 
 // OpenStore opens the block store of a shard, and returns its counter.
 func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int, options StoreOptions) (*Counter, error) {
-	db := newDatabase(pool, d, Suids(shard), options.Options)
-	c := &Counter{DB: db, options: options, committing: ctxlock.New()}
-	if err := db.open(ctx, func() error { return c.checkRivals(ctx, true) }); err != nil {
+	if !options.SchemaPerTenant {
+		options.check = checkRivals
+	}
+	db, err := Open(ctx, pool, d, Suids(shard), options.Options)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.checkRivals(ctx, false); err != nil {
-		return nil, err
-	}
-	c.sql = db.storeSQL()
+	c := &Counter{DB: db, options: options, sql: db.storeSQL(), committing: ctxlock.New()}
 	c.memory.reached = db.server.probe.Int64
 	if c.markFile = db.markFile(); db.created {
 		c.markFile.remove()
@@ -124,8 +122,7 @@ func (c *Counter) open(ctx context.Context) error {
 		c.start(ctx, seen)
 		err = c.checkPrivileges(ctx)
 	}
-	whole := seen.recorded.V.with(seen.live)
-	if err == nil && seen.isRecorded() && whole == seen.recorded.V {
+	if err == nil && seen.isRecorded() {
 		c.tidy(ctx, seen.markCount)
 		return nil
 	}
@@ -137,8 +134,6 @@ func (c *Counter) open(ctx context.Context) error {
 		return err
 	case !seen.recorded.Valid:
 		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
-	case seen.isRecorded(): // but without a part, whose change would go unnoticed
-		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(whole)}))
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
 	return err
@@ -189,39 +184,35 @@ func (c *Counter) checkPrivileges(ctx context.Context) error {
 
 // checkRivals looks for a store of this shard in another schema. It refuses only to create a
 // second: two that exist may have served separate tables for years.
-func (c *Counter) checkRivals(ctx context.Context, creating bool) error {
-	query := c.DB.storeSQL().rivals
-	if query == "" || c.options.SchemaPerTenant {
-		return nil
-	}
-	var list []byte
-	if err := c.DB.Read(ctx, nil, Column{query, &list}); err != nil {
-		return err
-	}
+func checkRivals(ctx context.Context, db *Database, creating bool) error {
 	var rivals []string
-	if err := json.Unmarshal(list, &rivals); err != nil {
-		return err
+	if query := db.storeSQL().rivals; query != "" {
+		err := eachRow(ctx, db.Pool, query, nil, func(rows *sql.Rows) error {
+			rivals = append(rivals, "")
+			return rows.Scan(&rivals[len(rivals)-1])
+		})
+		if err != nil {
+			return err
+		}
 	}
 	for _, rival := range rivals {
-		switch err := c.checkRival(ctx, nil, rival); {
-		case err == nil:
-		case creating:
+		if err := db.checkRival(ctx, nil, rival); err != nil && creating {
 			return err
-		default:
-			c.DB.warnOnce(ctx, "idmint: "+err.Error())
+		} else if err != nil {
+			db.logger().WarnContext(ctx, "idmint: "+err.Error())
 		}
 	}
 	return nil
 }
 
 // checkRival fails if the store in another schema has this store's shard, or cannot be read.
-func (c *Counter) checkRival(ctx context.Context, tx dialect.Querier, schema string) error {
+func (db *Database) checkRival(ctx context.Context, tx dialect.Querier, schema string) error {
 	var shard int64
-	err := c.DB.Read(ctx, tx, Column{settingIn(schema+"."+settingsTable, c.DB.feature.settingKey()), &shard})
-	if err == nil && shard != c.DB.feature.Value {
+	err := db.Read(ctx, tx, Column{settingIn(schema+"."+settingsTable, db.feature.settingKey()), &shard})
+	if err == nil && shard != db.feature.Value {
 		return nil
 	}
 	return cmp.Or(ctx.Err(), fmt.Errorf("the schema %s has a Suid block store, and a second one in %s issues the same IDs: "+
 		"put %[1]s on the search_path and grant USAGE on it, choose another shard, "+
-		"or pass sqlx.WithSchemaPerTenant if the two never write to one table", schema, c.DB.server.schema.String))
+		"or pass sqlx.WithSchemaPerTenant if the two never write to one table", schema, db.server.schema.String))
 }
