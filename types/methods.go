@@ -53,6 +53,18 @@ func (m sharedMethods[T]) StringOf(text []byte, err error) string {
 
 const unsetText = "(unset)"
 
+// goString lets %#v, and so the messages of test libraries, show the text.
+func (m sharedMethods[T]) goString() string {
+	name, id := "types."+idtype.For[T]().Name, reflect.ValueOf(m.id).Elem()
+	switch text, err := (*m.id).MarshalText(); {
+	case err == nil && !id.IsZero():
+		return fmt.Sprintf("types.MustParse[%s](%q)", name, text)
+	case id.CanInt():
+		return fmt.Sprintf("%s(%d)", name, id.Int())
+	}
+	return fmt.Sprintf("%s(%#v)", name, id.Bytes())
+}
+
 // openQuote and closeQuote make a JSON string around a call of AppendText.
 func openQuote(textLen int) []byte {
 	return append(make([]byte, 0, textLen+len(`""`)), '"')

@@ -40,6 +40,7 @@ func (id Snowflake44) MarshalJSON() ([]byte, error) {
 func (id Snowflake44) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxDecimalLen)))
 }
+func (id Snowflake44) GoString() string                              { return shared(&id).goString() }
 func (Snowflake44) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id Snowflake44) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -79,6 +80,7 @@ func (id Token) MarshalJSON() ([]byte, error) {
 func (id Token) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
+func (id Token) GoString() string                              { return shared(&id).goString() }
 func (Token) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id Token) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -123,6 +125,7 @@ func (id ExtendedToken) MarshalJSON() ([]byte, error) {
 func (id ExtendedToken) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
+func (id ExtendedToken) GoString() string                              { return shared(&id).goString() }
 func (ExtendedToken) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id ExtendedToken) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -163,6 +166,7 @@ func (id Suid) MarshalJSON() ([]byte, error)          { return closeQuote(id.App
 func (id Suid) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxSuidLen)))
 }
+func (id Suid) GoString() string                              { return shared(&id).goString() }
 func (Suid) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id Suid) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -198,6 +202,7 @@ func (id RONUUID) MarshalJSON() ([]byte, error) {
 func (id RONUUID) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxRONLen)))
 }
+func (id RONUUID) GoString() string                              { return shared(&id).goString() }
 func (RONUUID) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id RONUUID) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -250,6 +255,7 @@ func (id Snowflake44Of[E]) MarshalJSON() ([]byte, error) {
 func (id Snowflake44Of[E]) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxDecimalLen)))
 }
+func (id Snowflake44Of[E]) GoString() string { return shared(&id).goString() }
 func (Snowflake44Of[E]) CreateClauses(f *schema.Field) []clause.Interface {
 	return gormfield.Prepare(f)
 }
@@ -327,6 +333,7 @@ func (id SuidOf[E]) MarshalJSON() ([]byte, error) {
 func (id SuidOf[E]) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen)))
 }
+func (id SuidOf[E]) GoString() string                              { return shared(&id).goString() }
 func (SuidOf[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id SuidOf[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -402,6 +409,7 @@ func (id RONUUIDOf[E]) MarshalJSON() ([]byte, error) {
 func (id RONUUIDOf[E]) String() string {
 	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen)))
 }
+func (id RONUUIDOf[E]) GoString() string                              { return shared(&id).goString() }
 func (RONUUIDOf[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id RONUUIDOf[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
