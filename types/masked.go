@@ -54,8 +54,8 @@ func (id Masked[E]) Compare(other Masked[E]) int { return cmp.Compare(id.Untyped
 
 // String returns the text, or one such as "usr_(unset)" that no parser reads.
 func (id Masked[E]) String() string {
-	switch _, err := id.AppendText(make([]byte, 0, maxPrefixLen+masking.TextLen)); {
-	case err != nil:
+	switch {
+	case !id.isWellFormed():
 		return idtype.For[Masked[E]]().Name + "(invalid)"
 	case id.IsZero():
 		return idtype.For[Masked[E]]().Prefix + "_" + unsetText
@@ -63,14 +63,28 @@ func (id Masked[E]) String() string {
 	return string(id)
 }
 
+func (id Masked[E]) isWellFormed() bool {
+	prefix, text := idtype.For[Masked[E]]().Prefix, string(id)
+	return prefix != "" && (text == "" || hasPrefix(text, prefix) && masking.IsText(text[len(prefix)+1:]))
+}
+
 // AppendText appends the text to b. It checks the prefix, the length and the digits, and needs no mask.
 func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
-	prefix, text := idtype.For[Masked[E]]().Prefix, string(id)
-	if prefix != "" && (text == "" || hasPrefix(text, prefix) && masking.IsText(text[len(prefix)+1:])) {
-		return append(b, text...), nil
+	if !id.isWellFormed() {
+		_, err := id.unmask()
+		return b, err
 	}
-	_, err := id.unmask()
-	return b, err
+	return append(b, id...), nil
+}
+
+// MarshalText returns what AppendText appends.
+func (id Masked[E]) MarshalText() ([]byte, error) {
+	if !id.isWellFormed() {
+		return id.AppendText(nil)
+	}
+	text := make([]byte, len(id)) // faster than append, and than a conversion
+	copy(text, id)
+	return text, nil
 }
 
 // AppendBinary appends the 16 masked bytes to b, or none if the ID is unset.

@@ -29,7 +29,7 @@ func (id Snowflake44) AppendBinary(b []byte) ([]byte, error) { return integer(&i
 func (id *Snowflake44) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
 func (id Snowflake44) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id Snowflake44) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxDecimalLen))
+	return id.AppendText(new([maxDecimalLen]byte)[:0])
 }
 func (id *Snowflake44) UnmarshalText(b []byte) error { return shared(id).Set(parseSnowflake44(b)) }
 func (id Snowflake44) GormDataType() string          { return shared(&id).GormDataType() }
@@ -70,7 +70,7 @@ func (id *Token) Scan(src any) error                   { return integer(id).Scan
 func (id Token) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *Token) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
 func (id Token) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
-func (id Token) MarshalText() ([]byte, error)          { return id.AppendText(make([]byte, 0, maxTokenLen)) }
+func (id Token) MarshalText() ([]byte, error)          { return id.AppendText(new([maxTokenLen]byte)[:0]) }
 func (id *Token) UnmarshalText(b []byte) error         { return shared(id).Set(parseToken(b)) }
 func (id Token) GormDataType() string                  { return shared(&id).GormDataType() }
 func (id *Token) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseToken) }
@@ -112,7 +112,7 @@ func (id ExtendedToken) AppendBinary(b []byte) ([]byte, error) { return integer(
 func (id *ExtendedToken) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
 func (id ExtendedToken) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id ExtendedToken) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxTokenLen))
+	return id.AppendText(new([maxTokenLen]byte)[:0])
 }
 func (id *ExtendedToken) UnmarshalText(b []byte) error { return shared(id).Set(parseExtendedToken(b)) }
 func (id ExtendedToken) GormDataType() string          { return shared(&id).GormDataType() }
@@ -158,7 +158,7 @@ func (id *Suid) Scan(src any) error                   { return integer(id).Scan(
 func (id Suid) AppendBinary(b []byte) ([]byte, error) { return integer(&id).AppendBinary(b) }
 func (id *Suid) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
 func (id Suid) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
-func (id Suid) MarshalText() ([]byte, error)          { return id.AppendText(make([]byte, 0, maxSuidLen)) }
+func (id Suid) MarshalText() ([]byte, error)          { return id.AppendText(new([maxSuidLen]byte)[:0]) }
 func (id *Suid) UnmarshalText(b []byte) error         { return shared(id).Set(parseSuid(b)) }
 func (id Suid) GormDataType() string                  { return shared(&id).GormDataType() }
 func (id *Suid) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseSuid) }
@@ -192,7 +192,7 @@ func (id *Suid) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 func (id RONUUID) IsZero() bool                   { return id == RONUUID{} }
 func (*RONUUID) parse(s string) (RONUUID, error)  { return parseRONUUID([]byte(s)) }
 func (id RONUUID) MarshalBinary() ([]byte, error) { return id.AppendBinary([]byte{}) }
-func (id RONUUID) MarshalText() ([]byte, error)   { return id.AppendText(make([]byte, 0, maxRONLen)) }
+func (id RONUUID) MarshalText() ([]byte, error)   { return id.AppendText(new([maxRONLen]byte)[:0]) }
 func (id *RONUUID) UnmarshalText(b []byte) error  { return shared(id).Set(parseRONUUID(b)) }
 func (id RONUUID) GormDataType() string           { return shared(&id).GormDataType() }
 func (id *RONUUID) UnmarshalJSON(b []byte) error  { return shared(id).ReadJSON(b, parseRONUUID) }
@@ -240,7 +240,7 @@ func (id Snowflake44Of[E]) AppendBinary(b []byte) ([]byte, error) {
 func (id *Snowflake44Of[E]) UnmarshalBinary(b []byte) error { return integer(id).UnmarshalBinary(b) }
 func (id Snowflake44Of[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
 func (id Snowflake44Of[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxPrefixLen+maxDecimalLen))
+	return id.AppendText(new([usualPrefixLen + maxDecimalLen]byte)[:0])
 }
 func (id *Snowflake44Of[E]) UnmarshalText(b []byte) error {
 	return shared(id).Set(parseSnowflake44Of[E](b))
@@ -250,10 +250,10 @@ func (id *Snowflake44Of[E]) UnmarshalJSON(b []byte) error {
 	return shared(id).ReadJSON(b, parseSnowflake44Of[E])
 }
 func (id Snowflake44Of[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxDecimalLen)))
+	return closeQuote(id.AppendText(openQuote(usualPrefixLen + maxDecimalLen)))
 }
 func (id Snowflake44Of[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxDecimalLen)))
+	return shared(&id).StringOf(id.AppendText(make([]byte, 0, usualPrefixLen+maxDecimalLen)))
 }
 func (id Snowflake44Of[E]) GoString() string { return shared(&id).goString() }
 func (Snowflake44Of[E]) CreateClauses(f *schema.Field) []clause.Interface {
@@ -322,7 +322,7 @@ func (id SuidOf[E]) AppendBinary(b []byte) ([]byte, error) { return integer(&id)
 func (id *SuidOf[E]) UnmarshalBinary(b []byte) error       { return integer(id).UnmarshalBinary(b) }
 func (id SuidOf[E]) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id SuidOf[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen))
+	return id.AppendText(new([maxPrefixLen + maxSuidLen]byte)[:0])
 }
 func (id *SuidOf[E]) UnmarshalText(b []byte) error { return shared(id).Set(parseSuidOf[E](b)) }
 func (id SuidOf[E]) GormDataType() string          { return shared(&id).GormDataType() }
@@ -396,7 +396,7 @@ func (id RONUUIDOf[E]) AppendBinary(b []byte) ([]byte, error) { return id.Untype
 func (id *RONUUIDOf[E]) UnmarshalBinary(b []byte) error       { return (*RONUUID)(id).UnmarshalBinary(b) }
 func (id RONUUIDOf[E]) MarshalBinary() ([]byte, error)        { return id.AppendBinary([]byte{}) }
 func (id RONUUIDOf[E]) MarshalText() ([]byte, error) {
-	return id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen))
+	return id.AppendText(new([maxPrefixLen + maxRONLen]byte)[:0])
 }
 func (id *RONUUIDOf[E]) UnmarshalText(b []byte) error { return shared(id).Set(parseRONUUIDOf[E](b)) }
 func (id RONUUIDOf[E]) GormDataType() string          { return shared(&id).GormDataType() }
@@ -467,7 +467,6 @@ func parseRONUUIDOf[E Entity](text []byte) (RONUUIDOf[E], error) {
 func (id Masked[E]) IsZero() bool                    { return id == "" }
 func (*Masked[E]) parse(s string) (Masked[E], error) { return parseMasked[E]([]byte(s)) }
 func (id Masked[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
-func (id Masked[E]) MarshalText() ([]byte, error)    { return id.AppendText(make([]byte, 0, len(id))) }
 func (id *Masked[E]) UnmarshalText(b []byte) error   { return shared(id).Set(parseMasked[E](b)) }
 func (id Masked[E]) GormDataType() string            { return shared(&id).GormDataType() }
 func (id *Masked[E]) UnmarshalJSON(b []byte) error   { return shared(id).ReadJSON(b, parseMasked[E]) }
@@ -502,7 +501,6 @@ func (id Masked[E]) EncodeValues(k string, v *url.Values) error {
 func (id OneOf[S]) IsZero() bool                   { return id == "" }
 func (*OneOf[S]) parse(s string) (OneOf[S], error) { return parseOneOf[S]([]byte(s)) }
 func (id OneOf[S]) MarshalBinary() ([]byte, error) { return id.AppendBinary([]byte{}) }
-func (id OneOf[S]) MarshalText() ([]byte, error)   { return id.AppendText(make([]byte, 0, len(id))) }
 func (id *OneOf[S]) UnmarshalText(b []byte) error  { return shared(id).Set(parseOneOf[S](b)) }
 func (id OneOf[S]) GormDataType() string           { return shared(&id).GormDataType() }
 func (id *OneOf[S]) UnmarshalJSON(b []byte) error  { return shared(id).ReadJSON(b, parseOneOf[S]) }

@@ -128,6 +128,9 @@ func (id OneOf[S]) AppendText(b []byte) ([]byte, error) {
 	return held.(encoding.TextAppender).AppendText(b)
 }
 
+// MarshalText returns the text.
+func (id OneOf[S]) MarshalText() ([]byte, error) { return id.AppendText([]byte{}) }
+
 // AppendBinary appends the text to b.
 func (id OneOf[S]) AppendBinary(b []byte) ([]byte, error) { return id.AppendText(b) }
 

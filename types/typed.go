@@ -74,8 +74,11 @@ func (RONUUIDOf[E]) IDFormat() Format {
 	return idtype.UUID(describeTyped[RONUUID, E]("RONUUIDOf"), Parse[RONUUIDOf[E]])
 }
 
-// maxPrefixLen counts the underscore too.
-const maxPrefixLen = idtype.MaxPrefixLen + len("_")
+// These count the underscore too.
+const (
+	maxPrefixLen   = idtype.MaxPrefixLen + len("_")
+	usualPrefixLen = 32 - maxDecimalLen // the next size of allocation is a tenth slower
+)
 
 // describeTyped derives the description of a typed ID from its plain type's. A faulty
 // entity gets no Prefix, so code that finds one has no need to call Check.

@@ -17,7 +17,7 @@ type Type struct {
 	Enum    bool
 	Integer bool   // its kind is int64
 	Plain   string // the plain type of a typed ID
-	MaxLen  string // a constant for the length of its longest text; empty if its kind is string
+	MaxLen  string // a constant for the size of a buffer for its text; empty if its kind is string
 }
 
 // Methods returns Go source that has no imports, and that gofmt has yet to align.

@@ -18,7 +18,7 @@ var idTypes = []idmethods.Type{
 	{Name: "ExtendedToken", Integer: true, MaxLen: "maxTokenLen"},
 	{Name: "Suid", Integer: true, MaxLen: "maxSuidLen"},
 	{Name: "RONUUID", MaxLen: "maxRONLen"},
-	{Name: "Snowflake44Of[E]", Integer: true, Plain: "Snowflake44", MaxLen: "maxPrefixLen+maxDecimalLen"},
+	{Name: "Snowflake44Of[E]", Integer: true, Plain: "Snowflake44", MaxLen: "usualPrefixLen+maxDecimalLen"},
 	{Name: "SuidOf[E]", Integer: true, Plain: "Suid", MaxLen: "maxPrefixLen+maxSuidLen"},
 	{Name: "RONUUIDOf[E]", Plain: "RONUUID", MaxLen: "maxPrefixLen+maxRONLen"},
 	{Name: "Masked[E]"},
