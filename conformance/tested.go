@@ -16,7 +16,7 @@ var testedTypes = []testedType{
 	tested[types.Masked[user]]{}, tested[types.OneOf[subjects]]{}, tested[status]{},
 }
 
-//go:generate go run ../cmd/idmint enum status Open InReview Closed
+//go:generate go run ../cmd/idmint enum status open in_review Closed
 
 // These entities have the prefixes of typed.json and masked.json.
 type (

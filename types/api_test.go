@@ -160,15 +160,15 @@ func TestInvalidValuesShowThemselves(t *testing.T) {
 
 func TestGoSyntaxShowsTheText(t *testing.T) {
 	for id, want := range map[any]string{
-		types.MustParseToken("Open"):      `types.MustParse[types.Token]("Open")`,
-		types.MustParseRONUUID("C/USD"):   `types.MustParse[types.RONUUID]("C/USD")`,
-		testids.LinkID(2020):              `types.MustParse[types.SuidOf[Link]]("lnk_1z4")`,
-		testids.LinkID(0):                 `types.SuidOf[Link](0)`,
-		testids.BadPrefixID(7):            `types.Snowflake44Of[BadPrefix](7)`,
-		types.Token(-1):                   `types.Token(-1)`,
-		types.RONUUID{8: 0x80}:            fmt.Sprintf("types.RONUUID(%#v)", []byte{8: 0x80, 15: 0}),
-		maskedID(hiddenText):              `"` + hiddenText + `"`,
-		struct{ ID *types.Suid }{ID: nil}: `struct { ID *types.Suid }{ID:(*types.Suid)(nil)}`,
+		types.MustParseToken("Open"):    `types.MustParse[types.Token]("Open")`,
+		types.MustParseRONUUID("C/USD"): `types.MustParse[types.RONUUID]("C/USD")`,
+		testids.LinkID(2020):            `types.MustParse[types.SuidOf[Link]]("lnk_1z4")`,
+		testids.LinkID(0):               `types.SuidOf[Link](0)`,
+		testids.BadPrefixID(7):          `types.Snowflake44Of[BadPrefix](7)`,
+		types.Token(-1):                 `types.Token(-1)`,
+		types.RONUUID{8: 0x80}:          fmt.Sprintf("types.RONUUID(%#v)", []byte{8: 0x80, 15: 0}),
+		maskedID(hiddenText):            `"` + hiddenText + `"`,
+		(*types.Suid)(nil):              `<nil>`,
 	} {
 		equal(t, "%#v", fmt.Sprintf("%#v", id), want)
 	}

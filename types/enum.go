@@ -67,7 +67,11 @@ func (m enumMethods[T]) Compare(other T) int {
 }
 
 func (m enumMethods[T]) String() string {
-	return m.StringOf(m.AppendText(make([]byte, 0, maxInputLen)))
+	text, err := m.AppendText(make([]byte, 0, maxInputLen))
+	if err != nil {
+		return fmt.Sprintf("%s(%d)", idtype.For[T]().Name, int64(*m.id))
+	}
+	return string(text)
 }
 
 // GoString takes the names of the members' constants.

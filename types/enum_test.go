@@ -1,6 +1,7 @@
 package types_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,6 +36,34 @@ func checkEnumText(t tester, text string) {
 			t.Fatalf("%s(%q) does not list the members: %v", road, text, err)
 		}
 	}
+}
+
+// plainReadRefund reads a member's text, or with orToken also the name of its Token.
+func plainReadRefund(text string, orToken bool) (testids.Refund, error) {
+	for member, name := range map[string]string{
+		"": "", "low": "Low", "medium": "Medium", "high": "High", "partially_refunded": "Partiallyref", "2fa": "TwoFactor",
+	} {
+		if text == member || orToken && text == name {
+			return testids.Refund(must(plainParseToken(name))), nil
+		}
+	}
+	_, err := plainParseToken(text)
+	return 0, cmp.Or(err, types.ErrRange)
+}
+
+func checkRespeltEnumText(t tester, text string) {
+	refunds := codec[testids.Refund]{previous: 77}
+	want, err := checkParser(t, testids.ParseRefund, func(text string) (testids.Refund, error) { return plainReadRefund(text, false) }, text)
+	refunds.checkDecode(t, "UnmarshalParam", text, func(d decoder) error { return d.UnmarshalParam(text) }, want, err)
+	want, err = plainReadRefund(text, true)
+	refunds.checkDecode(t, "UnmarshalText", text, func(d decoder) error { return d.UnmarshalText([]byte(text)) }, want, err)
+}
+
+func FuzzRespeltEnum(f *testing.F) {
+	for _, seed := range []string{"low", "Low", "partially_refunded", "Partiallyref", "PartiallyRefunded", "2fa", "TwoFactor", "TWO_FACTOR"} {
+		f.Add(seed)
+	}
+	fuzzText(f, "token", checkRespeltEnumText)
 }
 
 func TestAnEnumReadsOnlyItsMembers(t *testing.T) {
@@ -124,6 +153,7 @@ func TestAnEnumRefusesAnotherEnumsNumbers(t *testing.T) {
 		wantError(t, "MarshalBinary", errorOf(testids.Refund(n).MarshalBinary()), types.ErrRange)
 	}
 	wantMessage(t, new(testids.Refund).Scan(int64(2)), "another kind of enum")
+	equal(t, "String", testids.Refund(2).String(), "Refund(2)")
 }
 
 func TestGoSyntaxNamesAnEnumsMembers(t *testing.T) {

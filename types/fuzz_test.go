@@ -120,8 +120,13 @@ func FuzzMasked(f *testing.F)        { fuzzText(f, "masked", checkMaskedText) }
 func FuzzEnum(f *testing.F)          { fuzzText(f, "token", checkEnumText) }
 
 func FuzzTyped(f *testing.F) {
+	byPrefix := map[string]anyCodec{
+		"usr_": userIDs, "": bareIDs, "lnk_": linkIDs, "evt_": eventIDs,
+		"sub_sched_":        typedCodec[types.RONUUIDOf[twoWords]](ronUUIDs, "sub_sched_"),
+		"abcdefgh_ijklmno_": typedCodec[types.Snowflake44Of[longestPrefix]](snowflakes, "abcdefgh_ijklmno_"),
+	}
 	fuzzText(f, "*", func(t tester, text string) {
-		for prefix, codec := range map[string]anyCodec{"usr_": userIDs, "": bareIDs, "lnk_": linkIDs, "evt_": eventIDs} {
+		for prefix, codec := range byPrefix {
 			codec.checkText(t, text)
 			codec.checkText(t, prefix+text)
 		}

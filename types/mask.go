@@ -27,15 +27,16 @@ type Mask struct {
 }
 
 // Rotation is the secret for the IDs whose own time is From or later. Deploy it
-// everywhere before From: it then changes no existing ID.
+// everywhere before From: it then changes no existing ID. An auto-increment key holds
+// no time, so only [Mask.WithFallback] changes its secret.
 type Rotation struct {
 	From   time.Time
 	Secret []byte
 }
 
 // NewMask returns a mask. Each secret has at least 32 bytes, which are used as
-// they are; "idmint new secret" prints one. Text that ends in a line break is refused.
-// Rotations are in the order of From.
+// they are; "idmint new secret" prints one. Text that ends in a line break is
+// refused. Rotations are in the order of From.
 //
 // Whoever loses a secret loses every link that was published with it, and every
 // masked text that a JSON column holds.

@@ -21,7 +21,7 @@ import (
 //go:generate go run ./internal/generate
 
 // sharedMethods implements the methods that internal/idmethods writes for each ID type.
-// Its names are exported because generated enums call them too.
+// The exported ones are those that generated enums call too.
 type sharedMethods[T AnyID] struct{ id *T }
 
 func shared[T AnyID](id *T) sharedMethods[T] { return sharedMethods[T]{id} }
@@ -34,8 +34,8 @@ func (m sharedMethods[T]) Set(decoded T, err error) error {
 	return err
 }
 
-// StringOf turns the result of AppendText into that of String.
-func (m sharedMethods[T]) StringOf(text []byte, err error) string {
+// stringOf turns the result of AppendText into that of String.
+func (m sharedMethods[T]) stringOf(text []byte, err error) string {
 	if len(text) > 0 {
 		return string(text)
 	}

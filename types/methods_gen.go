@@ -38,7 +38,7 @@ func (id Snowflake44) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxDecimalLen)))
 }
 func (id Snowflake44) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxDecimalLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxDecimalLen)))
 }
 func (id Snowflake44) GoString() string                              { return shared(&id).goString() }
 func (Snowflake44) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
@@ -78,7 +78,7 @@ func (id Token) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxTokenLen)))
 }
 func (id Token) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
 func (id Token) GoString() string                              { return shared(&id).goString() }
 func (Token) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
@@ -123,7 +123,7 @@ func (id ExtendedToken) MarshalJSON() ([]byte, error) {
 	return escapeAndCloseQuote(id.AppendText(openQuote(maxTokenLen)))
 }
 func (id ExtendedToken) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
 func (id ExtendedToken) GoString() string                              { return shared(&id).goString() }
 func (ExtendedToken) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
@@ -164,7 +164,7 @@ func (id Suid) GormDataType() string                  { return shared(&id).GormD
 func (id *Suid) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseSuid) }
 func (id Suid) MarshalJSON() ([]byte, error)          { return closeQuote(id.AppendText(openQuote(maxSuidLen))) }
 func (id Suid) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxSuidLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxSuidLen)))
 }
 func (id Suid) GoString() string                              { return shared(&id).goString() }
 func (Suid) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
@@ -200,7 +200,7 @@ func (id RONUUID) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxRONLen)))
 }
 func (id RONUUID) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxRONLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxRONLen)))
 }
 func (id RONUUID) GoString() string                              { return shared(&id).goString() }
 func (RONUUID) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
@@ -253,7 +253,7 @@ func (id Snowflake44Of[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(usualPrefixLen + maxDecimalLen)))
 }
 func (id Snowflake44Of[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, usualPrefixLen+maxDecimalLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, usualPrefixLen+maxDecimalLen)))
 }
 func (id Snowflake44Of[E]) GoString() string { return shared(&id).goString() }
 func (Snowflake44Of[E]) CreateClauses(f *schema.Field) []clause.Interface {
@@ -331,7 +331,7 @@ func (id SuidOf[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxSuidLen)))
 }
 func (id SuidOf[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen)))
 }
 func (id SuidOf[E]) GoString() string                              { return shared(&id).goString() }
 func (SuidOf[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
@@ -407,7 +407,7 @@ func (id RONUUIDOf[E]) MarshalJSON() ([]byte, error) {
 	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxRONLen)))
 }
 func (id RONUUIDOf[E]) String() string {
-	return shared(&id).StringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen)))
+	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen)))
 }
 func (id RONUUIDOf[E]) GoString() string                              { return shared(&id).goString() }
 func (RONUUIDOf[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }

@@ -15,7 +15,8 @@ var defaultSnowflakes = newSnowflake44Generator(Snowflake44Config{})
 // function. It is safe for concurrent use.
 //
 // Two processes that each make one ID in the same millisecond collide 1 time in
-// 524,288. To rule that out, give every writer a node or a lease.
+// 524,288. To rule that out, take IDs from the GORM plugin's NewID or from a lease,
+// or give every writer a node.
 //
 // It returns zero if the system's clock is set past the year 2457.
 func NewSnowflake44() Snowflake44 {

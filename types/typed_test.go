@@ -61,16 +61,18 @@ func TestTypedIDsKeepThePlainFields(t *testing.T) {
 }
 
 type (
-	longPrefix  struct{}
-	digitPrefix struct{}
-	onPointer   struct{}
-	twoWords    struct{}
+	longPrefix    struct{}
+	digitPrefix   struct{}
+	onPointer     struct{}
+	twoWords      struct{}
+	longestPrefix struct{}
 )
 
-func (longPrefix) IDPrefix() string  { return "abcdefghijklmnopq" }
-func (digitPrefix) IDPrefix() string { return "v2" }
-func (twoWords) IDPrefix() string    { return "sub_sched" }
-func (*onPointer) IDPrefix() string  { return "ptr" }
+func (longPrefix) IDPrefix() string    { return "abcdefghijklmnopq" }
+func (digitPrefix) IDPrefix() string   { return "v2" }
+func (longestPrefix) IDPrefix() string { return "abcdefgh_ijklmno" }
+func (twoWords) IDPrefix() string      { return "sub_sched" }
+func (*onPointer) IDPrefix() string    { return "ptr" }
 
 // checkFaultyEntity expects errors that name the entity and do not blame the input.
 func checkFaultyEntity[T types.AnyID](t *testing.T, entity string) {
