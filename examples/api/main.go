@@ -3,7 +3,7 @@
 // Package ids declares the IDs and enums. The packages accounts and orders refer to
 // each other's IDs, and audit logs what happens in both.
 //
-//	export IDMINT_MASK_SECRET=$(idmint new secret)
+//	export IDMINT_MASK_SECRET=$(go run ./cmd/idmint new secret)
 //	go run ./examples/api
 //	curl localhost:8080/tenants -d '{"id":"Acme"}'
 //	curl localhost:8080/users -d '{"tenantId":"Acme","name":"first user"}'
