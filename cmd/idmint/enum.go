@@ -24,7 +24,7 @@ TEXT=Token names that Token: a member with a digit needs it, and it renames a
 member without changing its rows.`,
 		Example: `  //go:generate idmint enum Status open in_review partially_refunded 2fa=TwoFactor`,
 		Args:    cobra.MinimumNArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(_ *cobra.Command, args []string) error {
 			if pkg = cmp.Or(pkg, os.Getenv("GOPACKAGE")); pkg == "" {
 				return errors.New("no package: run it from a //go:generate line, or give --package")
 			}

@@ -50,7 +50,7 @@ func TestNothingInAnExportPassesForAnID(t *testing.T) {
 		{"snowflake44", "2.10092E+18\n", 1, "", "2.10092E+18 is a number that a spreadsheet has rounded"},
 		{"suid --stored", "2,10092E+15\n", 1, "", "a spreadsheet has rounded"},
 		{"ron", "2E+18\n", 1, "", "a spreadsheet has rounded"},
-		{"snowflake44", "2100917226765520000\n7\n", 0, "2100917226765520000 7", "note: 1 of 2 IDs have only zeros after their 15th digit"},
+		{"snowflake44", "2100917226765520000\n7\n", 0, "2100917226765520000 7", "note: line 1 has only zeros after its 15th digit"},
 		{"token", "14988417\n", 1, "", "(if it is a database value, add --stored)"},
 		{"suid --stored", "1z4\n", 1, "", "(if it is text, drop --stored)"},
 		{"ron --stored", "12345\n", 1, "", "(if it is text, drop --stored)"},
@@ -64,7 +64,7 @@ func TestNothingInAnExportPassesForAnID(t *testing.T) {
 }
 
 func TestZerosByChanceGetNoNote(t *testing.T) {
-	pipeInto("2100917226765520000\n"+strings.Repeat("2100917226765523696\n", 99), "inspect", "snowflake44").output(t)
+	pipeInto("2100917226765523696\n2100917226765520000\n", "inspect", "snowflake44").output(t)
 }
 
 func TestAnArgumentIsNeverTakenForAHeadingOrANumber(t *testing.T) {

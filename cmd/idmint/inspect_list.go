@@ -19,23 +19,21 @@ var (
 	word         = regexp.MustCompile(`^[A-Za-z]+$`)
 	title        = regexp.MustCompile(`^[A-Z][a-z]+$`)
 	exponent     = regexp.MustCompile(`^[1-9]([.,]\d+)?E\+1[1-8]$`) // a spreadsheet's form for 12 to 19 digits
+	rounded      = regexp.MustCompile(`^\d{15}0{3,4}$`)             // a spreadsheet keeps 15 digits of a number
 )
 
-const (
-	maxHeldLines      = 1000
-	spreadsheetDigits = 15 // of a number; the rest become zeros
-)
+const maxHeldLines = 1000
 
 // list is an inspection of standard input, which may be a database's or a spreadsheet's export.
 type list struct {
 	*inspection
-	held                []lines.Line // from the first with two readings, until one shows which is meant
-	shown, long, zeroed int          // IDs; those of 18 or 19 digits; and those that look rounded
+	held  []lines.Line // from the first with two readings, until one shows which is meant
+	begun bool         // an ID has been shown
 }
 
 func (i *inspection) showList(in io.Reader) error {
 	l := list{inspection: i}
-	for line, err := range lines.All(&flushingReader{in: in, out: i.out}) {
+	for line, err := range lines.All(flushingReader{in: in, out: i.out}) {
 		if err != nil {
 			return err
 		}
@@ -50,9 +48,6 @@ func (i *inspection) showList(in io.Reader) error {
 	}
 	if len(l.held) > 0 {
 		return fmt.Errorf("line %d: %s is ambiguous: add --stored if the list holds database values, or --text if it holds text", l.held[0].Number, l.held[0].Text)
-	}
-	if l.zeroed*20 > l.long { // chance gives at most 1 in 1,000
-		l.report("note: %d of %d IDs have only zeros after their 15th digit, as if a spreadsheet had rounded them", l.zeroed, l.shown)
 	}
 	return nil
 }
@@ -73,14 +68,15 @@ func (l *list) showHeld() {
 			l.report("note: line %d is NULL, and is skipped", line.Number)
 		case text == "" && !l.kind.Format.Chosen:
 			l.report("note: line %d is an unset ID, and is skipped", line.Number)
-		case l.shown == 0 && (heading.MatchString(text) || firstHeading.MatchString(text)):
+		case !l.begun && (heading.MatchString(text) || firstHeading.MatchString(text)):
 			l.report("note: line %d is a heading, and is skipped", line.Number)
 		default:
 			row, err := l.readLine(line.Text)
 			l.show("line", line.Number, row, err)
-			if err == nil {
-				l.count(text)
+			if err == nil && !l.begun && rounded.MatchString(text) { // in a long list, some later IDs are so by chance
+				l.report("note: line %d has only zeros after its 15th digit, as if a spreadsheet had rounded the list", line.Number)
 			}
+			l.begun = l.begun || err == nil
 		}
 	}
 	l.held = l.held[:0]
@@ -108,17 +104,7 @@ func (l *list) readLine(line string) (kind.Row, error) {
 
 // isWord reports whether a generated ID's text is letters that no program would have written.
 func (l *list) isWord(text string, row kind.Row) bool {
-	return !l.kind.Format.Chosen && word.MatchString(text) && (text != row.Text() || l.shown == 0 && title.MatchString(text))
-}
-
-func (l *list) count(text string) {
-	l.shown++
-	if len(text) >= spreadsheetDigits+3 && isDigits(text) {
-		l.long++
-		if strings.Trim(text[spreadsheetDigits:], "0") == "" {
-			l.zeroed++
-		}
-	}
+	return !l.kind.Format.Chosen && word.MatchString(text) && (text != row.Text() || !l.begun && title.MatchString(text))
 }
 
 func unquote(text string) string {
@@ -128,20 +114,16 @@ func unquote(text string) string {
 	return text
 }
 
-// flushingReader shows the answers so far before it waits for a new line.
+// flushingReader writes the rows so far before each read. So none waits for
+// later input, and the table holds no more than those of one read.
 type flushingReader struct {
-	in      io.Reader
-	out     *table
-	midLine bool
+	in  io.Reader
+	out *table
 }
 
-func (r *flushingReader) Read(p []byte) (int, error) {
-	if !r.midLine {
-		if err := r.out.flush(); err != nil {
-			return 0, err
-		}
+func (r flushingReader) Read(p []byte) (int, error) {
+	if err := r.out.flush(); err != nil {
+		return 0, err
 	}
-	n, err := r.in.Read(p)
-	r.midLine = n > 0 && p[n-1] != '\n'
-	return n, err
+	return r.in.Read(p)
 }

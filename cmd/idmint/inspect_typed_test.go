@@ -58,8 +58,7 @@ var (
 func TestInspectUnmasksAndMasks(t *testing.T) {
 	t.Setenv(secretVariable, "hex:"+firstSecret+"\n"+rotationLine)
 	idmint("inspect", "masked", firstMasked, rotatedMasked).wantOutput(t, maskedTable)
-	pipeInto("2100917226765523696\n2103888052224000000\n", "inspect", "masked", "--prefix", "usr", "--stored").
-		want(t, result{stdout: maskedTable, stderr: "idmint: note: 1 of 2 IDs have only zeros after their 15th digit, as if a spreadsheet had rounded them\n"})
+	pipeInto("2100917226765523696\n2103888052224000000\n", "inspect", "masked", "--prefix", "usr", "--stored").wantOutput(t, maskedTable)
 
 	idmint("inspect", "masked", "--stored", "1").wantError(t, "argument 1: it has no prefix: a database value needs --stored and --prefix")
 	idmint("inspect", "masked", "ord"+firstMasked[3:]).wantError(t, "argument 1: invalid masked ID: it was made with other secrets, or it has been changed")

@@ -19,6 +19,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -61,6 +63,39 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		fmt.Fprintln(root.ErrOrStderr(), "idmint:", err)
 	}
 	return 1
+}
+
+// withUsage explains an error in the command line.
+func withUsage(cmd *cobra.Command, err error) error {
+	if strings.HasPrefix(err.Error(), "unknown shorthand flag") && strings.Contains(cmd.Use, "ID") {
+		err = fmt.Errorf("%w (if it is an ID, put -- before it)", err)
+	}
+	return fmt.Errorf("%w\nUsage: %s\nSee \"%s --help\"", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+func refuseFlags(cmd *cobra.Command, reason string, names ...string) error {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return fmt.Errorf("--%s %s", names[i], reason)
+	}
+	return nil
+}
+
+// addBuiltinCommands adds cobra's help and completion, and makes them fail on an
+// unknown topic or shell. As they come, they print a help page and succeed, so
+// "idmint completion bsh > file" would save that page as the script.
+func addBuiltinCommands(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Args = cobra.ArbitraryArgs
+	completion.RunE = func(*cobra.Command, []string) error {
+		return errors.New("completion needs a shell: bash, fish, powershell or zsh")
+	}
 }
 
 func versionCommand() *cobra.Command {

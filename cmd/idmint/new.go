@@ -19,7 +19,7 @@ import (
 const secretKind = "secret"
 
 type newFlags struct {
-	count   int
+	count   uint
 	stored  bool
 	store   storeFlags
 	servers []string
@@ -46,7 +46,7 @@ Tokens are chosen, not generated: "idmint inspect token Admin" encodes one.`,
 		ValidArgs: append(kind.Names(), secretKind),
 		RunE:      func(cmd *cobra.Command, args []string) error { return flags.generate(cmd, args[0]) },
 	}
-	cmd.Flags().IntVarP(&flags.count, "count", "n", 1, "print `N` IDs")
+	cmd.Flags().UintVarP(&flags.count, "count", "n", 1, "print `N` IDs")
 	cmd.Flags().BoolVar(&flags.stored, "stored", false, "print the values that a database holds, in place of text")
 	flags.store.register(cmd)
 	cmd.Flags().StringSliceVar(&flags.servers, "server", nil, "a block server's `URL`; repeatable, up to four")
@@ -68,8 +68,6 @@ func (f *newFlags) generate(cmd *cobra.Command, name string) error {
 	}
 	notForKind := refuseFlags(cmd, "is only for suid", "db", "shard", "init", "server", "token")
 	switch out := cmd.OutOrStdout(); {
-	case f.count < 0:
-		return fmt.Errorf("cannot make %d IDs: -n must not be negative", f.count)
 	case k == kind.Suid:
 		return f.generateSuids(cmd)
 	case notForKind != nil:
@@ -115,9 +113,6 @@ func (f *newFlags) generateSuids(cmd *cobra.Command) error {
 func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error {
 	generator := types.NewSuidGenerator(source)
 	return printIDs(cmd.OutOrStdout(), f, func() (types.Suid, error) {
-		if id, ok := generator.TryNext(); ok {
-			return id, nil
-		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), databaseTimeout)
 		defer cancel()
 		return generator.Next(ctx)

@@ -38,6 +38,7 @@ func TestNewPrintsOneIDByDefault(t *testing.T) {
 
 func TestNewCanPrintNoIDs(t *testing.T) {
 	idmint("new", "ron", "-n", "0").wantOutput(t, "")
+	idmint("new", "ron", "-n", "-1").wantErrorWith(t, `invalid argument "-1" for "-n, --count"`)
 }
 
 func TestNewSaysThatTokensAreChosen(t *testing.T) {
@@ -50,7 +51,6 @@ func TestNewRefusesFlagsThatMakeNoSense(t *testing.T) {
 	forbidNewFiles(t)
 	server := serveReply(t, "", `["1b"]`)
 	for command, message := range map[string]string{
-		"new ron -n -1":                           "cannot make -1 IDs: -n must not be negative",
 		"new ron --db ids.db":                     "--db is only for suid",
 		"new snowflake44 --shard 1":               "--shard is only for suid",
 		"new suid":                                "a suid comes from a reserved block: give --db DSN or --server URL",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -27,11 +28,7 @@ Without an offset it is in UTC.`,
   idmint range 2026-01-31T09:30+01:00 now --kind snowflake44 --json`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			from, before, err := parsePeriod(args[0], args[1])
-			if err != nil {
-				return err
-			}
-			rows, err := rangeRows(cmd, only, from, before)
+			rows, err := rangeRows(cmd, only, args[0], args[1])
 			if err != nil {
 				return err
 			}
@@ -49,7 +46,17 @@ Without an offset it is in UTC.`,
 	return cmd
 }
 
-func rangeRows(cmd *cobra.Command, only string, from, before time.Time) ([]kind.Row, error) {
+func rangeRows(cmd *cobra.Command, only, fromText, beforeText string) ([]kind.Row, error) {
+	now := time.Now()
+	from, fromErr := parseTime(fromText, now)
+	before, beforeErr := parseTime(beforeText, now)
+	if err := cmp.Or(fromErr, beforeErr); err != nil {
+		return nil, err
+	}
+	if !from.Before(before) {
+		return nil, fmt.Errorf("the period from %s to %s is empty: TO is not included, so it must be in a later millisecond than FROM", fromText, beforeText)
+	}
+
 	low, high, snowflakeErr := types.Snowflake44Range(from, before)
 	snowflakes := boundRows(kind.Snowflake44, low, high, from, before)
 	lowEvent, highEvent, eventErr := types.RONUUIDRange(types.RONCalendar, from, before)
@@ -75,30 +82,16 @@ func boundRows[T types.AnyID](k *kind.Kind, low, high T, from, before time.Time)
 	row := func(bound string, id T, at time.Time) kind.Row {
 		return kind.Row{
 			slog.String("kind", k.Name), slog.String("bound", bound), slog.String("text", id.String()),
-			slog.String("stored", kind.Stored(id)), kind.Time(at.Truncate(time.Millisecond)),
+			slog.String("stored", kind.Stored(id)), kind.Time(at),
 		}
 	}
 	return []kind.Row{row("low", low, from), row("high", high, before)}
 }
 
-func parsePeriod(fromText, beforeText string) (from, before time.Time, err error) {
-	now := time.Now()
-	if from, err = parseTime(fromText, now); err != nil {
-		return from, before, err
-	}
-	if before, err = parseTime(beforeText, now); err != nil {
-		return from, before, err
-	}
-	if !from.Truncate(time.Millisecond).Before(before.Truncate(time.Millisecond)) {
-		err = fmt.Errorf("the period from %s to %s is empty: TO is not included, so it must be in a later millisecond than FROM", fromText, beforeText)
-	}
-	return from, before, err
-}
-
 // parseTime reads only year-first dates: 01/02/2026 is two different days.
 func parseTime(text string, now time.Time) (time.Time, error) {
 	if strings.EqualFold(text, "now") {
-		return now, nil
+		return now.Truncate(time.Millisecond), nil
 	}
 	// PostgreSQL prints a space for the T, and an offset of hours alone.
 	standard := strings.Replace(strings.ToUpper(text), " ", "T", 1)
@@ -110,7 +103,7 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	}
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, standard); err == nil {
-			return t, nil
+			return t.Truncate(time.Millisecond), nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a time: write a real date like 2026-01-31, 2026-01-31T09:30 or 2026-01-31T09:30:00+01:00, or now", text)

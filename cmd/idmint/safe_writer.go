@@ -1,12 +1,10 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // passwordPatterns capture what stands before a password, and what stands after it.
@@ -17,29 +15,19 @@ var passwordPatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)(password=|pwd=)(?:'[^']*'|[^\s"]+)`), // as a parameter
 }
 
+var unprintable = regexp.MustCompile(`[^\pL\pM\pN\pP\pS\p{Zs}\n\t]`)
+
 // safeWriter is standard error. Messages quote arguments, and a DSN can land in any
 // of them by mistake, so it hides passwords and escapes what would steer a terminal.
 // Each write must be a whole message.
 type safeWriter struct{ to io.Writer }
 
 func (w safeWriter) Write(message []byte) (int, error) {
-	var safe strings.Builder
-	for _, char := range hidePasswords(string(message)) {
-		if unicode.IsGraphic(char) || char == '\n' || char == '\t' {
-			safe.WriteRune(char)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(char), "'"))
-		}
-	}
-	if _, err := fmt.Fprint(w.to, safe.String()); err != nil {
-		return 0, err
-	}
-	return len(message), nil
-}
-
-func hidePasswords(message string) string {
+	safe := strings.ToValidUTF8(string(message), "\ufffd")
 	for _, pattern := range passwordPatterns {
-		message = pattern.ReplaceAllString(message, "${1}xxxxx${2}")
+		safe = pattern.ReplaceAllString(safe, "${1}xxxxx${2}")
 	}
-	return message
+	safe = unprintable.ReplaceAllStringFunc(safe, func(char string) string { return strings.Trim(strconv.Quote(char), `"`) })
+	_, err := io.WriteString(w.to, safe)
+	return len(message), err
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/suidhttp"
 )
@@ -84,25 +83,22 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	mux := http.NewServeMux()
-	mux.Handle("/suid/", handler)
-	mux.Handle("/healthz", handler)
 
 	logger.Info("serving Suid blocks", "shard", f.store.shard, "addr", listener.Addr().String())
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && f.handler.Token == "" {
 		logger.Warn("anyone who can reach this address can use up blocks: set " + tokenVariable)
 	}
-	return serveUntilDone(ctx, listener, mux, logger)
+	return serveUntilDone(ctx, listener, handler, logger)
 }
 
 func (f *serveFlags) check() error {
 	if f.listen == "" { // net.Listen would take every interface
 		return errors.New("--listen is set, but empty")
 	}
-	if n := f.handler.MaxBlocks; n < 1 || n > suidblock.MaxPerRequest {
-		return fmt.Errorf("--max-blocks is from 1 to %d, not %d", suidblock.MaxPerRequest, n)
+	if f.handler.MaxBlocks == 0 { // the handler would take its default
+		return errors.New("--max-blocks must not be 0")
 	}
-	// NewHandler checks the token and the origins, and does not call its source.
+	// NewHandler checks the rest, and does not call its source.
 	_, err := suidhttp.NewHandler(new(sqlx.SuidStore), f.handler)
 	return err
 }

@@ -19,8 +19,8 @@ func TestServeListensOnLoopbackByDefault(t *testing.T) {
 func TestServeThatCannotStartCreatesNoStore(t *testing.T) {
 	taken := listenOnLoopback(t).Addr().String()
 	for _, c := range []struct{ name, flags, message string }{
-		{"no blocks", "--max-blocks 0", "--max-blocks is from 1 to 1024, not 0"},
-		{"too many blocks", "--max-blocks 1025", "--max-blocks is from 1 to 1024, not 1025"},
+		{"no blocks", "--max-blocks 0", "--max-blocks must not be 0"},
+		{"too many blocks", "--max-blocks 1025", "from 1 to 1024, not 1025"},
 		{"empty token", "--token=", "--token is set, but empty"},
 		{"unsendable token", "--token größe", "a bearer token must be printable ASCII"},
 		{"origin without a scheme", "--cors-origin app.test", `"app.test" is not an origin`},

@@ -21,5 +21,5 @@ func TestSQLRefusesAnUnknownDialect(t *testing.T) {
 }
 
 func TestSQLTakesAColumnOnlyForSQLite(t *testing.T) {
-	idmint("sql", "postgres", "--column", "status").wantError(t, "--column is only for sqlite")
+	idmint("sql", "postgres", "--column", "status").wantError(t, "--column is only for sqlite, with no other flag")
 }

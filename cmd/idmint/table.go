@@ -14,15 +14,13 @@ import (
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
 )
 
-const maxAlignedRows = 1000 // a tabwriter holds its rows in memory
-
 // table writes rows as aligned text, or as one JSON object a line. Text is
 // aligned among the rows since the last flush.
 type table struct {
-	out  *bufio.Writer
-	text *tabwriter.Writer
-	json slog.Handler // nil for text; unlike a map, it keeps the order of the fields
-	rows int
+	out    *bufio.Writer
+	text   *tabwriter.Writer
+	json   slog.Handler // nil for text; unlike a map, it keeps the order of the fields
+	headed bool
 }
 
 func newTable(to io.Writer, asJSON bool) *table {
@@ -56,13 +54,11 @@ func (t *table) add(row kind.Row) {
 			cells[i] = cmp.Or(field.Value.String(), `""`)
 		}
 	}
-	if t.rows == 0 {
+	if !t.headed {
 		fmt.Fprintln(t.text, strings.ToUpper(strings.Join(headings, "\t")))
 	}
 	fmt.Fprintln(t.text, strings.Join(cells, "\t"))
-	if t.rows++; t.rows%maxAlignedRows == 0 {
-		_ = t.text.Flush()
-	}
+	t.headed = true
 }
 
 func (t *table) flush() error { return cmp.Or(t.text.Flush(), t.out.Flush()) }

@@ -8,7 +8,7 @@ import "github.com/idmint/idmint/types"
 //go:generate idmint enum Action created status_changed
 //go:generate sh -c "idmint typescript . > ../client/ids.ts"
 
-// Each entity has an ID type of its own, so Go and TypeScript refuse one in another's place.
+// TenantID and the other IDs are distinct types, so Go and TypeScript refuse one in another's place.
 type (
 	TenantID  = types.Token                  // the client chooses it
 	UserID    = types.Masked[User]           // shows neither when it was made nor how many there are
@@ -18,7 +18,7 @@ type (
 	SubjectID = types.OneOf[Subjects]        // what an audit event is about
 )
 
-// The entities, and the set of those that the audit log follows.
+// User and the other entities name the IDs. Subjects is the set that the audit log follows.
 type (
 	User     struct{}
 	Product  struct{}

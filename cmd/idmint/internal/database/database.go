@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,11 +65,8 @@ func openURL(scheme, dsn string) (*sql.DB, sqlx.Dialect, error) {
 		return nil, "", fmt.Errorf("the DSN's scheme %q is not supported: %s", scheme, dsnForms)
 	}
 	address, ok := parseURL(dsn)
-	if !ok && strings.Contains(dsn, "@tcp(") {
-		return nil, "", errors.New("the DSN is not a valid URL: leave out tcp( ), as in " + mysqlForm)
-	}
 	if !ok {
-		return nil, "", errors.New("the DSN is not a valid URL: check its host and port, and percent-encode any of @ / ? # & ; % or space in a password")
+		return nil, "", errors.New("the DSN is not a valid URL: check its host and port, leave out tcp( ), and percent-encode any of @ / ? # & ; % or space in a password")
 	}
 	open := openPostgres
 	if dialect == sqlx.MySQL {
@@ -107,8 +105,7 @@ func parseURL(dsn string) (_ *url.URL, ok bool) {
 func openPostgres(address *url.URL) (*sql.DB, error) {
 	address.Scheme = "postgres"
 	config, err := pgx.ParseConfig(address.String())
-	var parseError *pgconn.ParseConfigError
-	if errors.As(err, &parseError) {
+	if parseError := new(pgconn.ParseConfigError); errors.As(err, &parseError) {
 		// pgx quotes the DSN, and does not hide a password in its query.
 		parseError.ConnString = ""
 		return nil, errors.New(strings.TrimPrefix(parseError.Error(), "cannot parse ``: "))
@@ -120,20 +117,11 @@ func openPostgres(address *url.URL) (*sql.DB, error) {
 }
 
 func openMySQL(address *url.URL) (*sql.DB, error) {
-	user := address.User.Username()
-	password, _ := address.User.Password()
-	// The driver sends a parameter that it does not know to the server, in a SET.
 	query := address.Query()
-	for name, values := range query {
-		switch strings.ToLower(name) {
-		case "user":
-			user = values[0]
-			query.Del(name)
-		case "password":
-			password = values[0]
-			query.Del(name)
-		case "strict": // ParseDSN would panic
-			return nil, errors.New("the MySQL driver has no parameter strict")
+	for name := range query {
+		// The driver would send the first two to the server, in a SET, and panic at the last.
+		if slices.Contains([]string{"user", "password", "strict"}, strings.ToLower(name)) {
+			return nil, fmt.Errorf("the MySQL driver has no parameter %s", name)
 		}
 	}
 	// The driver splits a list of character sets without unescaping it.
@@ -141,7 +129,8 @@ func openMySQL(address *url.URL) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.User, config.Passwd, config.DBName = user, password, strings.TrimPrefix(address.Path, "/")
+	config.User, config.DBName = address.User.Username(), strings.TrimPrefix(address.Path, "/")
+	config.Passwd, _ = address.User.Password()
 	if config.DBName == "" {
 		return nil, errors.New("it names no database: write " + mysqlForm)
 	}

@@ -62,10 +62,11 @@ func TestBadDSNIsExplainedWithoutItsPassword(t *testing.T) {
 			"mysql://ann:12#hunter2@db.invalid/ids",
 			"mysql://db.invalid/ids?password=a&hunter2",
 		},
-		"leave out tcp( )":    {"mysql://ann:hunter2@tcp(db.invalid:3306)/ids"},
-		"names no database":   {"mysql://ann:hunter2@db.invalid/"},
-		"no parameter strict": {"mysql://ann:hunter2@db.invalid/ids?strict=true"},
-		"sslmode is invalid":  {"postgres://db.invalid/ids?password=hunter2&sslmode=typo"},
+		"leave out tcp( )":      {"mysql://ann:hunter2@tcp(db.invalid:3306)/ids"},
+		"names no database":     {"mysql://ann:hunter2@db.invalid/"},
+		"no parameter Password": {"mysql://ann@db.invalid/ids?Password=hunter2"},
+		"no parameter strict":   {"mysql://ann:hunter2@db.invalid/ids?strict=true"},
+		"sslmode is invalid":    {"postgres://db.invalid/ids?password=hunter2&sslmode=typo"},
 	} {
 		for _, dsn := range dsns {
 			t.Run(dsn, func(t *testing.T) {

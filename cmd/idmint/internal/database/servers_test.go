@@ -32,13 +32,3 @@ func TestMySQLURLKeepsItsDatabaseAndParameters(t *testing.T) {
 		})
 	}
 }
-
-func TestMySQLUserAndPasswordMayBeParameters(t *testing.T) {
-	address := parseURL(t, testdb.New(t, testdb.MySQL).URL)
-	user := address.User.Username()
-	password, _ := address.User.Password()
-	address.User, address.RawQuery = nil, url.Values{"user": {user}, "password": {password}}.Encode()
-
-	db, _ := open(t, address.String(), false)
-	wantQuery(t, db, "SELECT SUBSTRING_INDEX(USER(), '@', 1)", user)
-}

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -69,25 +70,21 @@ var (
 		types.RONSHA2Merkle: "SHA-2 Merkle",
 		types.RONSHA3Merkle: "SHA-3 Merkle",
 	}
+	ronNumbers = [...]string{"decimal index", "hash", "random", "key fingerprint"} // by the variety's high two bits
 	ronClocks  = [...]string{"calendar", "logical", "epoch", "undefined"}
 	ronSchemes = [...]string{"trie-forked", "crypto-forked", "record-forked", "application-assigned"}
 )
 
 // ronMeaning says what the variety stands for in the ID's version.
 func ronMeaning(id types.RONUUID) slog.Value {
-	switch variety := id.Variety(); {
-	case id.Version() == types.RONName && ronNames[variety] == "":
+	switch version, variety := id.Version(), id.Variety(); {
+	case version == types.RONName && ronNames[variety] == "":
 		return slog.Value{}
-	case id.Version() == types.RONName:
+	case version == types.RONName:
 		return slog.StringValue(ronNames[variety])
-	case id.Version() != types.RONNumber:
+	case version == types.RONNumber:
+		return slog.StringValue(cmp.Or(ronHashes[variety], ronNumbers[variety>>2]))
+	default:
 		return slog.StringValue(ronClocks[variety.Clock()>>2] + " clock, " + ronSchemes[variety.Scheme()])
-	case variety >= types.RONFingerprint:
-		return slog.StringValue("key fingerprint")
-	case variety >= types.RONRandom:
-		return slog.StringValue("random")
-	case variety >= types.RONSHA2:
-		return slog.StringValue(ronHashes[variety])
 	}
-	return slog.StringValue("decimal index")
 }

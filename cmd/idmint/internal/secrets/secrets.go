@@ -22,7 +22,7 @@ import (
 )
 
 // Read returns a mask with its fallbacks. A rotation belongs to the first secret or fallback above it.
-func Read(r io.Reader) (all *masking.Secrets, _ error) {
+func Read(r io.Reader) (*masking.Secrets, error) {
 	var periods [][]masking.Rotation // of each mask; the first has no From
 	for line, err := range lines.All(r) {
 		if err != nil {
@@ -51,15 +51,13 @@ func Read(r io.Reader) (all *masking.Secrets, _ error) {
 	if periods == nil {
 		return nil, errors.New("it holds no secret")
 	}
+	all := new(masking.Secrets)
 	for _, each := range periods {
 		mask, err := masking.New(each[0].Secret, each[1:])
 		if err != nil {
 			return nil, err
 		}
-		if all != nil {
-			mask = all.WithFallback(mask)
-		}
-		all = mask
+		all = all.WithFallback(mask)
 	}
 	return all, nil
 }

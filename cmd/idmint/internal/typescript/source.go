@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/idmint/idmint/cmd/idmint/internal/enum"
 	"github.com/idmint/idmint/internal/idtype"
 	idtypes "github.com/idmint/idmint/types"
 )
@@ -130,12 +129,4 @@ func (s source) resultOf(receiver types.Type, name string) (ast.Expr, *types.Inf
 		}
 	}
 	return nil, nil
-}
-
-func (s source) membersOf(id *types.Named) ([]enum.Member, error) {
-	e, err := enum.Read(s[id.Obj().Pkg()].Fset.Position(id.Obj().Pos()).Filename)
-	if err != nil {
-		return nil, err
-	}
-	return e.Members, nil
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/idmint/idmint/cmd/idmint/internal/enum"
 )
 
 // module is the declarations that are written so far, and what they are made from.
@@ -67,13 +69,16 @@ func (m *module) declare(name string, id *types.Named) error {
 type shape struct{ typ, guard string }
 
 func (m *module) declareMembers(name string, id *types.Named) (shape, error) {
-	members, err := m.membersOf(id)
+	e, err := enum.Read(m.source[id.Obj().Pkg()].Fset.Position(id.Obj().Pos()).Filename)
+	if err != nil {
+		return shape{}, err
+	}
 	var texts []string
-	for _, member := range members {
+	for _, member := range e.Members {
 		texts = append(texts, strconv.Quote(member.Text))
 	}
 	fmt.Fprintf(&m.text, "\nexport const %sValues = [%s] as const;\n", name, strings.Join(texts, ", "))
-	return shape{strings.Join(texts, " | "), name + "Values.some((member) => member === value)"}, err
+	return shape{strings.Join(texts, " | "), name + "Values.some((member) => member === value)"}, nil
 }
 
 // branded returns a string type that only this ID type's own values have.
