@@ -162,6 +162,19 @@ func TestAnIdleProcessNoticesARestore(t *testing.T) {
 	}
 }
 
+func TestACopyWithoutTheIdentityJumps(t *testing.T) {
+	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
+		var log journal
+		pool := database.Open(t)
+		nextID(t, log.createStore(t, database, pool))
+		runSQL(t, pool, "DROP TABLE idmint_suid_identity")
+		for range 2 {
+			checkOneJump(t, nextID(t, log.createStore(t, database, pool)))
+		}
+		log.expect(t, restored)
+	})
+}
+
 func TestProgressOutlivesTheCounter(t *testing.T) {
 	onEngines(t, serverEngines, func(t *testing.T, database testdb.Database) {
 		var log journal

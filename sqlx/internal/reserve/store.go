@@ -132,7 +132,7 @@ func (c *Counter) open(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case !seen.recorded.Valid:
+	case !seen.recorded.Valid && !seen.mark.exists(): // with a mark, a copy has left the identity out
 		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
