@@ -11,9 +11,14 @@ import (
 
 // Keywords has the fields of jsonx.Schema.
 type Keywords struct {
-	Title, Description, Type, Pattern string
-	MinLength, MaxLength              int
-	Examples, Enum                    []string
+	Title       string   `json:"title"`
+	Description string   `json:"description"`
+	Type        string   `json:"type"`
+	Pattern     string   `json:"pattern"`
+	MinLength   int      `json:"minLength"`
+	MaxLength   int      `json:"maxLength"`
+	Examples    []string `json:"examples"`
+	Enum        []string `json:"enum,omitempty"`
 }
 
 // Of returns the schema of T.
