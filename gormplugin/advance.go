@@ -11,7 +11,6 @@ import (
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/internal/gormfield"
-	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
@@ -26,7 +25,7 @@ func (*Plugin) AdvanceSuidsPast(db *gorm.DB, models ...any) error {
 	if err != nil || db.DryRun {
 		return err
 	}
-	if h.store == nil {
+	if !h.hasStore {
 		return errors.New("gormplugin: AdvanceSuidsPast needs a plugin that has WithSuidShard")
 	}
 	if _, held := rows.HeldConnection(db.Statement); held {
@@ -78,64 +77,34 @@ type suidColumn struct {
 // Two goroutines may both check: a lock could wait on a transaction that holds the
 // last connection.
 //
-// If the database has no such column, passKeys returns it, and looks again next time.
-func (h *handle) passKeys(stmt *gorm.Statement, field *schema.Field, id *idtype.Description) (missing []suidColumn, _ error) {
-	if !id.Counted || h.store == nil {
-		return nil, nil
+// A column may be missing because a sharding plugin or a proxy rewrites its table's name.
+// So an insert does not look for it again until one has failed, as it does with no table.
+func (r request) passKeys(field *schema.Field) error {
+	table, isPlain := rows.TableName(r.stmt)
+	column := suidColumn{r.poolOf(r.stmt), table, field.DBName}
+	if _, done := r.passed.Load(column); done || !isPlain {
+		return nil
 	}
-	table, isPlain := rows.TableName(stmt)
-	column := suidColumn{h.poolOf(stmt), table, field.DBName}
-	if _, done := h.checked.Load(column); done || !isPlain {
-		return nil, nil
+	if _, missing := r.missing.Load(column); missing {
+		return nil
 	}
-	if err := h.checkOpen(); err != nil {
-		return nil, err
-	}
-	store := h.ids.store
-	conn, held := rows.HeldConnection(stmt)
-	if !h.isIDDatabase(column.pool) {
-		store = h.remoteStore
+	store := r.ids.store
+	conn, held := rows.HeldConnection(r.stmt)
+	if !r.isIDDatabase(column.pool) {
+		store = r.remoteStore
 		if !held {
 			conn = column.pool
 		}
 	}
-	switch err := store.AdvancePastKeys(stmt.Context, conn, table, field.DBName); {
-	case errors.Is(err, sqlx.ErrNoKeyColumn):
-		return []suidColumn{column}, nil
-	case err != nil:
-		return nil, err
-	}
-	h.checked.Store(column, true)
-	return nil, nil
-}
-
-// stopLookingFor is called when an insert has succeeded. If a column was missing, a sharding
-// plugin or a proxy rewrites the table's name, and each further search would be in vain.
-func (h *handle) stopLookingFor(stmt *gorm.Statement, missing []suidColumn) {
-	for _, column := range missing {
-		if _, warned := h.checked.Swap(column, true); !warned {
-			stmt.Logger.Warn(stmt.Context, "gormplugin: the store cannot read %s.%s, so a new Suid fails its insert if an older row has that key: "+
-				"call AdvanceSuidsPast for each table behind that name", column.table, column.name)
-		}
-	}
-}
-
-// checkModelFor prepares for an ID that is drawn ahead of an insert into db's model, if it has one.
-func (h *handle) checkModelFor(db *gorm.DB, id *idtype.Description) error {
-	if db.Statement.Model == nil {
-		return nil
-	}
-	stmt, err := insertInto(db, db.Statement.Model)
-	if err != nil {
+	switch err := store.AdvancePastKeys(r.stmt.Context, conn, table, field.DBName); {
+	case err == nil:
+		r.passed.Store(column, true)
+	case !errors.Is(err, sqlx.ErrNoKeyColumn):
 		return err
-	}
-	if key := stmt.Schema.PrioritizedPrimaryField; key != nil && key.AutoIncrement && key.IndirectFieldType == id.Type {
-		return fmt.Errorf("the database counts %s.%s, so only an insert can give it", stmt.Schema.Name, key.Name)
-	}
-	for _, field := range suidFields(stmt.Schema) {
-		if _, err := h.passKeys(stmt, field, id); err != nil {
-			return err
-		}
+	case !r.ahead:
+		r.missing.Store(column, true)
+		r.stmt.Logger.Warn(r.stmt.Context, "gormplugin: the store cannot read %s.%s, so a new Suid fails its insert if an older row has that key: "+
+			"if the name stands for other tables, call AdvanceSuidsPast for each", table, field.DBName)
 	}
 	return nil
 }

@@ -25,27 +25,29 @@ func NewID[T AnyKey](db *gorm.DB) (none T, _ error) {
 	if err != nil {
 		return none, fmt.Errorf("gormplugin: a new %T: %w", none, err)
 	}
-	return id.Convert(reflect.TypeFor[T]()).Interface().(T), nil
+	return id.Index(0).Convert(reflect.TypeFor[T]()).Interface().(T), nil
 }
 
-func (h *handle) newID(db *gorm.DB, id *idtype.Description) (none reflect.Value, _ error) {
+func (h *handle) newID(db *gorm.DB, id *idtype.Description) (none reflect.Value, err error) {
 	switch {
 	case id == nil || id.Chosen:
 		return none, errors.New("it is not a generated ID")
 	case id.Counted && db.DryRun:
 		return none, gorm.ErrDryRunModeUnsupported
+	case id.Check() != nil:
+		return none, id.Check()
 	}
-	if err := id.Check(); err != nil {
-		return none, err
+	r := request{handle: h, stmt: db.Statement, n: 1, ahead: true}
+	if model := db.Statement.Model; model != nil {
+		if r.stmt, err = insertInto(db, model); err != nil {
+			return none, err
+		}
+		if key := r.stmt.Schema.PrioritizedPrimaryField; key != nil && key.AutoIncrement && key.IndirectFieldType == id.Type {
+			return none, fmt.Errorf("the database counts %s.%s, so only an insert can give it", key.Schema.Name, key.Name)
+		}
+		r.fields = suidFields(r.stmt.Schema)
 	}
-	if err := h.checkModelFor(db, id); err != nil {
-		return none, err
-	}
-	ids, err := h.generatorFor(id).draw(id, request{handle: h, stmt: db.Statement, n: 1, ahead: true})
-	if err != nil {
-		return none, err
-	}
-	return ids.Index(0), nil
+	return h.generatorFor(id).draw(id, r)
 }
 
 // generator makes the IDs of one plain type, and of the types that have its stored form.
@@ -60,9 +62,10 @@ type source func(request) (reflect.Value, error)
 
 type request struct {
 	*handle
-	stmt  *gorm.Statement
-	n     int
-	ahead bool // no insert is waiting, so the caller may hold a transaction that stmt does not show
+	stmt   *gorm.Statement
+	fields []*schema.Field // whose columns the IDs are for; they matter only for Suids
+	n      int
+	ahead  bool // no insert is waiting, so the caller may hold a transaction that stmt does not show
 }
 
 // generatorFor returns one that only fails, if the type needs an option that is missing.
@@ -145,6 +148,11 @@ func fromStore(r request) (reflect.Value, error) {
 	if err := r.checkOpen(); err != nil {
 		return reflect.Value{}, err
 	}
+	for _, field := range r.fields {
+		if err := r.passKeys(field); err != nil {
+			return reflect.Value{}, err
+		}
+	}
 	if tx, held := r.heldInIDDatabase(r.stmt); held {
 		ids := make([]types.Suid, r.n)
 		return reflect.ValueOf(ids), r.ids.store.FillTx(r.stmt.Context, tx, ids)
@@ -154,9 +162,5 @@ func fromStore(r request) (reflect.Value, error) {
 
 // generate returns a slice of n new IDs for a field, of its plain type.
 func (h *handle) generate(stmt *gorm.Statement, field *schema.Field, n int) (reflect.Value, error) {
-	id := describe(field)
-	if _, err := h.passKeys(stmt, field, id); err != nil {
-		return reflect.Value{}, err
-	}
-	return h.generatorFor(id).source(request{handle: h, stmt: stmt, n: n})
+	return h.generatorFor(describe(field)).source(request{handle: h, stmt: stmt, fields: []*schema.Field{field}, n: n})
 }

@@ -31,7 +31,8 @@ type handle struct {
 	remoteStore *sqlx.SuidStore // ids.store, for inserts into any other database, such as a source of dbresolver
 
 	plans   sync.Map // *schema.Schema to *plan
-	checked sync.Map // each suidColumn that the store has passed
+	passed  sync.Map // each suidColumn that the store has passed
+	missing sync.Map // each that it did not find
 }
 
 // Name implements [gorm.Plugin].
@@ -90,7 +91,7 @@ func (h *handle) openIDs(ctx context.Context) (err error) {
 		h.ids, err = h.openIn(ctx, h.idPool, h.idDialect)
 	case ownErr == nil:
 		h.ids, err = h.openIn(ctx, h.pool, dialect)
-	case h.lease != nil:
+	case h.hasLease:
 		err = errNoLease(ownErr)
 	}
 	if err != nil || h.db.DryRun {
@@ -99,7 +100,7 @@ func (h *handle) openIDs(ctx context.Context) (err error) {
 	if dialect == sqlx.SQLite && h.idDialect == dialect && h.pool != h.idPool {
 		h.sharesFile = isOneFile(ctx, h.pool, h.idPool)
 	}
-	if h.store == nil {
+	if !h.hasStore {
 		return nil
 	}
 	if ownErr != nil {
@@ -138,7 +139,7 @@ func errNoLease(cause error) error {
 // openIn returns the lease and the store in a pool's database. It creates a store only in the
 // plugin's first database, since one in a second would issue the same IDs.
 func (p *Plugin) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) (*idDatabase, error) {
-	if p.store == nil && p.idPool == nil {
+	if !p.hasStore && p.idPool == nil {
 		return p.create(ctx, pool, dialect, nil) // handles share nothing, so none waits for another
 	}
 	p.opening.Lock()
@@ -162,11 +163,11 @@ func (p *Plugin) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect)
 func (c *config) create(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect, storeOption sqlx.StoreOption) (*idDatabase, error) {
 	ids := &idDatabase{pool: pool}
 	var storeErr, leaseErr error
-	if c.store != nil {
-		ids.store, storeErr = sqlx.CreateSuidStore(ctx, pool, dialect, c.store.shard, append(slices.Clip(c.store.options), storeOption)...)
+	if c.hasStore {
+		ids.store, storeErr = sqlx.CreateSuidStore(ctx, pool, dialect, c.shard, append(slices.Clip(c.storeOptions), storeOption)...)
 	}
-	if c.lease != nil {
-		if ids.lease, leaseErr = sqlx.CreateSnowflakeLease(ctx, pool, dialect, c.lease.options...); leaseErr != nil {
+	if c.hasLease {
+		if ids.lease, leaseErr = sqlx.CreateSnowflakeLease(ctx, pool, dialect, c.leaseOptions...); leaseErr != nil {
 			return nil, errors.Join(errNoLease(leaseErr), storeErr)
 		}
 		_, hasSpan := ids.lease.NextOffline()

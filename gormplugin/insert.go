@@ -16,9 +16,9 @@ import (
 
 // assignment is a statement's new IDs, on their way from assign to insert.
 type assignment struct {
-	plan    *plan
-	ids     []rows.Cell
-	missing []suidColumn // the columns that the store did not find
+	plan *plan
+	ids  []rows.Cell
+	one  [1]rows.Cell // saves the usual insert an allocation
 }
 
 // assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
@@ -37,6 +37,7 @@ func (h *handle) assign(db *gorm.DB) {
 		return
 	}
 	made := &assignment{plan: plan}
+	made.ids = made.one[:0]
 	stmt.Settings.Store(assignmentKey{stmt}, made)
 	for _, field := range plan.fields {
 		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.id.Counted {
@@ -63,29 +64,25 @@ var errCanRepeat = errors.New(`under WithoutLease two processes can make the sam
 
 // fill gives a new ID to each row in which the field is empty.
 func (h *handle) fill(stmt *gorm.Statement, field *plannedField, made *assignment) error {
-	empty := rows.Lacking(stmt, field.Field)
+	all := rows.AppendEmpty(made.ids, stmt, field.Field)
+	empty := all[len(made.ids):]
 	switch {
 	case len(empty) == 0:
 		return nil
-	case slices.ContainsFunc(empty, func(r rows.Row) bool { return !r.IsWritable() }):
+	case slices.ContainsFunc(empty, func(c rows.Cell) bool { return !c.Row.IsWritable() }):
 		return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
 	case field.generator.repeats && !made.plan.upserts.IsUniqueAlone(stmt.Schema, field.Field):
 		return errCanRepeat
 	}
-	missing, err := h.passKeys(stmt, field.Field, field.id)
+	ids, err := field.generator.draw(field.id, request{handle: h, stmt: stmt, fields: []*schema.Field{field.Field}, n: len(empty)})
 	if err != nil {
 		return err
 	}
-	ids, err := field.generator.draw(field.id, request{handle: h, stmt: stmt, n: len(empty)})
-	if err != nil {
-		return err
+	for i := range empty {
+		empty[i].Value = ids.Index(i)
+		empty[i].Row.Set(stmt.Context, field.Field, empty[i].Value)
 	}
-	made.missing = append(made.missing, missing...)
-	made.ids = slices.Grow(made.ids, len(empty))
-	for i, r := range empty {
-		r.Set(stmt.Context, field.Field, ids.Index(i))
-		made.ids = append(made.ids, rows.Cell{Row: r, Field: field.Field, Value: ids.Index(i)})
-	}
+	made.ids = all
 	return nil
 }
 
@@ -97,17 +94,20 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	if db.Error == nil && stmt.Schema != nil && rows.Maps(stmt) != nil {
 		values.CheckInsert(stmt)
 	}
-	if !hasIDFields {
+	switch {
+	case !hasIDFields:
 		gormInsert(db)
 		return
-	}
-	if db.Error == nil && db.AddError(checkRequired(stmt, made.plan)) == nil {
+	case db.Error != nil || db.AddError(checkRequired(stmt, made.plan)) != nil:
+	case len(stmt.Clauses) == 0 && made.plan.upserts.AutoIncrement == nil: // a plain insert needs no checks
+		gormInsert(db)
+	default:
 		upsert.Insert(db, gormInsert, &made.plan.upserts, made.ids)
 	}
 	if db.Error == nil {
-		h.stopLookingFor(stmt, made.missing)
 		return
 	}
+	h.missing.Clear()
 	// In a retry with Save, an ID that collided would be taken for an existing row's key, and overwrite that row.
 	for _, id := range rows.Unchanged(stmt.Context, made.ids) {
 		id.Row.Clear(stmt.Context, id.Field)
@@ -117,7 +117,7 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 // checkRequired refuses an empty key that the plugin does not make.
 func checkRequired(stmt *gorm.Statement, plan *plan) error {
 	for _, field := range plan.fields {
-		if !field.isFilled(stmt.Schema) && selectField(stmt, field.Field) && len(rows.Lacking(stmt, field.Field)) > 0 {
+		if !field.isFilled(stmt.Schema) && selectField(stmt, field.Field) && rows.AppendEmpty(nil, stmt, field.Field) != nil {
 			return gormfield.Error(field.Field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, field.advice))
 		}
 	}

@@ -20,17 +20,14 @@ type Option func(*config) error
 // config is what the options set up.
 type config struct {
 	generators map[reflect.Type]*generator // by the plain type of their IDs
-	lease      *leaseConfig                // nil if there is to be none
-	store      *storeConfig                // likewise
-	idPool     *sql.DB                     // nil if each handle keeps them in its own database
-	idDialect  sqlx.Dialect
-}
 
-type leaseConfig struct{ options []sqlx.LeaseOption }
+	hasLease, hasStore bool
+	leaseOptions       []sqlx.LeaseOption
+	shard              int
+	storeOptions       []sqlx.StoreOption
 
-type storeConfig struct {
-	shard   int
-	options []sqlx.StoreOption
+	idPool    *sql.DB // nil if each handle keeps them in its own database
+	idDialect sqlx.Dialect
 }
 
 func newConfig(options []Option) (c config, err error) {
@@ -40,12 +37,9 @@ func newConfig(options []Option) (c config, err error) {
 			err = errors.Join(err, option(&c))
 		}
 	}
-	if c.generators[reflect.TypeFor[types.Snowflake44]()] == nil {
-		err = errors.Join(err, WithSnowflakeLease()(&c))
-	}
-	if c.generators[reflect.TypeFor[types.RONUUID]()] == nil {
-		err = errors.Join(err, WithRONUUIDGenerator(func() (types.RONUUID, error) { return types.NewRONUUID(), nil })(&c))
-	}
+	// Each default fails, and changes nothing, if an option has taken its place.
+	_ = WithSnowflakeLease()(&c)
+	_ = WithRONUUIDGenerator(func() (types.RONUUID, error) { return types.NewRONUUID(), nil })(&c)
 	return c, err
 }
 
@@ -71,20 +65,16 @@ func WithIDDatabase(pool *sql.DB, dialect sqlx.Dialect) Option {
 
 // WithSnowflakeLease passes options to the lease that Snowflake44s come from by default.
 func WithSnowflakeLease(options ...sqlx.LeaseOption) Option {
-	lease := &leaseConfig{slices.Clone(options)}
-	return func(c *config) error {
-		c.lease = lease
-		return c.add(reflect.TypeFor[types.Snowflake44](), &generator{option: "WithSnowflakeLease", source: fromLease})
-	}
+	return withGenerator[types.Snowflake44](generator{option: "WithSnowflakeLease", source: fromLease}, func(c *config) {
+		c.hasLease, c.leaseOptions = true, slices.Clone(options)
+	})
 }
 
 // WithoutLease takes Snowflake44s from [types.NewSnowflake44], and needs no tables. Two processes
 // can then make the same ID, so the plugin fills only a field that is its model's whole key, or
 // that the model declares unique: there a duplicate fails its insert.
 func WithoutLease() Option {
-	return func(c *config) error {
-		return c.add(reflect.TypeFor[types.Snowflake44](), &generator{option: "WithoutLease", source: fromFunc(unleased), repeats: true})
-	}
+	return withGenerator[types.Snowflake44](generator{option: "WithoutLease", source: fromFunc(unleased), repeats: true}, nil)
 }
 
 // WithSuidShard fills Suid keys from a block store in the database, which
@@ -94,11 +84,9 @@ func WithoutLease() Option {
 // Before its first Suid for a table, the plugin moves the store past the largest
 // key there, as [sqlx.SuidStore.AdvancePastKeys] describes.
 func WithSuidShard(shard int, options ...sqlx.StoreOption) Option {
-	store := &storeConfig{shard, slices.Clone(options)}
-	return func(c *config) error {
-		c.store = store
-		return c.add(reflect.TypeFor[types.Suid](), &generator{option: "WithSuidShard", source: fromStore})
-	}
+	return withGenerator[types.Suid](generator{option: "WithSuidShard", source: fromStore}, func(c *config) {
+		c.hasStore, c.shard, c.storeOptions = true, shard, slices.Clone(options)
+	})
 }
 
 // WithSuidSource fills Suid keys from blocks that are kept elsewhere, such as on
@@ -108,10 +96,7 @@ func WithSuidSource(source types.SuidSource) Option {
 	if source == nil {
 		return nilArgument("WithSuidSource")
 	}
-	return func(c *config) error {
-		next := types.NewSuidGenerator(source).Next
-		return c.add(reflect.TypeFor[types.Suid](), &generator{option: "WithSuidSource", source: fromFunc(next)})
-	}
+	return withGenerator[types.Suid](generator{option: "WithSuidSource", source: fromFunc(types.NewSuidGenerator(source).Next)}, nil)
 }
 
 // WithSnowflake44Generator fills Snowflake44 keys by calling next, such as the
@@ -139,18 +124,24 @@ func withLocalGenerator[T AnyKey](option string, next func() (T, error)) Option 
 	if next == nil {
 		return nilArgument(option)
 	}
-	source := fromFunc(func(context.Context) (T, error) { return next() })
-	return func(c *config) error { return c.add(reflect.TypeFor[T](), &generator{option: option, source: source}) }
+	return withGenerator[T](generator{option: option, source: fromFunc(func(context.Context) (T, error) { return next() })}, nil)
+}
+
+// withGenerator makes g the source of T, and then calls configure unless that is nil.
+func withGenerator[T AnyKey](g generator, configure func(*config)) Option {
+	return func(c *config) error {
+		plain := reflect.TypeFor[T]()
+		if earlier := c.generators[plain]; earlier != nil {
+			return fmt.Errorf("gormplugin: %s and %s both make %v keys: keep one", earlier.option, g.option, plain)
+		}
+		c.generators[plain] = &g
+		if configure != nil {
+			configure(c)
+		}
+		return nil
+	}
 }
 
 func nilArgument(option string) Option {
 	return func(*config) error { return fmt.Errorf("gormplugin: the argument of %s is nil", option) }
-}
-
-func (c *config) add(plain reflect.Type, g *generator) error {
-	if earlier := c.generators[plain]; earlier != nil {
-		return fmt.Errorf("gormplugin: %s and %s both make %v keys: keep one", earlier.option, g.option, plain)
-	}
-	c.generators[plain] = g
-	return nil
 }

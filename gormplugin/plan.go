@@ -168,46 +168,30 @@ func checkAuto(field *schema.Field, id *idtype.Description) error {
 }
 
 func checkForeignKeys(model *schema.Schema) error {
-	model.Relationships.Mux.RLock()
-	defer model.Relationships.Mux.RUnlock()
-	for _, relation := range model.Relationships.Relations {
-		for _, ref := range relation.References {
-			if ref.PrimaryKey == nil {
-				continue // the type column of a polymorphic relation
-			}
-			if err := checkForeignKey(ref.PrimaryKey, ref.ForeignKey); err != nil {
-				return gormfield.Error(ref.ForeignKey, err)
-			}
+	for ref := range gormfield.References(model) {
+		if err := checkForeignKey(ref.PrimaryKey, ref.ForeignKey); err != nil {
+			return gormfield.Error(ref.ForeignKey, err)
 		}
 	}
 	return nil
 }
 
-// checkForeignKey refuses a field in which GORM would lose an ID, or show a masked one. GORM
-// copies a key by a Go conversion, which can cut it short or make it one character.
+// checkForeignKey refuses a field that would lose an ID, show it as another entity's, or show a masked one.
 func checkForeignKey(key, foreign *schema.Field) error {
+	from, to := gormfield.Held(key), gormfield.Held(foreign)
+	renames := from != nil && to != nil && from.Prefix != "" && to.Prefix != "" && from.Prefix != to.Prefix
 	switch {
-	case foreign.Tag.Get(gormfield.TagKey) != gormfield.TagSkip && (losesID(key, foreign.IndirectFieldType) || renamesID(key, foreign)):
+	case foreign.Tag.Get(gormfield.TagKey) != gormfield.TagSkip && (renames || losesID(key, foreign.IndirectFieldType)):
 		return fmt.Errorf("a %v cannot hold the ID in %s.%s: give it the key's type, %v",
 			foreign.IndirectFieldType, key.Schema.Name, key.Name, key.IndirectFieldType)
-	case isMasked(key) && !isMasked(foreign) && foreign.Tag.Get("json") != "-":
+	case from != nil && from.Masked && (to == nil || !to.Masked) && foreign.Tag.Get("json") != "-":
 		return fmt.Errorf(`a %v would show the integer that %s.%s masks: give it the key's type, %v, or tag it json:"-"`,
 			foreign.IndirectFieldType, key.Schema.Name, key.Name, key.IndirectFieldType)
 	}
 	return nil
 }
 
-func isMasked(field *schema.Field) bool {
-	id := gormfield.Held(field)
-	return id != nil && id.Masked
-}
-
-// renamesID reports whether a foreign key would show its key as another entity's ID.
-func renamesID(key, foreign *schema.Field) bool {
-	from, to := gormfield.Held(key), gormfield.Held(foreign)
-	return from != nil && to != nil && from.Prefix != "" && to.Prefix != "" && from.Prefix != to.Prefix
-}
-
+// losesID reports whether the Go conversion by which GORM copies a key can cut it short, or make it one character.
 func losesID(key *schema.Field, foreign reflect.Type) bool {
 	id := describe(key)
 	switch zero := reflect.Zero(foreign); {

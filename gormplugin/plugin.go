@@ -25,6 +25,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,7 +54,6 @@ const (
 	pluginName     = "idmint"
 	checkCallback  = "idmint:check_model"
 	insertCallback = "gorm:create"
-	queryCallback  = "gorm:query"
 	resolverName   = "gorm:db_resolver" // of dbresolver, and of its callbacks
 )
 
@@ -89,9 +89,6 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 	if err := errors.Join(p.optionErr, checkDB(db)); err != nil {
 		return err
 	}
-	if db.Callback().Create().Get(insertCallback) == nil || db.Callback().Query().Get(queryCallback) == nil {
-		return errors.New("gormplugin: the database has no " + insertCallback + " or " + queryCallback + " callback")
-	}
 	if routed, err := isOpenedByResolver(db); routed || err != nil {
 		return err
 	}
@@ -104,20 +101,11 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		return earlier.open(nil)
 	}
 	h := &handle{Plugin: p, db: db}
-	if p.isInConfig(db) {
+	if slices.Contains(slices.Collect(maps.Values(db.Plugins)), gorm.Plugin(p)) {
 		db.Plugins = maps.Clone(db.Plugins) // other handles may have been opened with the same map
 	}
 	db.Plugins[handleName] = h
 	return errors.Join(h.open(earlier), h.register())
-}
-
-func (p *Plugin) isInConfig(db *gorm.DB) bool {
-	for _, plugin := range db.Plugins {
-		if other, _ := plugin.(*Plugin); other == p {
-			return true
-		}
-	}
-	return false
 }
 
 // isOpenedByResolver reports whether dbresolver opened db, only to keep its pool. It does so

@@ -3,6 +3,7 @@ package gormfield
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,29 +43,31 @@ func keptInteger(db *gorm.DB, d *dialect.Dialect, field *schema.Field) string {
 	if field.TagSettings["TYPE"] != "" || field.AutoIncrement || field.GORMDataType != schema.DataType(dialect.Integer) {
 		return ""
 	}
-	key := countedKeyOf(field)
-	switch {
-	case key != nil:
-		return cmp.Or(storedInteger(db, field), storedInteger(db, key))
-	case d.LooseTypes && !field.PrimaryKey:
+	for ref := range References(field.Schema) {
+		if ref.ForeignKey == field && ref.PrimaryKey.AutoIncrement {
+			return cmp.Or(storedInteger(db, field), storedInteger(db, ref.PrimaryKey))
+		}
+	}
+	if d.LooseTypes && !field.PrimaryKey {
 		return storedInteger(db, field)
 	}
 	return ""
 }
 
-// countedKeyOf returns the auto-increment key that a field refers to, or nil.
-func countedKeyOf(field *schema.Field) *schema.Field {
-	relations := &field.Schema.Relationships
-	relations.Mux.RLock()
-	defer relations.Mux.RUnlock()
-	for _, relation := range relations.Relations {
-		for _, ref := range relation.References {
-			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.AutoIncrement {
-				return ref.PrimaryKey
+// References yields the pairs of a key and its foreign key in a model's relations. A has-one
+// or has-many child learns of its parent only once GORM has parsed that, so keep no answer.
+func References(model *schema.Schema) iter.Seq[*schema.Reference] {
+	return func(yield func(*schema.Reference) bool) {
+		model.Relationships.Mux.RLock()
+		defer model.Relationships.Mux.RUnlock()
+		for _, relation := range model.Relationships.Relations {
+			for _, ref := range relation.References {
+				if ref.PrimaryKey != nil && !yield(ref) { // nil for the type column of a polymorphic relation
+					return
+				}
 			}
 		}
 	}
-	return nil
 }
 
 // storedInteger returns the type of a field's column, or "" if the database has no such integer column.
@@ -125,14 +128,9 @@ func typeOtherUUIDs(d *dialect.Dialect, model *schema.Schema) {
 	if d.LooseTypes {
 		return // "uuid" works there, and to change a column GORM would rebuild its table
 	}
-	model.Relationships.Mux.RLock()
-	defer model.Relationships.Mux.RUnlock()
-	for _, relation := range model.Relationships.Relations {
-		for _, ref := range relation.References {
-			key := ref.PrimaryKey
-			if key != nil && key.TagSettings["TYPE"] == "" && idtype.Of(key.IndirectFieldType) != nil && idtype.Of(ref.ForeignKey.IndirectFieldType) == nil {
-				setColumn(ref.ForeignKey)
-			}
+	for ref := range References(model) {
+		if key := ref.PrimaryKey; key.TagSettings["TYPE"] == "" && idtype.Of(key.IndirectFieldType) != nil && idtype.Of(ref.ForeignKey.IndirectFieldType) == nil {
+			setColumn(ref.ForeignKey)
 		}
 	}
 }

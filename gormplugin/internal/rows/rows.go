@@ -15,26 +15,31 @@ import (
 type Row struct{ model reflect.Value }
 
 // Of returns a statement's rows, or nil for a value that GORM is about to refuse.
-func Of(stmt *gorm.Statement) []Row {
+func Of(stmt *gorm.Statement) []Row { return appendRows(nil, stmt) }
+
+func appendRows(rows []Row, stmt *gorm.Statement) []Row {
 	value := stmt.ReflectValue
 	if value.Kind() != reflect.Slice && value.Kind() != reflect.Array {
-		if !isRow(stmt, value) {
-			return nil
+		rows = append(rows, Row{value})
+	} else {
+		for i := range value.Len() {
+			rows = append(rows, Row{reflect.Indirect(value.Index(i))})
 		}
-		return []Row{{value}}
 	}
-	rows := make([]Row, value.Len())
-	for i := range rows {
-		if rows[i].model = reflect.Indirect(value.Index(i)); !isRow(stmt, rows[i].model) {
-			return nil
-		}
+	if slices.ContainsFunc(rows, func(r Row) bool { return !isRow(stmt, r.model) }) {
+		return nil
 	}
 	return rows
 }
 
-// Lacking returns the statement's rows in which a field is empty.
-func Lacking(stmt *gorm.Statement, field *schema.Field) []Row {
-	return slices.DeleteFunc(Of(stmt), func(r Row) bool { return !r.IsEmpty(stmt.Context, field) })
+// AppendEmpty appends a cell for each of the statement's rows in which the field is empty.
+func AppendEmpty(cells []Cell, stmt *gorm.Statement, field *schema.Field) []Cell {
+	for _, r := range appendRows(make([]Row, 0, 1), stmt) { // one row needs no allocation
+		if r.IsEmpty(stmt.Context, field) {
+			cells = append(cells, Cell{Row: r, Field: field})
+		}
+	}
+	return cells
 }
 
 func isRow(stmt *gorm.Statement, value reflect.Value) bool {
@@ -162,7 +167,7 @@ func SliceOf(rows []Row) reflect.Value {
 	return slice
 }
 
-// Cell is a value that a field of a writable row was given.
+// Cell is a field of one row, and a value that it was given.
 type Cell struct {
 	Row   Row
 	Field *schema.Field

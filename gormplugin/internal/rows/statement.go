@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/sqlx"
 )
 
@@ -48,9 +49,6 @@ func Sends(stmt *gorm.Statement, name string) bool {
 // HeldConnection returns the transaction or single connection that a statement is
 // tied to. Asking the pool for a second one from there can wait for ever.
 func HeldConnection(stmt *gorm.Statement) (conn sqlx.Querier, held bool) {
-	if _, isPool := stmt.ConnPool.(*sql.DB); isPool {
-		return nil, false // the usual case, with no reflection
-	}
 	pool, _ := Unwrap(stmt.ConnPool)
 	switch conn := pool.(type) {
 	case *gorm.PreparedStmtTX:
@@ -95,19 +93,11 @@ func Unwrap(pool gorm.ConnPool) (inner gorm.ConnPool, rewrap func(gorm.ConnPool)
 	return pool, func(tx gorm.ConnPool) gorm.ConnPool { return tx }
 }
 
-// IsForeignKey reports whether a field refers to another key. Do not keep the
-// answer: a has-one child learns of its parent only once GORM has parsed that.
+// IsForeignKey reports whether a field refers to another key, as far as GORM knows by now.
 func IsForeignKey(model *schema.Schema, field *schema.Field) bool {
-	model.Relationships.Mux.RLock()
-	defer model.Relationships.Mux.RUnlock()
-	if len(model.Relationships.Relations) == 0 {
-		return false // even an empty map draws a random number to start a loop
-	}
-	for _, relation := range model.Relationships.Relations {
-		for _, ref := range relation.References {
-			if ref.ForeignKey == field && ref.PrimaryKey != nil && ref.PrimaryKey.PrimaryKey && ref.PrimaryKey != field {
-				return true
-			}
+	for ref := range gormfield.References(model) {
+		if ref.ForeignKey == field && ref.PrimaryKey.PrimaryKey && ref.PrimaryKey != field {
+			return true
 		}
 	}
 	return false

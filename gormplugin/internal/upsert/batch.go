@@ -105,28 +105,18 @@ func (b batch) insert(db *gorm.DB) {
 // upsertGuarded is for a clause that could update the row that a new ID collides with.
 func (b batch) upsertGuarded(db *gorm.DB) {
 	stmt := db.Statement
-	try := func(column string) (refused bool) {
-		stmt.AddClause(b.guarded(b.freshIndexes(), clause.Column{Name: column}))
-		b.upsertAndAdopt(db)
-		return db.Error != nil && strings.Contains(db.Error.Error(), "vindex column")
-	}
-	first := b.guardColumn.Load()
-	if first == nil {
-		first = &b.schema.PrimaryFieldDBNames[0]
-	}
 	// Vitess lets no guard assign to a column that it routes by, and says so before it runs anything.
 	// A time is never tried, since to assign it would turn off its ON UPDATE.
-	if try(*first) {
-		sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
-		for _, column := range sent.Columns {
-			if field := b.schema.FieldsByDBName[column.Name]; field == nil || field.GORMDataType == schema.Time || column.Name == *first {
-				continue
-			}
-			forgetAttempt(db)
-			if !try(column.Name) {
-				b.guardColumn.Store(&column.Name)
-				break
-			}
+	columns := slices.Concat(b.schema.PrimaryFieldDBNames, slices.DeleteFunc(slices.Clone(b.schema.DBNames), func(name string) bool {
+		field := b.schema.FieldsByDBName[name]
+		return field.PrimaryKey || !field.Creatable || field.GORMDataType == schema.Time
+	}))
+	for at := int(b.guardColumn.Load()); at < len(columns); at++ {
+		forgetAttempt(db)
+		stmt.AddClause(b.guarded(b.freshIndexes(), clause.Column{Name: columns[at]}))
+		if b.upsertAndAdopt(db); db.Error == nil || !strings.Contains(db.Error.Error(), "vindex column") {
+			b.guardColumn.Store(int64(at))
+			break
 		}
 	}
 	if db.Error != nil && b.Abort != "" && b.IsAbort(db.Error) {
@@ -135,7 +125,7 @@ func (b batch) upsertGuarded(db *gorm.DB) {
 	}
 }
 
-// forgetAttempt makes GORM build and run a failed statement again.
+// forgetAttempt makes GORM build and run the statement afresh.
 func forgetAttempt(db *gorm.DB) {
 	db.Error, db.Statement.Vars = nil, nil
 	db.Statement.SQL.Reset()

@@ -27,8 +27,8 @@ type Model struct {
 
 	parse       sync.Once // ParseIndexes writes to the schema, which goroutines share
 	declared    []index
-	keyOnly     sync.Map               // by table name, whether the catalog had no unique index but the key
-	guardColumn atomic.Pointer[string] // set if the database does not let the guard assign to the key
+	keyOnly     sync.Map     // by table name, whether the catalog had no unique index but the key
+	guardColumn atomic.Int64 // which of the guard's columns the database lets it assign to
 }
 
 // upsert is one call of Create or Save.
@@ -90,9 +90,9 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made []rows.Ce
 
 // leaveToDatabase removes a zero from an auto-increment key. GORM would insert one that is in a map or behind a pointer.
 func leaveToDatabase(stmt *gorm.Statement, key *schema.Field) {
-	for _, r := range rows.Lacking(stmt, key) {
-		if r.IsWritable() {
-			r.Clear(stmt.Context, key)
+	for _, empty := range rows.AppendEmpty(nil, stmt, key) {
+		if empty.Row.IsWritable() {
+			empty.Row.Clear(stmt.Context, key)
 		}
 	}
 }
@@ -131,10 +131,6 @@ func atomically(db *gorm.DB, run func()) {
 
 // insertChecked gives the structs their IDs again if a batch or a check fails.
 func (u *upsert) insertChecked(batches []batch, referred []referredRow) {
-	if len(batches) == 1 && len(referred) == 0 {
-		u.insertAll(batches)
-		return
-	}
 	restore := rows.Save(u.db.Statement.Context, u.all, u.adopted)
 	if u.insertAll(batches); u.db.Error != nil || u.db.AddError(u.checkReferred(referred)) != nil {
 		restore()
