@@ -3,7 +3,6 @@
 package kind
 
 import (
-	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -137,12 +136,9 @@ func newRow[T types.AnyID](prefix, text string, id T, fields Row) Row {
 	return append(Row{slog.String("text", join(prefix, text)), slog.String("stored", Stored(id))}, fields...)
 }
 
-func scan[T any, P interface {
-	*T
-	sql.Scanner
-}](digits string) (id T, err error) {
-	err = P(&id).Scan(digits)
-	return id, err
+func scan[T types.AnyID](digits string) (T, error) {
+	id, err := idtype.For[T]().Scan(digits)
+	return id.(T), err
 }
 
 // parseStoredRON is stricter than Scan, which would take a stray 12345 for a name.
