@@ -8,45 +8,44 @@ import "github.com/idmint/idmint/types"
 //go:generate idmint enum Action created status_changed
 //go:generate sh -c "idmint typescript . > ../client/ids.ts"
 
-// TenantID and the other IDs are distinct types, so Go and TypeScript refuse one in another's place.
-type (
-	TenantID  = types.Token                  // the client chooses it
-	UserID    = types.Masked[User]           // shows neither when it was made nor how many there are
-	OrderID   = types.Masked[Order]          // likewise
-	ProductID = types.Snowflake44Of[Product] // sorts by time
-	EventID   = types.RONUUIDOf[Event]       // says when, and on which replica, it was made
-	SubjectID = types.OneOf[Subjects]        // what an audit event is about
-)
+// Mask hides the keys of users and orders. Set it before the database is opened.
+var Mask *types.Mask
 
-// User and the other entities name the IDs. Subjects is the set that the audit log follows.
+// TenantID is a name that the client chooses.
+type TenantID = types.Token
+
+// UserID shows neither when a user was made nor how many there are. Go and
+// TypeScript both refuse it in the place of another entity's ID.
+type UserID = types.Masked[User]
+
+// OrderID is masked too.
+type OrderID = types.Masked[Order]
+
+// ProductID sorts by time.
+type ProductID = types.Snowflake44Of[Product]
+
+// EventID says when, and on which replica, an event was made.
+type EventID = types.RONUUIDOf[Event]
+
+// SubjectID is what an audit event is about.
+type SubjectID = types.OneOf[Subjects]
+
+//revive:disable:exported
+
 type (
 	User     struct{}
-	Product  struct{}
 	Order    struct{}
+	Product  struct{}
 	Event    struct{}
 	Subjects struct{}
 )
 
-// Mask hides the keys of users and orders. Set it before the database is opened.
-var Mask *types.Mask
-
-// IDPrefix starts the text of a UserID.
-func (User) IDPrefix() string { return "usr" }
-
-// IDPrefix starts the text of a ProductID.
+func (User) IDPrefix() string    { return "usr" }
+func (Order) IDPrefix() string   { return "ord" }
 func (Product) IDPrefix() string { return "prd" }
+func (Event) IDPrefix() string   { return "audit_evt" }
 
-// IDPrefix starts the text of an EventID.
-func (Event) IDPrefix() string { return "audit_evt" }
-
-// IDPrefix starts the text of an OrderID.
-func (Order) IDPrefix() string { return "ord" }
-
-// IDMask returns [Mask].
-func (User) IDMask() *types.Mask { return Mask }
-
-// IDMask returns [Mask].
+func (User) IDMask() *types.Mask  { return Mask }
 func (Order) IDMask() *types.Mask { return Mask }
 
-// IDTypes lists what a SubjectID can hold.
 func (Subjects) IDTypes() []any { return []any{UserID(""), ProductID(0), OrderID("")} }
