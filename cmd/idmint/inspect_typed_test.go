@@ -136,7 +136,9 @@ func TestSecretErrorsNameTheCauseAndShowNoSecret(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                "it holds no secret",
 		"HUSH":                            "the secret has 4 bytes",
-		`"` + secret + `"`:                "line 1: remove the quotes round the secret",
+		`"` + secret + `"`:                "line 1: remove the quotes, comment or NAME= round the secret",
+		"export SECRET=" + secret:         "line 1: remove the quotes, comment or NAME=",
+		"# " + secret:                     "line 1: remove the quotes, comment or NAME=",
 		"hex:" + secret:                   "line 1: the secret is not valid hex",
 		secret + "\x01\xfe":               "line 1: the secret is not UTF-8",
 		secret + "\n" + secret:            "line 2: after the first secret, a line is a time",

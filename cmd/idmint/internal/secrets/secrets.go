@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -62,6 +63,9 @@ func Read(r io.Reader) (*masking.Secrets, error) {
 	return all, nil
 }
 
+// moreThanSecret matches a line of a shell script or a .env file, which would mask IDs wrongly.
+var moreThanSecret = regexp.MustCompile(`^["'#]|["']$|^(export )?\w+ *=[^=]`)
+
 func decode(text string) (secret []byte, err error) {
 	form, rest, _ := strings.Cut(text, ":")
 	switch {
@@ -73,8 +77,8 @@ func decode(text string) (secret []byte, err error) {
 		secret, err = hex.DecodeString(lines.Trim(rest))
 	case form == "base64":
 		secret, err = base64.StdEncoding.DecodeString(lines.Trim(rest))
-	case strings.Trim(text, `"'`) != text:
-		return nil, errors.New(`remove the quotes round the secret, or write "text:" before it if they belong to it`)
+	case moreThanSecret.MatchString(text):
+		return nil, errors.New(`remove the quotes, comment or NAME= round the secret, or write "text:" before it if all of it is the secret`)
 	default:
 		secret = []byte(text)
 	}
