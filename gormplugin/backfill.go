@@ -44,7 +44,7 @@ func (*Plugin) Backfill(db *gorm.DB, model any, field string, options ...Backfil
 	if err != nil {
 		return 0, err
 	}
-	job := &backfill.Job{BatchSize: backfill.DefaultBatchSize, Generate: h.generate}
+	job := &backfill.Job{BatchSize: 200, Generate: h.generate}
 	for _, option := range options {
 		if option != nil {
 			option(job)

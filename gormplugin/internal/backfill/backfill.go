@@ -13,6 +13,7 @@ package backfill
 import (
 	"context"
 	"database/sql/driver"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -31,9 +32,6 @@ import (
 )
 
 const (
-	// DefaultBatchSize is how many rows one transaction changes, unless the user says otherwise.
-	DefaultBatchSize = 200
-
 	maxBatchSize    = 500 // an UPDATE's CASE takes quadratic time, and SQLite limits an expression's depth
 	surveyBatchSize = 5000
 
@@ -42,9 +40,6 @@ const (
 
 	// commitDelay is how long an ID may take from its generator to a committed row.
 	commitDelay = time.Second
-
-	// manyPerMilli is the number of IDs in a millisecond above which random ones do not collide.
-	manyPerMilli = 1 << 48
 
 	// A row tries its own millisecond first. If that is nearly full, it tries
 	// windows of later ones that double in length, up to about a minute.
@@ -72,16 +67,10 @@ func (j *Job) Run(db *gorm.DB) (filled int64, err error) {
 	if j.BatchSize < 1 || j.BatchSize > maxBatchSize {
 		return 0, fmt.Errorf("WithBackfillBatchSize takes 1 to %d, not %d", maxBatchSize, j.BatchSize)
 	}
-	if j.table, err = openTable(db, j.Field, j.ID); err == nil {
-		filled, err = j.run(j.table.db.Statement.Context)
+	if j.table, err = openTable(db, j.Field, j.ID); err != nil {
+		return 0, err
 	}
-	if err != nil && j.ID.Masked {
-		err = maskedError{err}
-	}
-	return filled, err
-}
-
-func (j *Job) run(ctx context.Context) (filled int64, err error) {
+	ctx := j.table.db.Statement.Context
 	size, err := j.table.count(j.table.db, "")
 	if err != nil {
 		return 0, err
@@ -99,6 +88,9 @@ func (j *Job) run(ctx context.Context) (filled int64, err error) {
 	}
 	for after := key(nil); ; {
 		batch, changed, err := j.fillBatch(ctx, after)
+		if err != nil && j.ID.Masked {
+			err = maskedError{err}
+		}
 		if err != nil {
 			return filled, err
 		}
@@ -118,7 +110,7 @@ func (j *Job) survey() (empty int64, newest time.Time, err error) {
 	for after := key(nil); ; {
 		batch, err := j.table.read(after, surveyBatchSize)
 		for _, r := range j.emptyRows(batch) {
-			if empty++; j.isPast(r) && r.created.After(newest) && j.ID.Timeline.At != nil && j.ID.Timeline.PerMilli < manyPerMilli {
+			if empty++; j.isPast(r) && r.created.After(newest) {
 				newest = r.created
 			}
 		}
@@ -233,9 +225,7 @@ func (j *Job) pastID(r row) driver.Value {
 // setUUIDTime changes only a version 7 UUID, whose first 48 bits are Unix milliseconds.
 func setUUIDTime(id *uuid.UUID, t time.Time) {
 	if milli := t.UnixMilli(); id.Version() == 7 && milli >= 0 {
-		for i := range 6 {
-			id[i] = byte(milli >> (40 - 8*i))
-		}
+		copy(id[:6], binary.BigEndian.AppendUint64(nil, uint64(milli))[2:])
 	}
 }
 

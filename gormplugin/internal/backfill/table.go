@@ -197,8 +197,6 @@ func (t *table) timeOf(value any) (time.Time, error) {
 	return time.Unix(unix.Int64, 0), nil
 }
 
-var errRowsChanged = errors.New("the update left rows empty: a trigger or a policy may be stopping it")
-
 // write gives the rows their IDs if all of them are still empty, and otherwise changes none.
 func (t *table) write(empty []row, ids []driver.Value) error {
 	args, cases := t.newArguments(), make([]string, len(empty))
@@ -225,7 +223,7 @@ func (t *table) write(empty []row, ids []driver.Value) error {
 		changed, err := result.RowsAffected()
 		left, errLeft := t.count(tx, where, countArgs.Vars...)
 		if changed != int64(len(empty)) || left > 0 {
-			return errors.Join(err, errRowsChanged)
+			return errors.Join(err, errors.New("the update left rows empty: a trigger or a policy may be stopping it"))
 		}
 		return errLeft
 	})
