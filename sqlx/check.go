@@ -25,15 +25,19 @@ func InstallEnumCheck[T types.Enum](ctx context.Context, db *sql.DB, d Dialect, 
 	for _, member := range idtype.For[T]().Members {
 		values = append(values, strconv.FormatInt(member.Stored, 10))
 	}
-	return withColumn(d, "installing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.Apply(ctx, backend, db, sqlfunc.WidenCheck(backend, c, values))
-	})
+	return changeCheck(ctx, db, d, table, column, values)
 }
 
 // RemoveEnumCheck drops the constraint of [InstallEnumCheck], if the column has one.
 // To take a member away, remove the check and install it again.
 func RemoveEnumCheck(ctx context.Context, db *sql.DB, d Dialect, table, column string) error {
-	return withColumn(d, "removing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.Apply(ctx, backend, db, sqlfunc.RemoveCheck(backend, c))
+	return changeCheck(ctx, db, d, table, column, nil)
+}
+
+func changeCheck(ctx context.Context, db *sql.DB, d Dialect, table, column string, values []string) error {
+	return withColumn(d, "changing the enum check", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
+		return sqlfunc.Apply(ctx, backend, db, func(ctx context.Context, q Querier) ([]string, error) {
+			return sqlfunc.ChangeCheck(ctx, q, backend, c, values)
+		})
 	})
 }

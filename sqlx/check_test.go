@@ -38,7 +38,9 @@ func installCheckOf(t *testing.T, database testdb.Database, db *sql.DB, members 
 	for _, member := range members {
 		values = append(values, fmt.Sprint(int64(member)))
 	}
-	return sqlfunc.Apply(t.Context(), sqlfunc.For(d), db, sqlfunc.WidenCheck(sqlfunc.For(d), column, values))
+	return sqlfunc.Apply(t.Context(), sqlfunc.For(d), db, func(ctx context.Context, q sqlx.Querier) ([]string, error) {
+		return sqlfunc.ChangeCheck(ctx, q, sqlfunc.For(d), column, values)
+	})
 }
 
 func wantAdmitted(t *testing.T, db *sql.DB, into string, want bool, tokens ...types.Token) {

@@ -29,8 +29,9 @@ func (l *SnowflakeLease) InstallDefault(ctx context.Context, table, column strin
 		if nodes == nil {
 			return reserve.ErrReadOnly
 		}
-		lease := sqlfunc.Lease{Prefix: nodes.Name(""), NodeBits: l.config.nodeBits}
-		return sqlfunc.Apply(ctx, backend, l.pool, backend.InstallDefault(c, lease))
+		return sqlfunc.Apply(ctx, backend, l.pool, func(ctx context.Context, q Querier) ([]string, error) {
+			return backend.InstallDefault(ctx, q, c, sqlfunc.Lease{Prefix: nodes.Name(""), NodeBits: l.nodeBits})
+		})
 	})
 }
 
@@ -41,7 +42,9 @@ func (l *SnowflakeLease) RemoveDefault(ctx context.Context, table, column string
 		return errNoLease
 	}
 	return withColumn(Dialect(l.dialect.Name), "removing the default", table, column, func(backend sqlfunc.Backend, c sqlfunc.Column) error {
-		return sqlfunc.Apply(ctx, backend, l.pool, backend.RemoveDefault(c))
+		return sqlfunc.Apply(ctx, backend, l.pool, func(ctx context.Context, q Querier) ([]string, error) {
+			return backend.RemoveDefault(ctx, q, c)
+		})
 	})
 }
 

@@ -31,7 +31,7 @@ func InstallFunctions(ctx context.Context, db *sql.DB, d Dialect) error {
 		return err
 	}
 	backend := sqlfunc.For(facts)
-	if err := sqlfunc.Apply(ctx, backend, db, backend.InstallFunctions()); err != nil {
+	if err := sqlfunc.Apply(ctx, backend, db, backend.InstallFunctions); err != nil {
 		return fmt.Errorf("sqlx: installing the SQL functions: %w", err)
 	}
 	return nil

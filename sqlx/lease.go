@@ -35,10 +35,9 @@ var errNoLease = errors.New("sqlx: make a SnowflakeLease with CreateSnowflakeLea
 //
 // Make one with [CreateSnowflakeLease].
 type SnowflakeLease struct {
-	pool    *sql.DB
-	dialect *dialect.Dialect
-	config  leaseConfig
-	opened  time.Time
+	leaseConfig
+	pool   *sql.DB
+	opened time.Time
 
 	nodes     atomic.Pointer[reserve.Nodes] // nil while a read-only database has no tables
 	committed atomic.Pointer[span]          // the last committed span, or nil
@@ -57,12 +56,11 @@ type SnowflakeLease struct {
 // It is an error if the database records other node bits or a newer schema version, or if IDs
 // would repeat on this server. If the role lacks a privilege, the error has the SQL to run.
 func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...LeaseOption) (*SnowflakeLease, error) {
-	config, configErr := newLeaseConfig(opts)
-	facts, err := d.facts()
-	if err := errors.Join(configErr, err); err != nil {
+	config, err := newLeaseConfig(d, opts)
+	if err != nil {
 		return nil, err
 	}
-	l := &SnowflakeLease{pool: db, dialect: facts, config: config, opened: time.Now(), pending: map[Querier]*span{}}
+	l := &SnowflakeLease{leaseConfig: config, pool: db, opened: time.Now(), pending: map[Querier]*span{}}
 	l.cursor.Store(newCursor(config.nodeBits))
 	switch err := l.renew(ctx); {
 	case err == nil, errors.Is(err, ErrNoFreeNode), errors.Is(err, reserve.ErrReadOnly), errors.Is(err, reserve.ErrLocked):
@@ -76,12 +74,11 @@ func CreateSnowflakeLease(ctx context.Context, db *sql.DB, d Dialect, opts ...Le
 // migration tool to send one at a time and in order. They make the lease's tables in the
 // current schema, and are safe to run again. Of the options, only [WithNodeBits] changes them.
 func SnowflakeLeaseStatements(d Dialect, opts ...LeaseOption) ([]string, error) {
-	config, configErr := newLeaseConfig(opts)
-	facts, err := d.facts()
-	if err := errors.Join(configErr, err); err != nil {
+	config, err := newLeaseConfig(d, opts)
+	if err != nil {
 		return nil, err
 	}
-	return reserve.Script(facts, reserve.Snowflakes(config.nodeBits)), nil
+	return reserve.Script(config.dialect, reserve.Snowflakes(config.nodeBits)), nil
 }
 
 // Next returns a new ID. For a typed ID, convert the result.
@@ -89,18 +86,7 @@ func SnowflakeLeaseStatements(d Dialect, opts ...LeaseOption) ([]string, error) 
 // Most calls make no query. When the span has ended, Next waits for a connection from
 // the pool as any query does, so inside a transaction use [SnowflakeLease.FillTx].
 func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
-	if !l.isOpen() {
-		return 0, errNoLease
-	}
-	s := l.committed.Load()
-	id, err := s.next(ctx)
-	if id == 0 && err == nil {
-		id, err = l.nextAfterRenewal(ctx, s)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("sqlx: leasing a Snowflake44 node: %w", err)
-	}
-	return id, nil
+	return l.next(ctx, (*SnowflakeLease).nextAfterRenewal)
 }
 
 // NextBesideTx is [SnowflakeLease.Next] for a caller that may have a transaction open and cannot
@@ -108,20 +94,22 @@ func (l *SnowflakeLease) Next(ctx context.Context) (types.Snowflake44, error) {
 // So if the span has ended, and for half a second the pool is full or a SQLite connection is in use,
 // it acts as [SnowflakeLease.NextOffline].
 func (l *SnowflakeLease) NextBesideTx(ctx context.Context) (types.Snowflake44, error) {
+	return l.next(ctx, (*SnowflakeLease).nextRenewedOrSpare)
+}
+
+func (l *SnowflakeLease) next(ctx context.Context, ifEnded func(*SnowflakeLease, context.Context, *span) (types.Snowflake44, error)) (types.Snowflake44, error) {
 	if !l.isOpen() {
 		return 0, errNoLease
 	}
 	s := l.committed.Load()
-	if id, err := s.next(ctx); id != 0 || err != nil {
-		return id, err
+	id, err := s.next(ctx)
+	if id == 0 && err == nil {
+		id, err = ifEnded(l, ctx, s)
 	}
-	if err := l.renewBesideTx(ctx, s); err != nil {
+	if err != nil {
 		return 0, fmt.Errorf("sqlx: leasing a Snowflake44 node: %w", err)
 	}
-	if id, ok := l.NextOffline(); ok {
-		return id, nil
-	}
-	return l.Next(ctx)
+	return id, nil
 }
 
 // NextOffline returns a new ID without using the database. When the span has ended, the ID is one
@@ -180,6 +168,7 @@ const (
 type LeaseOption func(*leaseConfig)
 
 type leaseConfig struct {
+	dialect           *dialect.Dialect
 	nodeBits          int
 	shortest, longest time.Duration // the limits of a span's length
 	renewalTimeout    time.Duration
@@ -209,8 +198,8 @@ func WithLogger(logger *slog.Logger) LeaseOption {
 	return func(c *leaseConfig) { c.logger = logger }
 }
 
-func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
-	c := leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan, renewalTimeout: renewalTimeout}
+func newLeaseConfig(d Dialect, options []LeaseOption) (c leaseConfig, err error) {
+	c = leaseConfig{nodeBits: defaultNodeBits, shortest: firstSpan, longest: settledSpan, renewalTimeout: renewalTimeout}
 	for _, option := range options {
 		if option != nil {
 			option(&c)
@@ -222,7 +211,8 @@ func newLeaseConfig(options []LeaseOption) (leaseConfig, error) {
 	case c.shortest < time.Millisecond || c.longest > maxSpan:
 		return c, fmt.Errorf("sqlx: WithSpan takes 1ms to %v, not %v: %w", maxSpan, c.shortest, types.ErrRange)
 	}
-	return c, nil
+	c.dialect, err = d.facts()
+	return c, err
 }
 
 func (c leaseConfig) spanLength(age time.Duration) time.Duration {

@@ -40,7 +40,7 @@ func (l *SnowflakeLease) JumpWallClock(by time.Duration) {
 }
 
 func TestDefaultSpansGrowWithAge(t *testing.T) {
-	config, err := newLeaseConfig([]LeaseOption{nil})
+	config, err := newLeaseConfig(SQLite, []LeaseOption{nil})
 	if err != nil {
 		t.Fatal(err)
 	}

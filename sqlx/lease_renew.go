@@ -54,7 +54,7 @@ func (l *SnowflakeLease) startRenewal(ctx context.Context, ended *span) *renewal
 func (l *SnowflakeLease) runRenewal(ctx context.Context, r *renewal, ended *span) {
 	if !l.dialect.OneWriter { // a file has no connection to hang
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, l.config.renewalTimeout)
+		ctx, cancel = context.WithTimeout(ctx, l.renewalTimeout)
 		defer cancel()
 	}
 	if l.committed.Load() == ended {
@@ -118,7 +118,7 @@ func (l *SnowflakeLease) renew(ctx context.Context) error {
 			return err
 		}
 	}
-	nodes, err := reserve.OpenNodes(ctx, l.pool, l.dialect, l.config.nodeBits, l.config.logger)
+	nodes, err := reserve.OpenNodes(ctx, l.pool, l.dialect, l.nodeBits, l.logger)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (l *SnowflakeLease) renew(ctx context.Context) error {
 func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) error {
 	var s *span
 	err := nodes.Commit(ctx, func(tx Querier) (err error) {
-		length := l.config.spanLength(time.Since(l.opened)).Milliseconds()
+		length := l.spanLength(time.Since(l.opened)).Milliseconds()
 		s, err = l.reserveSpan(ctx, nodes, tx, l.committed.Load(), length, min(max(length/5, shortSpan), maxLead))
 		return err
 	})
@@ -150,7 +150,7 @@ func (l *SnowflakeLease) commitSpan(ctx context.Context, nodes *reserve.Nodes) e
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	spare := &span{row: s.row, start: s.end, end: s.row.Until, cursor: newCursor(l.config.nodeBits)}
+	spare := &span{row: s.row, start: s.end, end: s.row.Until, cursor: newCursor(l.nodeBits)}
 	if old := l.committed.Load(); old != nil && old.cursor == s.cursor {
 		spare.cursor = l.spare.cursor // their times may overlap
 	}
@@ -194,8 +194,8 @@ func (l *SnowflakeLease) reserveSpan(ctx context.Context, nodes *reserve.Nodes, 
 	if lastMilli > now+maxStepBack {
 		// The nodes that made the later IDs stay reserved, so none can repeat.
 		const warning = "idmint: the database's clock has been put back, so new Snowflake44s are smaller than earlier ones"
-		cmp.Or(l.config.logger, slog.Default()).WarnContext(ctx, warning)
-		l.cursor.CompareAndSwap(cursor, newCursor(l.config.nodeBits))
+		cmp.Or(l.logger, slog.Default()).WarnContext(ctx, warning)
+		l.cursor.CompareAndSwap(cursor, newCursor(l.nodeBits))
 		return l.reserveSpan(ctx, nodes, tx, nil, length, spare)
 	}
 	if nodes.IsShared(row) {

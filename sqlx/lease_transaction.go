@@ -5,7 +5,9 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"time"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
 )
@@ -83,7 +85,7 @@ func (l *SnowflakeLease) pendingSpan(ctx context.Context, tx Querier) (s *span, 
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.pending) >= 1<<l.config.nodeBits {
+	if len(l.pending) >= 1<<l.nodeBits {
 		maps.DeleteFunc(l.pending, func(_ Querier, s *span) bool { return s.now() >= s.end })
 	}
 	l.pending[key] = s
@@ -96,4 +98,63 @@ func (l *SnowflakeLease) pendingKey(tx Querier) Querier {
 		return nil
 	}
 	return tx
+}
+
+// nextSpare returns an ID that the committed span has left or has set aside, or zero. A span sets
+// aside up to a second after its end, for callers whose own transaction may block a renewal.
+func (l *SnowflakeLease) nextSpare() (id types.Snowflake44) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.committed.Load()
+	if s == nil {
+		return 0
+	}
+	if id, _ = s.issue(s.now()); id == 0 { // a span that ended because the machine slept has some left
+		id, _ = l.spare.issue(l.spare.start)
+		s.cursor.raise(int64(id)) // the next span may include this time
+	}
+	return id
+}
+
+func (l *SnowflakeLease) fillFromSpare(ids []types.Snowflake44, ifUsedUp error) error {
+	for i := range ids {
+		if ids[i] = l.nextSpare(); ids[i] == 0 {
+			return ifUsedUp
+		}
+	}
+	return nil
+}
+
+// nextRenewedOrSpare waits for a renewal only as long as the caller's own transaction cannot be blocking it.
+func (l *SnowflakeLease) nextRenewedOrSpare(ctx context.Context, ended *span) (types.Snowflake44, error) {
+	if l.awaitChanceToRenew(ctx) {
+		r, limit := l.startRenewal(ctx, ended), renewalTimeout // a proxy may have fewer connections than the pool
+		if r.queued {
+			limit = briefly
+		}
+		if err := r.await(ctx, limit); err != nil && !errors.Is(err, reserve.ErrLocked) && !errors.Is(err, ErrNoFreeNode) {
+			return 0, err
+		}
+	}
+	if id, ok := l.NextOffline(); ok {
+		return id, nil
+	}
+	return l.nextAfterRenewal(ctx, ended)
+}
+
+// awaitChanceToRenew reports whether a renewal would leave open transactions alone. Beside one on
+// SQLite it would wait for its lock, or make it fail. It waits for them to end once in each span.
+func (l *SnowflakeLease) awaitChanceToRenew(ctx context.Context) bool {
+	if !l.dialect.OneWriter || l.pool.Stats().MaxOpenConnections == 1 { // then it only queues in the pool
+		return true
+	}
+	l.mu.Lock()
+	hasWaited := l.spare != nil && l.spare.cursor.lastMilli() >= l.spare.start
+	l.mu.Unlock()
+	for started := time.Now(); l.pool.Stats().InUse > 0; {
+		if hasWaited || time.Since(started) > briefly || ctxlock.Sleep(ctx, time.Millisecond) != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -22,42 +22,33 @@ func (c checkChange) constraint() string {
 	return "CONSTRAINT " + c.name + " CHECK (" + c.condition + ")"
 }
 
-// alterTable returns one statement, so that the column is never without its check.
-func (c checkChange) alterTable(column Column) string {
+// altersTables changes a check in one statement, so that the column is never without it.
+type altersTables struct{}
+
+func (altersTables) alterCheck(_ context.Context, _ dialect.Querier, c Column, change checkChange) ([]string, error) {
 	var actions []string
-	if c.exists {
-		actions = append(actions, "DROP CONSTRAINT "+c.name)
+	if change.exists {
+		actions = append(actions, "DROP CONSTRAINT "+change.name)
 	}
-	if c.condition != "" {
-		actions = append(actions, "ADD "+c.constraint())
+	if change.condition != "" {
+		actions = append(actions, "ADD "+change.constraint())
 	}
-	return "ALTER TABLE " + column.quotedTable + " " + strings.Join(actions, ", ")
+	return []string{"ALTER TABLE " + c.quotedTable + " " + strings.Join(actions, ", ")}, nil
 }
 
-// WidenCheck makes the column's check admit the values, and all that it admits already.
-func WidenCheck(b Backend, c Column, values []string) Plan {
-	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
-		constraints, err := b.constraints(ctx, q, c)
-		name, admitted := findCheck(constraints, c)
-		missing := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(admitted, value) })
-		if err != nil || len(missing) == 0 {
-			return nil, err
-		}
-		condition := c.quotedName + " IN (" + strings.Join(append(admitted, missing...), ", ") + ")"
-		return b.alterCheck(c, checkChange{name, admitted != nil, condition})(ctx, q)
+// ChangeCheck plans a check that admits the values and all that it admits already. With no values, it plans to drop the check.
+func ChangeCheck(ctx context.Context, q dialect.Querier, b Backend, c Column, values []string) ([]string, error) {
+	constraints, err := b.constraints(ctx, q, c)
+	name, admitted := findCheck(constraints, c)
+	change := checkChange{name: name, exists: admitted != nil}
+	missing := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(admitted, value) })
+	if len(missing) > 0 {
+		change.condition = c.quotedName + " IN (" + strings.Join(append(admitted, missing...), ", ") + ")"
 	}
-}
-
-// RemoveCheck drops the column's check, if it has one.
-func RemoveCheck(b Backend, c Column) Plan {
-	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
-		constraints, err := b.constraints(ctx, q, c)
-		name, admitted := findCheck(constraints, c)
-		if err != nil || admitted == nil {
-			return nil, err
-		}
-		return b.alterCheck(c, checkChange{name: name, exists: true})(ctx, q)
+	if isDropped := values == nil && change.exists; err != nil || len(missing) == 0 && !isDropped {
+		return nil, err
 	}
+	return b.alterCheck(ctx, q, c, change)
 }
 
 const (

@@ -9,7 +9,7 @@ import (
 
 // postgres makes each change in one DO statement, which is atomic without a COMMIT
 // that would end a migration's transaction.
-type postgres struct{}
+type postgres struct{ altersTables }
 
 // postgresLock has the key "idmintfn" in ASCII. Without it, concurrent runs fail
 // with "tuple concurrently updated".
@@ -24,21 +24,21 @@ func (postgres) Functions() (statements []string, script string, err error) {
 	return []string{block}, scriptHeader + block + ";\n", nil
 }
 
-func (p postgres) InstallFunctions() Plan {
+func (p postgres) InstallFunctions(context.Context, dialect.Querier) ([]string, error) {
 	statements, _, err := p.Functions()
-	return fixed(err, statements...)
+	return statements, err
 }
 
 func (p postgres) Default(c Column) (install, remove []string, err error) {
 	return []string{p.defaultSQL("install_default", c, "")}, []string{p.defaultSQL("remove_default", c, "")}, nil
 }
 
-func (p postgres) InstallDefault(c Column, lease Lease) Plan {
-	return fixed(nil, p.defaultSQL("install_default", c, lease.Prefix))
+func (p postgres) InstallDefault(_ context.Context, _ dialect.Querier, c Column, lease Lease) ([]string, error) {
+	return []string{p.defaultSQL("install_default", c, lease.Prefix)}, nil
 }
 
-func (p postgres) RemoveDefault(c Column) Plan {
-	return fixed(nil, p.defaultSQL("remove_default", c, ""))
+func (p postgres) RemoveDefault(_ context.Context, _ dialect.Querier, c Column) ([]string, error) {
+	return []string{p.defaultSQL("remove_default", c, "")}, nil
 }
 
 func (postgres) apply(ctx context.Context, db *sql.DB, plan Plan) error {
@@ -71,8 +71,4 @@ func (postgres) constraints(ctx context.Context, q dialect.Querier, c Column) (s
 	err := q.QueryRowContext(ctx, `SELECT string_agg('CONSTRAINT ' || conname || ' ' || pg_get_constraintdef(oid), ';')
 		FROM pg_constraint WHERE conrelid = $1::text::regclass AND contype = 'c'`, c.quotedTable).Scan(&constraints)
 	return constraints.String, err
-}
-
-func (postgres) alterCheck(c Column, change checkChange) Plan {
-	return fixed(nil, change.alterTable(c))
 }

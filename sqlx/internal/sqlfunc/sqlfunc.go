@@ -29,10 +29,11 @@ type Backend interface {
 	// apply carries out a plan while no other installer runs.
 	apply(ctx context.Context, db *sql.DB, plan Plan) error
 
-	InstallFunctions() Plan
-	InstallDefault(c Column, lease Lease) Plan
-	RemoveDefault(c Column) Plan
-	alterCheck(c Column, change checkChange) Plan
+	// These read the database, and return the statements that make their change there.
+	InstallFunctions(ctx context.Context, q dialect.Querier) ([]string, error)
+	InstallDefault(ctx context.Context, q dialect.Querier, c Column, lease Lease) ([]string, error)
+	RemoveDefault(ctx context.Context, q dialect.Querier, c Column) ([]string, error)
+	alterCheck(ctx context.Context, q dialect.Querier, c Column, change checkChange) ([]string, error)
 
 	// constraints returns text that has the table's CHECK constraints as CREATE TABLE writes them.
 	constraints(ctx context.Context, q dialect.Querier, c Column) (string, error)
@@ -46,10 +47,6 @@ type Lease struct {
 
 // Plan reads a database, and returns the statements that make a change there.
 type Plan func(ctx context.Context, q dialect.Querier) ([]string, error)
-
-func fixed(err error, statements ...string) Plan {
-	return func(context.Context, dialect.Querier) ([]string, error) { return statements, err }
-}
 
 // Apply plans once with no lock, so that having nothing to do blocks no one and needs no privilege.
 func Apply(ctx context.Context, b Backend, db *sql.DB, plan Plan) error {

@@ -19,15 +19,13 @@ func (sqlite) Functions() (statements []string, script string, err error) {
 		"register them on the connection with sqlx.RegisterFunctions, or decode tokens with sqlx.DecodeTokenSQL")
 }
 
-func (sqlite) InstallFunctions() Plan {
-	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
-		for _, function := range Functions {
-			if err := dialect.ExecAll(ctx, q, "SELECT "+function.Name+"(NULL)"); err != nil {
-				return nil, fmt.Errorf("SQLite gets them from sqlx.RegisterFunctions: %w", err)
-			}
+func (sqlite) InstallFunctions(ctx context.Context, q dialect.Querier) ([]string, error) {
+	for _, function := range Functions {
+		if err := dialect.ExecAll(ctx, q, "SELECT "+function.Name+"(NULL)"); err != nil {
+			return nil, fmt.Errorf("SQLite gets them from sqlx.RegisterFunctions: %w", err)
 		}
-		return nil, nil
 	}
+	return nil, nil
 }
 
 // DecodeToken returns the SQLite expression for the text of the Token in a column.
@@ -46,8 +44,13 @@ func (sqlite) Default(Column) (install, remove []string, err error) {
 	return nil, nil, errSQLiteDefault
 }
 
-func (sqlite) InstallDefault(Column, Lease) Plan { return fixed(errSQLiteDefault) }
-func (sqlite) RemoveDefault(Column) Plan         { return fixed(nil) }
+func (sqlite) InstallDefault(context.Context, dialect.Querier, Column, Lease) ([]string, error) {
+	return nil, errSQLiteDefault
+}
+
+func (sqlite) RemoveDefault(context.Context, dialect.Querier, Column) ([]string, error) {
+	return nil, nil
+}
 
 func sqliteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
@@ -77,30 +80,28 @@ func (sqlite) apply(ctx context.Context, db *sql.DB, plan Plan) error {
 
 // alterCheck edits the stored CREATE TABLE, as SQLite's manual describes for changes
 // that leave the rows as they are. Rebuilding the table would set off ON DELETE CASCADE.
-func (s sqlite) alterCheck(c Column, change checkChange) Plan {
-	return func(ctx context.Context, q dialect.Querier) ([]string, error) {
-		create, err := s.constraints(ctx, q, c)
-		if err != nil {
-			return nil, err
-		}
-		old := regexp.MustCompile(`,\s*CONSTRAINT ` + change.name + ` CHECK \((?:` + identifier + `) IN \([0-9, ]+\)\)`)
-		create = old.ReplaceAllLiteralString(create, "")
-		if change.condition != "" {
-			var outside int64
-			if err := q.QueryRowContext(ctx, "SELECT count(*) FROM "+c.quotedTable+" WHERE NOT "+change.condition).Scan(&outside); err != nil || outside > 0 {
-				return nil, cmp.Or(err, fmt.Errorf("%d rows hold a value that is no member", outside))
-			}
-			end := strings.LastIndexByte(create, ')')
-			create = create[:end] + ", " + change.constraint() + create[end:]
-		}
-		var version int64
-		err = q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version)
-		return []string{
-			"PRAGMA writable_schema = ON",
-			"UPDATE " + c.prefix + "sqlite_master SET sql = " + sqliteText(create) + sqliteTableRow(c),
-			fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1), // so other connections read the schema again
-			"PRAGMA writable_schema = RESET",
-			"SELECT 1 FROM " + c.quotedTable + " LIMIT 0", // proves that it parses
-		}, err
+func (s sqlite) alterCheck(ctx context.Context, q dialect.Querier, c Column, change checkChange) ([]string, error) {
+	create, err := s.constraints(ctx, q, c)
+	if err != nil {
+		return nil, err
 	}
+	old := regexp.MustCompile(`,\s*CONSTRAINT ` + change.name + ` CHECK \((?:` + identifier + `) IN \([0-9, ]+\)\)`)
+	create = old.ReplaceAllLiteralString(create, "")
+	if change.condition != "" {
+		var outside int64
+		if err := q.QueryRowContext(ctx, "SELECT count(*) FROM "+c.quotedTable+" WHERE NOT "+change.condition).Scan(&outside); err != nil || outside > 0 {
+			return nil, cmp.Or(err, fmt.Errorf("%d rows hold a value that is no member", outside))
+		}
+		end := strings.LastIndexByte(create, ')')
+		create = create[:end] + ", " + change.constraint() + create[end:]
+	}
+	var version int64
+	err = q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version)
+	return []string{
+		"PRAGMA writable_schema = ON",
+		"UPDATE " + c.prefix + "sqlite_master SET sql = " + sqliteText(create) + sqliteTableRow(c),
+		fmt.Sprintf("PRAGMA %sschema_version = %d", c.prefix, version+1), // so other connections read the schema again
+		"PRAGMA writable_schema = RESET",
+		"SELECT 1 FROM " + c.quotedTable + " LIMIT 0", // proves that it parses
+	}, err
 }
