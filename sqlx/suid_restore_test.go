@@ -78,7 +78,7 @@ func setCounter(database testdb.Database, block int64) []string {
 
 func checkOneJump(t *testing.T, id types.Suid) {
 	t.Helper()
-	if id.Block() < shortestJump || id.Block() > longestJump+1000 {
+	if id.Block() < shortestJump || id.Block() > longestJump+100_000 { // each opening of a SQLite file skips too
 		t.Errorf("block = %d, want one jump of 2^20 to 2^24", id.Block())
 	}
 }
