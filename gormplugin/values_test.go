@@ -564,6 +564,18 @@ func TestInsertWithoutTheModelIsChecked(t *testing.T) {
 	})
 }
 
+func TestStoredFormsCanBeCopiedWithoutTheModel(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		var rows []map[string]any
+		check(t, db.Table("sales").Find(&rows).Error)
+		check(t, db.Exec("DELETE FROM sales WHERE buyer_id = ?", sale.BuyerID.Untyped().String()).Error)
+		check(t, db.Table("sales").Create(rows[0]).Error)
+		wantErrorIs(t, db.Exec("DELETE FROM sales WHERE id = ?", "4242424242").Error, types.ErrSyntax)
+		wantStored(t, db, sale)
+	})
+}
+
 func TestAnotherDatabasesTableOfTheSameNameKeepsItsText(t *testing.T) {
 	oneSale(t, testdb.New(t, testdb.SQLite))
 	old := migrated(t, testdb.New(t, testdb.SQLite))

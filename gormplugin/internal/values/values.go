@@ -60,8 +60,8 @@ func maskLog(db *gorm.DB) {
 		return
 	}
 	for i, variable := range db.Statement.Vars {
-		if kind := reflect.ValueOf(variable).Kind(); kind != reflect.String && kind != reflect.Pointer && kind != reflect.Struct {
-			continue
+		if _, isValuer := variable.(driver.Valuer); !isValuer || reflect.TypeOf(variable).Kind() == reflect.Int64 {
+			continue // most variables, and cheaply
 		}
 		if value, id := gormfield.IDIn(variable); id != nil && value.Kind() == reflect.String {
 			db.Statement.Vars[i] = value.String()

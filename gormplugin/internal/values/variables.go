@@ -105,7 +105,7 @@ func (s *statement) checkWithoutModel(c column, role sqltext.Role, value any) (e
 	}
 	for _, field := range gormfield.Declared(c.Table.Name, c.Name) {
 		var changed bool
-		if _, changed, err = convert(field, role, value); !changed && err == nil {
+		if _, changed, err = convert(field, role, value); !changed && err == nil || isStoredForm(gormfield.Held(field), value) {
 			return nil
 		} else if err == nil {
 			err = gormfield.Error(field, fmt.Errorf("the statement does not name this model: pass a %v, or call Model", gormfield.Held(field).Type))
@@ -121,6 +121,16 @@ func (s *statement) checkWithoutModel(c column, role sqltext.Role, value any) (e
 		return nil // no column type shows that text is an ID, and here it only finds no row
 	}
 	return err
+}
+
+// isStoredForm reports whether a value is text that a column holds as it is, as in a
+// copy of a table. Digits are not if they may be another ID's text, or a guess at a masked one.
+func isStoredForm(id *idtype.Description, value any) bool {
+	if !isText(value) || id.Masked || gormfield.HasDigitTexts(id.Plain) || id.Members != nil {
+		return false
+	}
+	scanned, err := id.Scan(sent(value))
+	return err == nil && fmt.Sprint(sent(scanned)) == sent(value)
 }
 
 func isText(value any) bool {
