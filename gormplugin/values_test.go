@@ -424,6 +424,18 @@ func TestLogShowsAMaskedIDsText(t *testing.T) {
 	equal(t, "rows of "+runnable, db.Raw(runnable).Find(&[]Sale{}).RowsAffected, 1)
 }
 
+func TestReadByKeyChecksTheRestOfItsStatement(t *testing.T) {
+	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
+	bad := gorm.Expr("status = ?", "no such ID")
+	for _, query := range []*gorm.DB{
+		db.Where(bad), db.Joins("JOIN buyers ON ?", bad), db.Group("id").Having(bad), db.Select("*, ?", bad),
+		db.Order(clause.OrderBy{Expression: bad}), db.Table("(SELECT * FROM sales WHERE ?) sales", bad), db.Raw("SELECT * FROM sales WHERE ?", bad),
+	} {
+		wantErrorIs(t, query.Take(&Sale{}, sale.ID).Error, types.ErrSyntax)
+	}
+	wantErrorText(t, db.Model(&Sale{}).First(&struct{ ID string }{}, sale.ID).Error, "would misread")
+}
+
 func TestUnsetIDFindsNoRow(t *testing.T) {
 	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
 	sales := db.Model(&Sale{}).Session(&gorm.Session{})

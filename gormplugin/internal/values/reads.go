@@ -7,6 +7,8 @@ import (
 	"reflect"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/callbacks"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 	"gorm.io/gorm/utils"
 
@@ -24,8 +26,14 @@ type reader struct {
 }
 
 func query(db *gorm.DB, gormQuery callback) {
-	stmt, s := db.Statement, newStatement(db)
-	row := rowType(stmt.ReflectValue)
+	stmt := db.Statement
+	defer guardAttributes(stmt)
+	// Another plugin's callback may add conditions.
+	if isReadByKey(stmt) && reflect.ValueOf(gormQuery).Pointer() == reflect.ValueOf(callbacks.Query).Pointer() {
+		gormQuery(db)
+		return
+	}
+	s, row := newStatement(db), rowType(stmt.ReflectValue)
 	if row != nil && stmt.Schema != nil && row != stmt.Schema.ModelType && row != reflect.TypeFor[int64]() {
 		s.reader = &reader{row: row, ids: make(map[string]*schema.Field)}
 	}
@@ -40,10 +48,27 @@ func query(db *gorm.DB, gormQuery callback) {
 		defer copyPointers(stmt, dest)
 	}
 	s.run(gormQuery)
-	guardAttributes(stmt)
 	if db.Error == nil && s.reader != nil {
 		_ = db.AddError(s.reader.putIDs(rows.Maps(stmt), int(db.RowsAffected)))
 	}
+}
+
+// isReadByKey reports whether a statement is First(&model, id) or Take, with an ID of the
+// key's own type. That has nothing to check, and reading its SQL would add 5% to its time.
+func isReadByKey(stmt *gorm.Statement) bool {
+	where, _ := stmt.Clauses["WHERE"].Expression.(clause.Where)
+	if len(where.Exprs) != 1 || !stmt.RaiseErrorOnNotFound || stmt.Schema == nil || rowType(stmt.ReflectValue) != stmt.Schema.ModelType {
+		return false
+	}
+	others := len(stmt.Clauses) - 2 + len(stmt.Joins) + stmt.SQL.Len() // beside WHERE and LIMIT
+	if order, ok := stmt.Clauses["ORDER BY"].Expression.(clause.OrderBy); ok && order.Expression == nil {
+		others--
+	}
+	in, _ := where.Exprs[0].(clause.IN)
+	column, _ := in.Column.(clause.Column)
+	key := stmt.Schema.PrioritizedPrimaryField
+	return others == 0 && stmt.TableExpr == nil &&
+		column.Name == clause.PrimaryKey && key != nil && len(in.Values) == 1 && isOfField(in.Values[0], key)
 }
 
 // rowType returns the type that GORM scans each row into, or nil if there is no destination.

@@ -262,9 +262,6 @@ func checkInline(key *schema.Field, conditions []clause.Expression) (err error) 
 // usually the row's public ID, which is in another column.
 func checkKeys(key *schema.Field, values []any) error {
 	for _, value := range values {
-		if isOfField(value, key) {
-			continue
-		}
 		if _, id := gormfield.IDIn(value); id != nil && id != id.Plain && id != gormfield.Held(key) && key.Tag.Get(gormfield.TagKey) != gormfield.TagSkip {
 			return gormfield.Error(key, fmt.Errorf("it is a %v, and was given a %v", key.IndirectFieldType, id.Type))
 		}
