@@ -24,8 +24,8 @@ type Schema struct {
 	Placeholder   string // a statement's first parameter; the default is "?"
 }
 
-// TestDatabase checks a database and its driver on the plain types and on one of
-// each other sort. As a primary key, every valid ID must be stored in its
+// TestDatabase checks a database and its driver on plain, typed and masked IDs and
+// a [types.OneOf]. As a primary key, every valid ID must be stored in its
 // stored form, be found, come back unchanged and sort as its Compare method does.
 // Invalid values must be refused when written and when read.
 //

@@ -11,7 +11,7 @@ import (
 )
 
 // TestJSON checks a JSON library, given its equivalents of [json.Marshal] and
-// [json.Unmarshal], on the plain types and on one of each other sort. It runs
+// [json.Unmarshal], on plain, typed and masked IDs and a [types.OneOf]. It runs
 // the checks of [TestText] on struct fields, escaped strings and map keys, and
 // tests null and bare numbers.
 func TestJSON(marshal func(v any) ([]byte, error), unmarshal func(data []byte, v any) error) error {

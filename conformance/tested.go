@@ -9,14 +9,13 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// testedTypes is what [TestJSON] and [TestDatabase] run on.
+// testedTypes is what [TestJSON] and [TestDatabase] run on. An enum needs no place: a
+// library or a driver meets the same kind and the same methods as in a Token.
 var testedTypes = []testedType{
 	tested[types.Snowflake44]{}, tested[types.Token]{}, tested[types.ExtendedToken]{}, tested[types.Suid]{}, tested[types.RONUUID]{},
 	tested[types.Snowflake44Of[user]]{}, tested[types.Snowflake44Of[bare]]{}, tested[types.SuidOf[link]]{}, tested[types.RONUUIDOf[event]]{},
-	tested[types.Masked[user]]{}, tested[types.OneOf[subjects]]{}, tested[status]{},
+	tested[types.Masked[user]]{}, tested[types.OneOf[subjects]]{},
 }
-
-//go:generate go run ../cmd/idmint enum status open in_review Closed
 
 // These entities have the prefixes of typed.json and masked.json.
 type (

@@ -93,10 +93,6 @@ func (m enumMethods[T]) AppendText(b []byte) ([]byte, error) {
 	return token.AppendText(b)
 }
 
-func (m enumMethods[T]) MarshalJSON() ([]byte, error) {
-	return closeQuote(m.AppendText(openQuote(maxTokenLen)))
-}
-
 // Parse reads a document, which may also have the name of a member's Token.
 func (enumMethods[T]) Parse(text []byte) (T, error) {
 	stored, err := readMember(idtype.For[T](), text, true)

@@ -1,10 +1,6 @@
 package types
 
-import (
-	"bytes"
-
-	"github.com/idmint/idmint/internal/idtype"
-)
+import "github.com/idmint/idmint/internal/idtype"
 
 // ExtendedToken is a short name that may hold digits and punctuation, such as
 // "Utf8" or "C++", packed into an integer. The Snowflake44 library for .NET has
@@ -68,14 +64,6 @@ func (id ExtendedToken) AppendText(b []byte) ([]byte, error) {
 		return b, extendedTokenName.integerError(int64(id), noNameEncodesToIt)
 	}
 	return append(b, name...), nil
-}
-
-// escapeAndCloseQuote is closeQuote for a name with a backslash, the one mark that JSON must escape.
-func escapeAndCloseQuote(b []byte, err error) ([]byte, error) {
-	if bytes.IndexByte(b, '\\') >= 0 {
-		b = bytes.ReplaceAll(b, []byte(`\`), []byte(`\\`))
-	}
-	return closeQuote(b, err)
 }
 
 // IDFormat describes the type to the other packages of idmint.

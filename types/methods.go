@@ -65,14 +65,20 @@ func (m sharedMethods[T]) goString() string {
 	return fmt.Sprintf("%s(%#v)", name, id.Bytes())
 }
 
-// openQuote and closeQuote make a JSON string around a call of AppendText.
-func openQuote(textLen int) []byte {
-	return append(make([]byte, 0, textLen+len(`""`)), '"')
+func (m sharedMethods[T]) MarshalJSON() ([]byte, error) {
+	textLen := max(idtype.For[T]().Schema.MaxLength, maxTokenLen) // a schema counts an umlaut as one
+	return appendJSON(make([]byte, 0, textLen+len(`""`)), *m.id)
 }
 
-func closeQuote(b []byte, err error) ([]byte, error) {
+// appendJSON writes a JSON string into an empty buffer. Of all the characters in IDs,
+// only an ExtendedToken's backslash needs an escape.
+func appendJSON[T AnyID](empty []byte, id T) ([]byte, error) {
+	b, err := id.AppendText(append(empty, '"'))
 	if err != nil {
 		return nil, err
+	}
+	if _, extended := any(id).(ExtendedToken); extended && bytes.IndexByte(b, '\\') >= 0 {
+		b = bytes.ReplaceAll(b, []byte(`\`), []byte(`\\`))
 	}
 	return append(b, '"'), nil
 }

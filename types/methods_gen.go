@@ -18,7 +18,7 @@ import (
 	"github.com/idmint/idmint/internal/idtype"
 )
 
-// Snowflake44 has the methods that all ID types share. Package types describes them.
+// These are the methods that all ID types share. The package comment describes them.
 
 func (id Snowflake44) IsZero() bool                          { return id == 0 }
 func (*Snowflake44) parse(s string) (Snowflake44, error)     { return parseSnowflake44([]byte(s)) }
@@ -34,9 +34,7 @@ func (id Snowflake44) MarshalText() ([]byte, error) {
 func (id *Snowflake44) UnmarshalText(b []byte) error { return shared(id).Set(parseSnowflake44(b)) }
 func (id Snowflake44) GormDataType() string          { return shared(&id).GormDataType() }
 func (id *Snowflake44) UnmarshalJSON(b []byte) error { return shared(id).ReadJSON(b, parseSnowflake44) }
-func (id Snowflake44) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxDecimalLen)))
-}
+func (id Snowflake44) MarshalJSON() ([]byte, error)  { return shared(&id).MarshalJSON() }
 func (id Snowflake44) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxDecimalLen)))
 }
@@ -60,8 +58,6 @@ func (id *Snowflake44) UnmarshalYAML(_ context.Context, decode func(any) error) 
 	return shared(id).UnmarshalYAML(decode)
 }
 
-// Token has the methods that all ID types share. Package types describes them.
-
 func (id Token) IsZero() bool                          { return id == 0 }
 func (*Token) parse(s string) (Token, error)           { return parseToken([]byte(s)) }
 func (id Token) Compare(other Token) int               { return cmp.Compare(id, other) }
@@ -74,9 +70,7 @@ func (id Token) MarshalText() ([]byte, error)          { return id.AppendText(ne
 func (id *Token) UnmarshalText(b []byte) error         { return shared(id).Set(parseToken(b)) }
 func (id Token) GormDataType() string                  { return shared(&id).GormDataType() }
 func (id *Token) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseToken) }
-func (id Token) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxTokenLen)))
-}
+func (id Token) MarshalJSON() ([]byte, error)          { return shared(&id).MarshalJSON() }
 func (id Token) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
@@ -101,8 +95,6 @@ func (id *Token) UnmarshalYAML(_ context.Context, decode func(any) error) error 
 	return shared(id).UnmarshalYAML(decode)
 }
 
-// ExtendedToken has the methods that all ID types share. Package types describes them.
-
 func (id ExtendedToken) IsZero() bool                          { return id == 0 }
 func (*ExtendedToken) parse(s string) (ExtendedToken, error)   { return parseExtendedToken([]byte(s)) }
 func (id ExtendedToken) Compare(other ExtendedToken) int       { return cmp.Compare(id, other) }
@@ -119,9 +111,7 @@ func (id ExtendedToken) GormDataType() string          { return shared(&id).Gorm
 func (id *ExtendedToken) UnmarshalJSON(b []byte) error {
 	return shared(id).ReadJSON(b, parseExtendedToken)
 }
-func (id ExtendedToken) MarshalJSON() ([]byte, error) {
-	return escapeAndCloseQuote(id.AppendText(openQuote(maxTokenLen)))
-}
+func (id ExtendedToken) MarshalJSON() ([]byte, error) { return shared(&id).MarshalJSON() }
 func (id ExtendedToken) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxTokenLen)))
 }
@@ -148,8 +138,6 @@ func (id *ExtendedToken) UnmarshalYAML(_ context.Context, decode func(any) error
 	return shared(id).UnmarshalYAML(decode)
 }
 
-// Suid has the methods that all ID types share. Package types describes them.
-
 func (id Suid) IsZero() bool                          { return id == 0 }
 func (*Suid) parse(s string) (Suid, error)            { return parseSuid([]byte(s)) }
 func (id Suid) Compare(other Suid) int                { return cmp.Compare(id, other) }
@@ -162,7 +150,7 @@ func (id Suid) MarshalText() ([]byte, error)          { return id.AppendText(new
 func (id *Suid) UnmarshalText(b []byte) error         { return shared(id).Set(parseSuid(b)) }
 func (id Suid) GormDataType() string                  { return shared(&id).GormDataType() }
 func (id *Suid) UnmarshalJSON(b []byte) error         { return shared(id).ReadJSON(b, parseSuid) }
-func (id Suid) MarshalJSON() ([]byte, error)          { return closeQuote(id.AppendText(openQuote(maxSuidLen))) }
+func (id Suid) MarshalJSON() ([]byte, error)          { return shared(&id).MarshalJSON() }
 func (id Suid) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxSuidLen)))
 }
@@ -187,8 +175,6 @@ func (id *Suid) UnmarshalYAML(_ context.Context, decode func(any) error) error {
 	return shared(id).UnmarshalYAML(decode)
 }
 
-// RONUUID has the methods that all ID types share. Package types describes them.
-
 func (id RONUUID) IsZero() bool                   { return id == RONUUID{} }
 func (*RONUUID) parse(s string) (RONUUID, error)  { return parseRONUUID([]byte(s)) }
 func (id RONUUID) MarshalBinary() ([]byte, error) { return id.AppendBinary([]byte{}) }
@@ -196,9 +182,7 @@ func (id RONUUID) MarshalText() ([]byte, error)   { return id.AppendText(new([ma
 func (id *RONUUID) UnmarshalText(b []byte) error  { return shared(id).Set(parseRONUUID(b)) }
 func (id RONUUID) GormDataType() string           { return shared(&id).GormDataType() }
 func (id *RONUUID) UnmarshalJSON(b []byte) error  { return shared(id).ReadJSON(b, parseRONUUID) }
-func (id RONUUID) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxRONLen)))
-}
+func (id RONUUID) MarshalJSON() ([]byte, error)   { return shared(&id).MarshalJSON() }
 func (id RONUUID) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxRONLen)))
 }
@@ -224,8 +208,6 @@ func (id *RONUUID) UnmarshalYAML(_ context.Context, decode func(any) error) erro
 }
 func (id RONUUID) EncodeValues(k string, v *url.Values) error { return shared(&id).EncodeValues(k, v) }
 
-// Snowflake44Of[E] has the methods that all ID types share. Package types describes them.
-
 func (id Snowflake44Of[E]) IsZero() bool { return id == 0 }
 func (*Snowflake44Of[E]) parse(s string) (Snowflake44Of[E], error) {
 	return parseSnowflake44Of[E]([]byte(s))
@@ -249,9 +231,7 @@ func (id Snowflake44Of[E]) GormDataType() string { return shared(&id).GormDataTy
 func (id *Snowflake44Of[E]) UnmarshalJSON(b []byte) error {
 	return shared(id).ReadJSON(b, parseSnowflake44Of[E])
 }
-func (id Snowflake44Of[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(usualPrefixLen + maxDecimalLen)))
-}
+func (id Snowflake44Of[E]) MarshalJSON() ([]byte, error) { return shared(&id).MarshalJSON() }
 func (id Snowflake44Of[E]) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, usualPrefixLen+maxDecimalLen)))
 }
@@ -288,15 +268,12 @@ func (id Snowflake44Of[E]) Untyped() Snowflake44 { return Snowflake44(id) }
 
 // AppendText appends the prefix and the plain ID's text to b, or nothing if the ID is unset.
 func (id Snowflake44Of[E]) AppendText(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return id.Untyped().AppendText(b) // returns the error, and appends nothing
-	}
-	d := idtype.For[Snowflake44Of[E]]()
-	if d.Prefix != "" && !id.IsZero() {
-		return id.Untyped().AppendText(appendPrefix(b, d.Prefix))
-	}
-	if err := d.Check(); err != nil || d.Prefix != "" {
-		return b, err
+	switch d := idtype.For[Snowflake44Of[E]](); {
+	case !id.IsValid(): // the plain type returns the error, and appends nothing
+	case d.Prefix != "" && !id.IsZero():
+		b = appendPrefix(b, d.Prefix)
+	case d.Prefix != "" || d.Check() != nil:
+		return b, d.Check()
 	}
 	return id.Untyped().AppendText(b)
 }
@@ -309,8 +286,6 @@ func parseSnowflake44Of[E Entity](text []byte) (Snowflake44Of[E], error) {
 	}
 	return Snowflake44Of[E](plain), err
 }
-
-// SuidOf[E] has the methods that all ID types share. Package types describes them.
 
 func (id SuidOf[E]) IsZero() bool                          { return id == 0 }
 func (*SuidOf[E]) parse(s string) (SuidOf[E], error)       { return parseSuidOf[E]([]byte(s)) }
@@ -327,9 +302,7 @@ func (id SuidOf[E]) MarshalText() ([]byte, error) {
 func (id *SuidOf[E]) UnmarshalText(b []byte) error { return shared(id).Set(parseSuidOf[E](b)) }
 func (id SuidOf[E]) GormDataType() string          { return shared(&id).GormDataType() }
 func (id *SuidOf[E]) UnmarshalJSON(b []byte) error { return shared(id).ReadJSON(b, parseSuidOf[E]) }
-func (id SuidOf[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxSuidLen)))
-}
+func (id SuidOf[E]) MarshalJSON() ([]byte, error)  { return shared(&id).MarshalJSON() }
 func (id SuidOf[E]) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxSuidLen)))
 }
@@ -362,15 +335,12 @@ func (id SuidOf[E]) Untyped() Suid { return Suid(id) }
 
 // AppendText appends the prefix and the plain ID's text to b, or nothing if the ID is unset.
 func (id SuidOf[E]) AppendText(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return id.Untyped().AppendText(b) // returns the error, and appends nothing
-	}
-	d := idtype.For[SuidOf[E]]()
-	if d.Prefix != "" && !id.IsZero() {
-		return id.Untyped().AppendText(appendPrefix(b, d.Prefix))
-	}
-	if err := d.Check(); err != nil || d.Prefix != "" {
-		return b, err
+	switch d := idtype.For[SuidOf[E]](); {
+	case !id.IsValid(): // the plain type returns the error, and appends nothing
+	case d.Prefix != "" && !id.IsZero():
+		b = appendPrefix(b, d.Prefix)
+	case d.Prefix != "" || d.Check() != nil:
+		return b, d.Check()
 	}
 	return id.Untyped().AppendText(b)
 }
@@ -383,8 +353,6 @@ func parseSuidOf[E Entity](text []byte) (SuidOf[E], error) {
 	}
 	return SuidOf[E](plain), err
 }
-
-// RONUUIDOf[E] has the methods that all ID types share. Package types describes them.
 
 func (id RONUUIDOf[E]) IsZero() bool                          { return id == RONUUIDOf[E]{} }
 func (*RONUUIDOf[E]) parse(s string) (RONUUIDOf[E], error)    { return parseRONUUIDOf[E]([]byte(s)) }
@@ -403,9 +371,7 @@ func (id RONUUIDOf[E]) GormDataType() string          { return shared(&id).GormD
 func (id *RONUUIDOf[E]) UnmarshalJSON(b []byte) error {
 	return shared(id).ReadJSON(b, parseRONUUIDOf[E])
 }
-func (id RONUUIDOf[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(maxPrefixLen + maxRONLen)))
-}
+func (id RONUUIDOf[E]) MarshalJSON() ([]byte, error) { return shared(&id).MarshalJSON() }
 func (id RONUUIDOf[E]) String() string {
 	return shared(&id).stringOf(id.AppendText(make([]byte, 0, maxPrefixLen+maxRONLen)))
 }
@@ -440,15 +406,12 @@ func (id RONUUIDOf[E]) Untyped() RONUUID { return RONUUID(id) }
 
 // AppendText appends the prefix and the plain ID's text to b, or nothing if the ID is unset.
 func (id RONUUIDOf[E]) AppendText(b []byte) ([]byte, error) {
-	if !id.IsValid() {
-		return id.Untyped().AppendText(b) // returns the error, and appends nothing
-	}
-	d := idtype.For[RONUUIDOf[E]]()
-	if d.Prefix != "" && !id.IsZero() {
-		return id.Untyped().AppendText(appendPrefix(b, d.Prefix))
-	}
-	if err := d.Check(); err != nil || d.Prefix != "" {
-		return b, err
+	switch d := idtype.For[RONUUIDOf[E]](); {
+	case !id.IsValid(): // the plain type returns the error, and appends nothing
+	case d.Prefix != "" && !id.IsZero():
+		b = appendPrefix(b, d.Prefix)
+	case d.Prefix != "" || d.Check() != nil:
+		return b, d.Check()
 	}
 	return id.Untyped().AppendText(b)
 }
@@ -462,17 +425,13 @@ func parseRONUUIDOf[E Entity](text []byte) (RONUUIDOf[E], error) {
 	return RONUUIDOf[E](plain), err
 }
 
-// Masked[E] has the methods that all ID types share. Package types describes them.
-
-func (id Masked[E]) IsZero() bool                    { return id == "" }
-func (*Masked[E]) parse(s string) (Masked[E], error) { return parseMasked[E]([]byte(s)) }
-func (id Masked[E]) MarshalBinary() ([]byte, error)  { return id.AppendBinary([]byte{}) }
-func (id *Masked[E]) UnmarshalText(b []byte) error   { return shared(id).Set(parseMasked[E](b)) }
-func (id Masked[E]) GormDataType() string            { return shared(&id).GormDataType() }
-func (id *Masked[E]) UnmarshalJSON(b []byte) error   { return shared(id).ReadJSON(b, parseMasked[E]) }
-func (id Masked[E]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(len(id))))
-}
+func (id Masked[E]) IsZero() bool                                  { return id == "" }
+func (*Masked[E]) parse(s string) (Masked[E], error)               { return parseMasked[E]([]byte(s)) }
+func (id Masked[E]) MarshalBinary() ([]byte, error)                { return id.AppendBinary([]byte{}) }
+func (id *Masked[E]) UnmarshalText(b []byte) error                 { return shared(id).Set(parseMasked[E](b)) }
+func (id Masked[E]) GormDataType() string                          { return shared(&id).GormDataType() }
+func (id *Masked[E]) UnmarshalJSON(b []byte) error                 { return shared(id).ReadJSON(b, parseMasked[E]) }
+func (id Masked[E]) MarshalJSON() ([]byte, error)                  { return shared(&id).MarshalJSON() }
 func (Masked[E]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id Masked[E]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)
@@ -496,17 +455,13 @@ func (id Masked[E]) EncodeValues(k string, v *url.Values) error {
 	return shared(&id).EncodeValues(k, v)
 }
 
-// OneOf[S] has the methods that all ID types share. Package types describes them.
-
-func (id OneOf[S]) IsZero() bool                   { return id == "" }
-func (*OneOf[S]) parse(s string) (OneOf[S], error) { return parseOneOf[S]([]byte(s)) }
-func (id OneOf[S]) MarshalBinary() ([]byte, error) { return id.AppendBinary([]byte{}) }
-func (id *OneOf[S]) UnmarshalText(b []byte) error  { return shared(id).Set(parseOneOf[S](b)) }
-func (id OneOf[S]) GormDataType() string           { return shared(&id).GormDataType() }
-func (id *OneOf[S]) UnmarshalJSON(b []byte) error  { return shared(id).ReadJSON(b, parseOneOf[S]) }
-func (id OneOf[S]) MarshalJSON() ([]byte, error) {
-	return closeQuote(id.AppendText(openQuote(len(id))))
-}
+func (id OneOf[S]) IsZero() bool                                  { return id == "" }
+func (*OneOf[S]) parse(s string) (OneOf[S], error)                { return parseOneOf[S]([]byte(s)) }
+func (id OneOf[S]) MarshalBinary() ([]byte, error)                { return id.AppendBinary([]byte{}) }
+func (id *OneOf[S]) UnmarshalText(b []byte) error                 { return shared(id).Set(parseOneOf[S](b)) }
+func (id OneOf[S]) GormDataType() string                          { return shared(&id).GormDataType() }
+func (id *OneOf[S]) UnmarshalJSON(b []byte) error                 { return shared(id).ReadJSON(b, parseOneOf[S]) }
+func (id OneOf[S]) MarshalJSON() ([]byte, error)                  { return shared(&id).MarshalJSON() }
 func (OneOf[S]) CreateClauses(f *schema.Field) []clause.Interface { return gormfield.Prepare(f) }
 func (id OneOf[S]) GormDBDataType(db *gorm.DB, f *schema.Field) string {
 	return shared(&id).GormDBDataType(db, f)

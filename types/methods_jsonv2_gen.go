@@ -6,52 +6,22 @@ package types
 
 import "encoding/json/jsontext"
 
-// jsonWriter lets MarshalJSONTo write what MarshalJSON returns, with no allocation.
-type jsonWriter struct{ enc *jsontext.Encoder }
-
-func (w jsonWriter) write(quoted []byte, err error) error {
+// writeJSON writes what MarshalJSON returns, with no allocation.
+func writeJSON[T AnyID](enc *jsontext.Encoder, id T) error {
+	quoted, err := appendJSON(enc.AvailableBuffer(), id)
 	if err != nil {
 		return err
 	}
-	return w.enc.WriteValue(quoted)
+	return enc.WriteValue(quoted)
 }
 
-func (id Snowflake44) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id Token) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id ExtendedToken) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(escapeAndCloseQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id Suid) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id RONUUID) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id Snowflake44Of[E]) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id SuidOf[E]) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id RONUUIDOf[E]) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id Masked[E]) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
-
-func (id OneOf[S]) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return jsonWriter{enc}.write(closeQuote(id.AppendText(append(enc.AvailableBuffer(), '"'))))
-}
+func (id Snowflake44) MarshalJSONTo(enc *jsontext.Encoder) error      { return writeJSON(enc, id) }
+func (id Token) MarshalJSONTo(enc *jsontext.Encoder) error            { return writeJSON(enc, id) }
+func (id ExtendedToken) MarshalJSONTo(enc *jsontext.Encoder) error    { return writeJSON(enc, id) }
+func (id Suid) MarshalJSONTo(enc *jsontext.Encoder) error             { return writeJSON(enc, id) }
+func (id RONUUID) MarshalJSONTo(enc *jsontext.Encoder) error          { return writeJSON(enc, id) }
+func (id Snowflake44Of[E]) MarshalJSONTo(enc *jsontext.Encoder) error { return writeJSON(enc, id) }
+func (id SuidOf[E]) MarshalJSONTo(enc *jsontext.Encoder) error        { return writeJSON(enc, id) }
+func (id RONUUIDOf[E]) MarshalJSONTo(enc *jsontext.Encoder) error     { return writeJSON(enc, id) }
+func (id Masked[E]) MarshalJSONTo(enc *jsontext.Encoder) error        { return writeJSON(enc, id) }
+func (id OneOf[S]) MarshalJSONTo(enc *jsontext.Encoder) error         { return writeJSON(enc, id) }

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"encoding"
 	"errors"
@@ -38,10 +39,7 @@ func NewOneOf[S EntitySet](id any) (OneOf[S], error) {
 			return parseOneOf[S](text) // only its parser can tell that a masked text was made up
 		}
 	}
-	if len(d.OneOf) == 0 {
-		return "", d.Check()
-	}
-	return "", errorOf(d, nil, fmt.Sprintf("%v does not list the type %T", reflect.TypeFor[S](), id), ErrSyntax)
+	return "", notTextError(d, nil, fmt.Sprintf("%v does not list the type %T", reflect.TypeFor[S](), id))
 }
 
 // ID returns the ID, for a type switch. It is nil if id is unset or invalid.
@@ -71,11 +69,8 @@ func memberOf(d *idtype.Description, s string) (found *idtype.Description, err e
 			found = member
 		}
 	}
-	switch {
-	case len(d.OneOf) == 0:
-		return nil, d.Check()
-	case found == nil && s != "":
-		return nil, errorOf(d, nil, expectedText(d), ErrSyntax)
+	if found == nil && (s != "" || len(d.OneOf) == 0) {
+		return nil, notTextError(d, nil, expectedText(d))
 	}
 	return found, nil
 }
@@ -159,16 +154,11 @@ func storedReference(member *idtype.Description, valid driver.Valuer) string {
 // Scan reads what Value writes, and never the text. NULL is unset.
 func (id *OneOf[S]) Scan(src any) error {
 	d := idtype.For[OneOf[S]]()
-	var stored string
-	switch src := src.(type) {
-	case nil:
-	case string:
-		stored = src
-	case []byte:
-		stored = string(src)
-	default:
+	var column sql.NullString
+	if column.Scan(src) != nil {
 		return retypeError(d, snowflakeName.scanTypeError(src, string(d.Storage)))
 	}
+	stored := column.String
 	member, err := memberOf(d, stored)
 	if member == nil {
 		return shared(id).Set("", err)

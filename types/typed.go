@@ -136,17 +136,8 @@ func prefixedSchema(prefix string, plain idtype.Schema) idtype.Schema {
 
 func appendPrefix(b []byte, prefix string) []byte { return append(append(b, prefix...), '_') }
 
-// hasPrefix has a loop because a prefix is short, and == would make a call.
 func hasPrefix(text, prefix string) bool {
-	if len(text) <= len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		if text[i] != prefix[i] {
-			return false
-		}
-	}
-	return text[len(prefix)] == '_'
+	return len(text) > len(prefix) && text[len(prefix)] == '_' && text[:len(prefix)] == prefix
 }
 
 var zeroText = []byte("0")

@@ -21,17 +21,12 @@ type Type struct {
 }
 
 // Methods returns Go source that has no imports, and that gofmt has yet to align.
-func (t Type) Methods() (string, error) { return t.execute("methods") }
-
-// JSONv2Methods returns the methods that need encoding/json/v2.
-func (t Type) JSONv2Methods() (string, error) { return t.execute("jsonv2") }
-
-func (t Type) execute(name string) (string, error) {
+func (t Type) Methods() (string, error) {
 	parsed, err := template.New("").Parse(templateText)
 	if err != nil {
 		return "", err
 	}
 	var source strings.Builder
-	err = parsed.ExecuteTemplate(&source, name, t)
+	err = parsed.ExecuteTemplate(&source, "methods", t)
 	return source.String(), err
 }
