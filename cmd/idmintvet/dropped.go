@@ -213,7 +213,7 @@ func (p pass) refusesUnset(maker source.Call) bool {
 	if !slices.Contains([]string{source.TypesPackage, source.PluginPackage, source.AdaptPackage}, maker.Package()) {
 		return canFail
 	}
-	return strictMaker.MatchString(maker.Func.Name()) && !(canFail && isToken(results.At(0).Type()))
+	return strictMaker.MatchString(maker.Func.Name()) && (!canFail || !isToken(results.At(0).Type()))
 }
 
 // isToken reports whether t is one of the types whose parsers read the empty text.

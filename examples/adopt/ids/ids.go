@@ -6,14 +6,17 @@ import "github.com/idmint/idmint/types"
 // Mask must be set before any ID is read or written.
 var Mask *types.Mask
 
-// The entities and their IDs, which are written like ord_0cp06jtd172c94wvn9jmvzvd8s.
-type (
-	Customer   struct{}
-	CustomerID = types.Masked[Customer]
+// Customer is the entity of the table customers.
+type Customer struct{}
 
-	Order   struct{}
-	OrderID = types.Masked[Order]
-)
+// CustomerID is written like cus_261r70pa1jh5zmecnvdbe0mjvm.
+type CustomerID = types.Masked[Customer]
+
+// Order is the entity of the table orders.
+type Order struct{}
+
+// OrderID is written like ord_0cp06jtd172c94wvn9jmvzvd8s.
+type OrderID = types.Masked[Order]
 
 // IDPrefix implements types.Entity.
 func (Customer) IDPrefix() string { return "cus" }
