@@ -22,9 +22,9 @@ const handleName = "idmint:handle"
 // of that DB, so that every session finds it and it is freed with them.
 type handle struct {
 	*Plugin
-	db      *gorm.DB
-	pool    *sql.DB     // of db; nil if its connection does not show one
-	ids     *idDatabase // nil after an error, and for a DB that only makes dry runs
+	origin  *gorm.Config // of the DB that opened ids
+	pool    *sql.DB      // the DB's own; nil if its connection does not show one
+	ids     *idDatabase  // nil after an error, and for a DB that only makes dry runs
 	openErr error
 
 	sharesFile  bool            // pool and the ID database are on one SQLite file, which a transaction locks
@@ -62,17 +62,17 @@ type idDatabase struct {
 }
 
 // open finds the handle's lease and store. earlier is a handle that came with the Config, or nil.
-func (h *handle) open(earlier *handle) error {
-	h.pool = rows.Pool(h.db.Statement)
+func (h *handle) open(db *gorm.DB, earlier *handle) error {
+	h.origin, h.pool = db.Config, rows.Pool(db.Statement)
 	switch {
-	case earlier != nil && earlier.Plugin == h.Plugin && isCopyOf(h.db.Config, earlier.db.Config):
+	case earlier != nil && earlier.Plugin == h.Plugin && isCopyOf(db.Config, earlier.origin):
 		// dbresolver opens its replicas like this, and they must get no tables.
-		h.ids, h.remoteStore, h.openErr = earlier.ids, earlier.remoteStore, earlier.openErr
+		h.origin, h.ids, h.remoteStore, h.openErr = earlier.origin, earlier.ids, earlier.remoteStore, earlier.openErr
 		return nil
-	case h.db.DryRun && h.idPool == nil:
+	case db.DryRun && h.idPool == nil:
 		return nil
 	}
-	if err := h.openIDs(h.db.Statement.Context); err != nil {
+	if err := h.openIDs(db.Statement.Context, db); err != nil {
 		h.ids, h.openErr = nil, err
 		return fmt.Errorf("gormplugin: %w", err)
 	}
@@ -81,11 +81,12 @@ func (h *handle) open(earlier *handle) error {
 
 // isCopyOf looks at a map that gorm.Open makes for each new Config.
 func isCopyOf(config, original *gorm.Config) bool {
-	return reflect.ValueOf(config.ClauseBuilders).UnsafePointer() == reflect.ValueOf(original.ClauseBuilders).UnsafePointer()
+	return config != original &&
+		reflect.ValueOf(config.ClauseBuilders).UnsafePointer() == reflect.ValueOf(original.ClauseBuilders).UnsafePointer()
 }
 
-func (h *handle) openIDs(ctx context.Context) (err error) {
-	dialect, ownErr := h.ownDialect()
+func (h *handle) openIDs(ctx context.Context, db *gorm.DB) (err error) {
+	dialect, ownErr := h.dialectOf(db)
 	switch {
 	case h.idPool != nil:
 		h.ids, err = h.openIn(ctx, h.idPool, h.idDialect)
@@ -94,7 +95,7 @@ func (h *handle) openIDs(ctx context.Context) (err error) {
 	case h.hasLease:
 		err = errNoLease(ownErr)
 	}
-	if err != nil || h.db.DryRun {
+	if err != nil || db.DryRun {
 		return err
 	}
 	if dialect == sqlx.SQLite && h.idDialect == dialect && h.pool != h.idPool {
@@ -119,15 +120,15 @@ func isOneFile(ctx context.Context, a, b *sql.DB) bool {
 	return a.QueryRowContext(ctx, query).Scan(&fileOfA) == nil && b.QueryRowContext(ctx, query).Scan(&fileOfB) == nil && fileOfA == fileOfB
 }
 
-// ownDialect returns an error if idmint cannot run its own statements in the handle's database.
-func (h *handle) ownDialect() (sqlx.Dialect, error) {
-	if _, held := rows.HeldConnection(h.db.Statement); held {
+// dialectOf returns an error if idmint cannot run its own statements in the handle's database.
+func (h *handle) dialectOf(db *gorm.DB) (sqlx.Dialect, error) {
+	if _, held := rows.HeldConnection(db.Statement); held {
 		return "", fmt.Errorf("db.Use %w", errHeldConnection)
 	}
 	if h.pool == nil {
-		return "", fmt.Errorf("GORM's connection, a %T, has no *sql.DB", h.db.Statement.ConnPool)
+		return "", fmt.Errorf("GORM's connection, a %T, has no *sql.DB", db.Statement.ConnPool)
 	}
-	return sqlx.ParseDialect(h.db.Name())
+	return sqlx.ParseDialect(db.Name())
 }
 
 var errHeldConnection = errors.New("cannot run inside a transaction or db.Connection")

@@ -93,19 +93,19 @@ func (p *Plugin) Initialize(db *gorm.DB) error {
 		return err
 	}
 	earlier, _ := db.Plugins[handleName].(*handle)
-	if earlier != nil && earlier.db.Callback() == db.Callback() {
+	if earlier != nil && db.Callback().Create().Get(gormfield.AssignCallback) != nil {
 		if earlier.openErr == nil {
 			return fmt.Errorf("gormplugin: %w on this database", gorm.ErrRegistered)
 		}
-		*earlier = handle{Plugin: p, db: db}
-		return earlier.open(nil)
+		*earlier = handle{Plugin: p}
+		return earlier.open(db, nil)
 	}
-	h := &handle{Plugin: p, db: db}
+	h := &handle{Plugin: p}
 	if slices.Contains(slices.Collect(maps.Values(db.Plugins)), gorm.Plugin(p)) {
 		db.Plugins = maps.Clone(db.Plugins) // other handles may have been opened with the same map
 	}
 	db.Plugins[handleName] = h
-	return errors.Join(h.open(earlier), h.register())
+	return errors.Join(h.open(db, earlier), h.register(db))
 }
 
 // isOpenedByResolver reports whether dbresolver opened db, only to keep its pool. It does so
@@ -121,11 +121,11 @@ func isOpenedByResolver(db *gorm.DB) (bool, error) {
 	return false, nil
 }
 
-func (h *handle) register() error {
-	if err := values.Install(h.db); err != nil {
+func (h *handle) register(db *gorm.DB) error {
+	if err := values.Install(db); err != nil {
 		return err
 	}
-	callbacks := h.db.Callback()
+	callbacks := db.Callback()
 	create := callbacks.Create()
 	insert := create.Get(insertCallback) // after Install, which wraps it
 

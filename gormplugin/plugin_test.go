@@ -157,6 +157,19 @@ func TestPluginInACopiedConfigUsesTheOriginalsDatabase(t *testing.T) {
 	equalSlices(t, idmintTables(t, second), nil)
 }
 
+func TestConfigThatOpensADatabaseAgain(t *testing.T) {
+	config := &gorm.Config{Plugins: map[string]gorm.Plugin{"ids": gormplugin.New()}}
+	for range 2 {
+		database, row := testdb.New(t, testdb.SQLite), leased{}
+		db, err := gorm.Open(database.Dialector(database.Open(t)), config)
+		check(t, err)
+		check(t, db.AutoMigrate(&row))
+		check(t, db.Create(&row).Error)
+		wantLeased(t, db, row.ID)
+		check(t, poolOf(t, db).Close())
+	}
+}
+
 func TestPluginUnderAnotherKey(t *testing.T) {
 	plugins := map[string]gorm.Plugin{"any name": gormplugin.New(gormplugin.WithUUIDv7())}
 	db := testdb.New(t, testdb.SQLite).GORM(t, gorm.Config{Plugins: plugins})
