@@ -82,7 +82,7 @@ func (s sources) open() (*gorm.DB, error) {
 	return db, errors.Join(db.Use(plugins[0]), db.Use(plugins[1]))
 }
 
-// write prints every ID that it is given, in transactions on both sources and outside any.
+// write prints every ID that it is given, in transactions on both sources at once and outside any.
 func (s sources) write() error {
 	db, err := s.open()
 	if err != nil {
@@ -91,10 +91,12 @@ func (s sources) write() error {
 	var given []string
 	for range 5 {
 		here, there, outside := make([]link, 300), make([]archived, 300), make([]archived, 300)
+		first := make(chan error, 1)
+		go func() { first <- db.Transaction(func(tx *gorm.DB) error { return tx.Create(here).Error }) }()
 		if err := errors.Join(
 			db.Clauses(dbresolver.Use("second"), dbresolver.Write).Transaction(func(tx *gorm.DB) error { return tx.Create(there).Error }),
-			db.Transaction(func(tx *gorm.DB) error { return tx.Create(here).Error }),
 			db.Create(outside).Error,
+			<-first,
 		); err != nil {
 			return err
 		}
