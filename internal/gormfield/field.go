@@ -187,18 +187,18 @@ func convertForField(ctx context.Context, field *schema.Field, model reflect.Val
 			return nil, Error(field, err)
 		}
 	}
-	switch stored, unknown := driver.DefaultParameterConverter.ConvertValue(value); {
-	case unknown != nil:
-		return value, nil
-	case stored == nil:
-		return (*int64)(nil), nil
-	default:
-		scanned := reflect.New(field.IndirectFieldType)
-		if err := scanned.Interface().(sql.Scanner).Scan(stored); err != nil {
-			return nil, Error(field, err)
-		}
-		return scanned.Elem().Interface(), nil
+	stored, err := driver.DefaultParameterConverter.ConvertValue(value)
+	if err != nil {
+		return value, nil //nolint:nilerr // an invalid ID stays, and fails the statement that sends it
 	}
+	if stored == nil {
+		return (*int64)(nil), nil
+	}
+	scanned := reflect.New(field.IndirectFieldType)
+	if err := scanned.Interface().(sql.Scanner).Scan(stored); err != nil {
+		return nil, Error(field, err)
+	}
+	return scanned.Elem().Interface(), nil
 }
 
 // Default returns the stored form of the ID in an idmint:"default:…" tag, or nil
