@@ -68,7 +68,9 @@ func printed[T types.AnyID](id T) map[string]string {
 func TestPrintingNeverShowsTheInteger(t *testing.T) {
 	id := masked[testids.User](hidden)
 	outputs := printed(id)
-	outputs["an unexported field"] = fmt.Sprintf("%v %[1]d", struct{ id maskedID }{id})
+	for _, verb := range []string{"%v", "%d"} {
+		outputs[verb+" of an unexported field"] = fmt.Sprintf(verb, struct{ id maskedID }{id})
+	}
 	for road, output := range outputs {
 		wantHidden(t, road, output)
 		if !strings.ContainsAny(road, "xX") || !strings.HasPrefix(road, "%") {

@@ -1,7 +1,7 @@
 package types
 
 import (
-	"cmp"
+	"bytes"
 	"database/sql/driver"
 	"encoding/binary"
 	"reflect"
@@ -52,10 +52,6 @@ func makeRONUUID(variety RONVariety, value RONWord, version RONVersion, origin R
 	return id
 }
 
-func (id RONUUID) halves() (first, second uint64) {
-	return binary.BigEndian.Uint64(id[:8]), binary.BigEndian.Uint64(id[8:])
-}
-
 // Variety returns what kind of name, number or event the ID is.
 func (id RONUUID) Variety() RONVariety { return RONVariety(id[0] >> 4) }
 
@@ -90,14 +86,7 @@ func (id RONUUID) IsValid() bool { return id[8]>>6 == 0 }
 
 // Compare returns -1, 0 or +1 as id sorts before, with or after other in a
 // database, which for events of one variety is by time.
-func (id RONUUID) Compare(other RONUUID) int {
-	first, second := id.halves()
-	otherFirst, otherSecond := other.halves()
-	if first != otherFirst {
-		return cmp.Compare(first, otherFirst)
-	}
-	return cmp.Compare(second, otherSecond)
-}
+func (id RONUUID) Compare(other RONUUID) int { return bytes.Compare(id[:], other[:]) }
 
 // AppendBinary appends the 16 bytes to b.
 func (id RONUUID) AppendBinary(b []byte) ([]byte, error) {
@@ -164,7 +153,7 @@ func (RONUUID) IDFormat() Format {
 			copy(into.Bytes(), id[:])
 			return err
 		},
-		Timeline: &idtype.Timeline{Bound: ronBound, VersionDigits: "23", VersionPlace: 20, At: ronAt, PerMilli: ronReplicas},
+		Timeline: &idtype.Timeline{Bound: ronBound, VersionDigits: "23", VersionPlace: 20, At: ronAt},
 	}, Parse[RONUUID])
 }
 

@@ -92,7 +92,7 @@ func (Snowflake44) IDFormat() Format {
 			}
 			return idtype.SetInt64(into, int64(id))
 		},
-		Timeline: &idtype.Timeline{Bound: snowflakeBound, At: snowflakeAt, PerMilli: snowflakesPerMilli},
+		Timeline: &idtype.Timeline{Bound: snowflakeBound, At: snowflakeAt},
 	}, Parse[Snowflake44])
 }
 

@@ -97,10 +97,9 @@ type Timeline struct {
 	VersionDigits string
 	VersionPlace  int
 
-	// At sets an addressable value to the ID number n of t's millisecond, where
-	// n counts modulo PerMilli. It returns an error if t is outside the format's years.
-	At       func(t time.Time, n uint64, into reflect.Value) error
-	PerMilli uint64
+	// At sets an addressable value to the ID number n of t's millisecond, where n wraps
+	// round at the last. It returns an error if t is outside the format's years.
+	At func(t time.Time, n uint64, into reflect.Value) error
 }
 
 // Handle is a description as an ID type's IDFormat method returns it. It shows

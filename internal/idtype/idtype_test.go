@@ -3,6 +3,7 @@ package idtype_test
 import (
 	"database/sql"
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"testing"
@@ -51,7 +52,7 @@ func TestIDsOfATimeLieBetweenItsBounds(t *testing.T) {
 		}
 		low, _ := d.Timeline.Bound(noon).Value()
 		high, _ := d.Timeline.Bound(noon.Add(time.Millisecond)).Value()
-		for _, n := range []uint64{0, d.Timeline.PerMilli - 1, d.Timeline.PerMilli} {
+		for _, n := range []uint64{0, 1<<19 - 1, 1 << 19, math.MaxUint64} {
 			id := reflect.New(d.Type).Elem()
 			err := d.Timeline.At(noon, n, id)
 			stored, _ := sql.Null[any]{V: id.Interface(), Valid: true}.Value()
