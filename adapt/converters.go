@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/idmint/idmint/internal/idtype"
 )
@@ -63,22 +64,10 @@ func EnvParsers[S any, Func ~func(string) (any, error)]() map[reflect.Type]Func 
 
 // idTypesIn returns the ID types in S, through fields, pointers, slices and maps.
 func idTypesIn[S any]() (found []reflect.Type) {
-	seen := map[reflect.Type]bool{}
-	for queue := []reflect.Type{reflect.TypeFor[S]()}; len(queue) > 0; queue = queue[1:] {
-		switch t, kind := queue[0], queue[0].Kind(); {
-		case seen[t]:
-		case idtype.Of(t) != nil:
-			found = append(found, t)
-		case kind == reflect.Struct:
-			for i := range t.NumField() {
-				queue = append(queue, t.Field(i).Type)
-			}
-		case kind == reflect.Map:
-			queue = append(queue, t.Key(), t.Elem())
-		case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array:
-			queue = append(queue, t.Elem())
+	for _, part := range idtype.Parts(reflect.TypeFor[S](), func(reflect.StructField) bool { return true }) {
+		if idtype.Of(part.Type) != nil && !slices.Contains(found, part.Type) {
+			found = append(found, part.Type)
 		}
-		seen[queue[0]] = true
 	}
 	return found
 }

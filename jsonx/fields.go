@@ -23,28 +23,6 @@ func perType[V any](compute func(reflect.Type) V) func(reflect.Type) V {
 	}
 }
 
-// partsOf returns t, and each field, key and element that JSON can find in it, at any depth.
-func partsOf(t reflect.Type) []reflect.StructField {
-	parts, seen := []reflect.StructField{{Type: t}}, map[reflect.Type]bool{}
-	for next := 0; next < len(parts); next++ {
-		switch t, kind := parts[next].Type, parts[next].Type.Kind(); {
-		case seen[t]:
-		case kind == reflect.Map:
-			parts = append(parts, reflect.StructField{Type: t.Key()}, reflect.StructField{Type: t.Elem()})
-		case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array:
-			parts = append(parts, reflect.StructField{Type: t.Elem()})
-		case kind == reflect.Struct:
-			for i := range t.NumField() {
-				if isVisible(t.Field(i)) {
-					parts = append(parts, t.Field(i))
-				}
-			}
-		}
-		seen[parts[next].Type] = true
-	}
-	return parts
-}
-
 func hasOption(field reflect.StructField, option string) bool {
 	return slices.Contains(strings.Split(field.Tag.Get("json"), ",")[1:], option)
 }

@@ -2,9 +2,11 @@ package jsonx
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	gojson "github.com/goccy/go-json"
@@ -12,6 +14,7 @@ import (
 	jsonv2 "github.com/goccy/go-json/v2"
 
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/types"
 )
 
 // Marshal returns the JSON of v, with the same bytes as encoding/json of Go 1.27.
@@ -47,16 +50,36 @@ func withTwins(v any) any {
 
 func asTwin(v any) any {
 	original := reflect.TypeOf(v)
-	if v != nil && needsStandard(original) {
+	switch {
+	case v != nil && needsStandard(original):
 		return standard{v}
-	}
-	if v == nil || twinOf(original) == original {
+	case v == nil || twinOf(original) == original:
 		return v
 	}
 	copied := reflect.New(original)
 	copied.Elem().Set(reflect.ValueOf(v))
 	return reflect.NewAt(twinOf(original), copied.UnsafePointer()).Elem().Interface()
 }
+
+// needsStandard reports whether a type may hold a value that has only Go 1.27's MarshalJSONTo.
+// The engine does not call that method, which may be there to leave out a password.
+var needsStandard = perType(func(t reflect.Type) bool {
+	isGo127 := hasMarshalJSONTo(reflect.TypeFor[types.Suid]())
+	return isGo127 && slices.ContainsFunc(idtype.Parts(t, isVisible), func(part reflect.StructField) bool {
+		t := part.Type
+		return t.Kind() == reflect.Interface || hasMarshalJSONTo(t) && !has[json.Marshaler](t) && !has[jsonv2.MarshalerTo](t)
+	})
+})
+
+func hasMarshalJSONTo(t reflect.Type) bool {
+	_, found := reflect.PointerTo(t).MethodByName("MarshalJSONTo")
+	return found
+}
+
+// standard has encoding/json write its value.
+type standard struct{ value any }
+
+func (s standard) MarshalJSON() ([]byte, error) { return json.Marshal(s.value) }
 
 // twinBuilder maps the types that it has met to their twins.
 type twinBuilder map[reflect.Type]reflect.Type

@@ -106,7 +106,7 @@ func (tg *target) decode(data []byte, v any, disallowUnknownFields bool) error {
 }
 
 var targetOf = perType(func(t reflect.Type) *target {
-	parts := partsOf(t)
+	parts := idtype.Parts(t, isVisible)
 	made := &target{hasQuotedText: slices.ContainsFunc(parts, isQuotedText)}
 	made.foldsNames.Store(slices.ContainsFunc(parts, allowsOneTry))
 	if i := slices.IndexFunc(parts, hasOnlyUnmarshalJSONFrom); i >= 0 {
@@ -126,4 +126,10 @@ func allowsOneTry(part reflect.StructField) bool {
 	t := part.Type
 	isKnown := idtype.Of(t) != nil || t == reflect.TypeFor[time.Time]() || isDeletedAt(t)
 	return unmarshalsItself(t) && !isKnown || t.Kind() == reflect.Interface || t.Kind() == reflect.Map
+}
+
+// hasOnlyUnmarshalJSONFrom finds Go 1.27's method, which the engine does not call.
+func hasOnlyUnmarshalJSONFrom(part reflect.StructField) bool {
+	_, found := reflect.PointerTo(part.Type).MethodByName("UnmarshalJSONFrom")
+	return found && !unmarshalsItself(part.Type) && part.Type != reflect.TypeFor[json.Number]()
 }

@@ -100,7 +100,7 @@ func TestNamesMatchInEitherCaseOnEveryCall(t *testing.T) {
 func TestAFieldComesBeforeTheMapForOtherNames(t *testing.T) {
 	var v struct {
 		Name   string
-		Others map[string]string `json:",embed"`
+		Others map[string]string `json:",embed"` //nolint:staticcheck // an option of Go 1.27
 	}
 	if err := jsonx.Unmarshal([]byte(`{"name":"a","note":"b"}`), &v); err != nil || v.Name != "a" || len(v.Others) != 1 {
 		t.Errorf("got %+v, %v", v, err)
@@ -275,7 +275,7 @@ func TestFaultyStructsAreRefusedAndNoFieldIsDropped(t *testing.T) {
 	}
 
 	var v struct {
-		Inner Base `json:",embed"`
+		Inner Base `json:",embed"` //nolint:staticcheck // an option of Go 1.27
 	}
 	check(t, jsonx.Unmarshal([]byte(`{"id":"1z4"}`), &v))
 	if data, err := jsonx.Marshal(v); err != nil || string(data) != `{"id":"1z4","Name":""}` {
@@ -285,7 +285,7 @@ func TestFaultyStructsAreRefusedAndNoFieldIsDropped(t *testing.T) {
 
 func TestOddDocumentsAreTheClientsFault(t *testing.T) {
 	var v struct {
-		ID, Id int
+		ID, Id int //nolint:revive // the names differ only in case
 		Data   []byte
 		Sums   map[uint8]int
 		Pair   [2]byte

@@ -9,8 +9,8 @@ import (
 	"github.com/idmint/idmint/internal/idtype"
 )
 
-// Keywords has the fields of jsonx.Schema.
-type Keywords struct {
+// Schema has the keywords that an ID needs.
+type Schema struct {
 	Title       string   `json:"title"`
 	Description string   `json:"description"`
 	Type        string   `json:"type"`
@@ -22,16 +22,16 @@ type Keywords struct {
 }
 
 // Of returns the schema of T.
-func Of[T any]() Keywords {
+func Of[T any]() Schema {
 	d := idtype.For[T]()
 	if d == nil { // a type of the user's that has an ID's methods
-		return Keywords{Title: reflect.TypeFor[T]().Name(), Type: "string", MaxLength: math.MaxInt32, Examples: []string{}}
+		return Schema{Title: reflect.TypeFor[T]().Name(), Type: "string", MaxLength: math.MaxInt32, Examples: []string{}}
 	}
 	var members []string
 	for _, member := range d.Members {
 		members = append(members, member.Name)
 	}
-	return Keywords{
+	return Schema{
 		Title:       d.Name,
 		Description: d.Schema.Description,
 		Type:        "string",
