@@ -90,8 +90,8 @@ func buildWhere(c clause.Clause, builder clause.Builder) {
 func (applied scopes) restrict(stmt *gorm.Statement, conditions []clause.Expression) (where clause.Where) {
 	where.Exprs = joinedByAnd(applied.removeFrom(conditions))
 	var page *Page // the last one decides the order and the size
-	for _, s := range applied {
-		if s.Page != nil {
+	for i, s := range applied {
+		if s.isPage() && !slices.ContainsFunc(applied[i+1:], (*Scope).isPage) {
 			checked := *s // other statements share the scope
 			checked.Page = s.Page.checked(stmt)
 			s, page = &checked, checked.Page
@@ -103,6 +103,8 @@ func (applied scopes) restrict(stmt *gorm.Statement, conditions []clause.Express
 	}
 	return where
 }
+
+func (s *Scope) isPage() bool { return s.Page != nil }
 
 // removeFrom returns the conditions without the scopes.
 func (applied scopes) removeFrom(conditions []clause.Expression) (others []clause.Expression) {
