@@ -94,17 +94,12 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	if db.Error == nil && stmt.Schema != nil && rows.Maps(stmt) != nil {
 		values.CheckInsert(stmt)
 	}
-	switch {
-	case !hasIDFields:
+	if !hasIDFields || made.needsNoChecks(stmt) {
 		gormInsert(db)
-		return
-	case db.Error != nil || db.AddError(checkRequired(stmt, made.plan)) != nil:
-	case len(stmt.Clauses) == 0 && made.plan.upserts.AutoIncrement == nil: // a plain insert needs no checks
-		gormInsert(db)
-	default:
+	} else if db.Error == nil && db.AddError(checkRequired(stmt, made.plan)) == nil {
 		upsert.Insert(db, gormInsert, &made.plan.upserts, made.ids)
 	}
-	if db.Error == nil {
+	if db.Error == nil || !hasIDFields {
 		return
 	}
 	h.missing.Clear()
@@ -112,6 +107,11 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	for _, id := range rows.Unchanged(stmt.Context, made.ids) {
 		id.Row.Clear(stmt.Context, id.Field)
 	}
+}
+
+// needsNoChecks reports whether the statement is a plain insert, and the model's only ID field has been filled.
+func (a *assignment) needsNoChecks(stmt *gorm.Statement) bool {
+	return len(stmt.Clauses) == 0 && len(a.ids) > 0 && len(a.plan.fields) == 1 && a.plan.upserts.AutoIncrement == nil
 }
 
 // checkRequired refuses an empty key that the plugin does not make.
