@@ -21,7 +21,7 @@ A masked ID is its text, so the conversion gives one character. types.FromInt64 
 func checkConversions(p pass) {
 	for call := range source.Nodes[*ast.CallExpr](p.Root) {
 		if id := source.IDOf(p.typeOf(call)); id != nil && id.IsMasked() && p.TypesInfo.Types[call.Fun].IsType() && source.IsInteger(p.typeOf(call.Args[0])) {
-			p.report(call, nil, "this conversion gives one character, because a masked ID is its text: call types.FromInt64[%s]", p.text(call.Fun))
+			p.report(call, nil, "this conversion gives one character, because a masked ID is its text: call types.FromInt64[%s], or write \"\" for unset", p.text(call.Fun))
 		}
 	}
 }
