@@ -112,7 +112,7 @@ func WithRONUUIDGenerator(next func() (types.RONUUID, error)) Option {
 }
 
 // WithUUIDv7 fills UUID keys with version 7 UUIDs, which sort by time. Their type
-// is [uuid.UUID], or the standard library's from Go 1.27 on.
+// is [uuid.UUID], or the standard library's from Go 1.27 on, which MySQL's driver refuses.
 func WithUUIDv7() Option { return withLocalGenerator("WithUUIDv7", uuid.NewV7) }
 
 // WithUUIDGenerator fills UUID keys by calling next, such as [uuid.NewRandom].

@@ -22,7 +22,12 @@ func TestStandardUUIDKeyIsFilled(t *testing.T) {
 		db := use(t, database.GORM(t, gorm.Config{}), gormplugin.WithUUIDv7())
 		check(t, db.AutoMigrate(&Device{}))
 		device, twin := Device{Name: "a"}, Device{Name: "a"}
-		check(t, db.Create(&device).Error)
+		err := db.Create(&device).Error
+		if err != nil && database.Dialect == "mysql" { // its driver has a converter of its own, which refuses the type
+			wantErrorText(t, err, "unsupported type uuid.UUID")
+			return
+		}
+		check(t, err)
 		equal(t, "version", device.ID[6]>>4, 7)
 		wantStored(t, db, device)
 
