@@ -411,7 +411,7 @@ func TestLogShowsAMaskedIDsText(t *testing.T) {
 		logged.Where("subject", sale.ID).Where("id", sale.ID.String()).Take(&Sale{}).Error,
 		logged.Raw("SELECT note FROM sales WHERE id = ?", &sale.ID).Scan(new(string)).Error,
 		logged.Save(&sale).Error,
-		logged.Exec("DELETE FROM sales WHERE id = ?", sale.ID).Error,
+		logged.Exec("DELETE FROM sales WHERE id = ?", sql.Null[testids.OrderID]{V: sale.ID, Valid: true}).Error,
 		logged.Create(&sale).Error,
 	))
 	equal(t, "statements", len(log.statements), 6)

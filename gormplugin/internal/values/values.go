@@ -17,6 +17,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/idmint/idmint/internal/gormfield"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/sqltext"
 )
 
@@ -60,10 +61,11 @@ func maskLog(db *gorm.DB) {
 		return
 	}
 	for i, variable := range db.Statement.Vars {
-		if _, isValuer := variable.(driver.Valuer); !isValuer || reflect.TypeOf(variable).Kind() == reflect.Int64 {
-			continue // most variables, and cheaply
+		value := reflect.Indirect(reflect.ValueOf(variable))
+		if value.Kind() == reflect.Struct && value.NumField() > 0 && value.Field(0).Kind() == reflect.String { // perhaps a sql.Null
+			value, _ = gormfield.IDIn(variable)
 		}
-		if value, id := gormfield.IDIn(variable); id != nil && value.Kind() == reflect.String {
+		if value.Kind() == reflect.String && value.NumMethod() > 0 && idtype.Of(value.Type()) != nil {
 			db.Statement.Vars[i] = value.String()
 		}
 	}
