@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -597,6 +598,10 @@ func TestAnotherDatabasesTableOfTheSameNameKeepsItsText(t *testing.T) {
 	var statuses []string
 	check(t, old.Table("sales").Where("status > ?", "a").Pluck("status", &statuses).Error)
 	equalSlices(t, statuses, []string{"shipped"})
+
+	check(t, old.Exec("ALTER TABLE sales ADD event text").Error)
+	check(t, old.Table("sales").Create(&struct{ Event uuid.UUID }{uuid.New()}).Error)
+	check(t, old.Exec("INSERT INTO sales (event) VALUES (?)", "spring sale").Error)
 }
 
 func TestChecksOutliveAClauseBuilder(t *testing.T) {

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -104,21 +105,23 @@ func (s *statement) checkWithoutModel(c column, role sqltext.Role, value any) (e
 		return nil
 	}
 	for _, field := range gormfield.Declared(c.Table.Name, c.Name) {
-		var changed bool
-		if _, changed, err = convert(field, role, value); !changed && err == nil || isStoredForm(gormfield.Held(field), value) {
+		id := gormfield.Held(field)
+		_, changed, refusal := convert(field, role, value)
+		if !changed && refusal == nil || isStoredForm(id, value) {
 			return nil
-		} else if err == nil {
-			err = gormfield.Error(field, fmt.Errorf("the statement does not name this model: pass a %v, or call Model", gormfield.Held(field).Type))
 		}
-	}
-	switch {
-	case !isText(value):
-	case gormfield.Held(c.field).Storage == dialect.Integer:
-		if isInteger, err := s.holdsIntegers(c.Column); !isInteger {
-			return err
+		// The model may be for another database. Text is wrong only if the column
+		// holds integers, or would store a prefixed ID in a form that does not load.
+		isWrong := !isText(value) || role == sqltext.Assignment && (id.OneOf != nil || changed && id.Prefix != "")
+		if isText(value) && id.Storage == dialect.Integer {
+			var failure error
+			if isWrong, failure = s.holdsIntegers(c.Column); failure != nil {
+				return failure
+			}
 		}
-	case role != sqltext.Assignment:
-		return nil // no column type shows that text is an ID, and here it only finds no row
+		if isWrong {
+			err = cmp.Or(refusal, gormfield.Error(field, fmt.Errorf("the statement does not name this model: pass a %v, or call Model", id.Type)))
+		}
 	}
 	return err
 }
