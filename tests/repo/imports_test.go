@@ -23,6 +23,14 @@ var allowedImports = map[string][]string{
 	"gormplugin":  {module + "types", module + "sqlx", "github.com/google/uuid", "gorm.io/gorm"},
 }
 
+// fileImports is what single files may import as well. Masked IDs use unsafe only to
+// see bytes as a string, which saves an allocation.
+var fileImports = map[string][]string{
+	"types/methods.go":     {"gorm.io/gorm"},
+	"types/methods_gen.go": {"gorm.io/gorm"},
+	"types/masked.go":      {"unsafe"},
+}
+
 func TestImportsPointOneWay(t *testing.T) {
 	for name, source := range readAll(t, ".go") {
 		directory, _, _ := strings.Cut(name, "/")
@@ -30,10 +38,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		if !isLibrary || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		if name == "types/gorm.go" {
-			allowed = []string{"gorm.io/gorm"}
-		}
-		allowed = append([]string{module + "internal", module + directory + "/internal"}, allowed...)
+		allowed = slices.Concat([]string{module + "internal", module + directory + "/internal"}, allowed, fileImports[name])
 		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
 		if err != nil {
 			t.Fatal(err)
@@ -42,7 +47,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			imported := strings.Trim(spec.Path.Value, `"`)
 			host, _, _ := strings.Cut(imported, "/")
 			within := func(prefix string) bool { return strings.HasPrefix(imported+"/", prefix+"/") }
-			if imported == "unsafe" || strings.Contains(host, ".") && !slices.ContainsFunc(allowed, within) {
+			if (imported == "unsafe" || strings.Contains(host, ".")) && !slices.ContainsFunc(allowed, within) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
