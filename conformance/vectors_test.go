@@ -254,7 +254,6 @@ func TestTheKitTakesAUsersOwnTypes(t *testing.T) {
 	checkOwnType[types.RONUUIDOf[testids.Team]](t)
 	checkOwnType[types.Masked[ownMask]](t)
 	checkOwnType[testids.Status](t)
-	checkOwnType[testids.Refund](t)
 	checkOwnType[testids.SubjectID](t)
 	err := conformance.TestRoundTrip(func(id testids.NoMaskID) (testids.NoMaskID, error) { return id, nil })
 	if err == nil || !strings.Contains(err.Error(), "NoMask has no mask") {

@@ -69,8 +69,7 @@ var kinds = []anyKind{
 	kind[testids.EventID]{[]testids.EventID{{8: 0x80}}},
 	kind[types.Masked[testids.User]]{[]types.Masked[testids.User]{maskedDigits, "usr_" + maskedDigits}},
 	kind[testids.SubjectID]{[]testids.SubjectID{"team_7", "ord_" + maskedDigits}},
-	kind[testids.Status]{[]testids.Status{-1}},
-	kind[testids.Refund]{[]testids.Refund{-1, 2}},
+	kind[testids.Status]{[]testids.Status{-1, 2}},
 }
 
 func eachKind(t *testing.T, test func(anyKind, *testing.T)) {

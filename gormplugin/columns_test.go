@@ -76,25 +76,25 @@ func TestOneOfKey(t *testing.T) {
 func TestEnumCheckOutlivesAutoMigrate(t *testing.T) {
 	type Before struct {
 		ID     types.Snowflake44
-		Refund testids.Refund `idmint:"default:partially_refunded"`
+		Refund testids.Status `idmint:"default:partially_refunded"`
 		Note   string
 	}
 	type After struct { // SQLite rebuilds the table for this change
 		ID     types.Snowflake44
-		Refund testids.Refund `idmint:"default:partially_refunded"`
+		Refund testids.Status `idmint:"default:partially_refunded"`
 		Note   string         `gorm:"size:40;not null;default:none"`
 	}
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database).Table("claims").Session(&gorm.Session{})
 		check(t, db.AutoMigrate(&Before{}))
-		check(t, sqlx.InstallEnumCheck[testids.Refund](t.Context(), poolOf(t, db), sqlx.Dialect(database.Dialect), "claims", "refund"))
+		check(t, sqlx.InstallEnumCheck[testids.Status](t.Context(), poolOf(t, db), sqlx.Dialect(database.Dialect), "claims", "refund"))
 		wantNoMigration(t, db, &Before{})
 		check(t, db.AutoMigrate(&After{}))
 
 		var claim After
 		check(t, db.Create(&claim).Error)
 		equal(t, "the default", claim.Refund.String(), "partially_refunded")
-		for _, member := range testids.RefundValues() {
+		for _, member := range testids.StatusValues() {
 			check(t, db.Model(&claim).Update("refund", member.String()).Error)
 			equal(t, "rows of "+member.String(), count(t, db.Where("refund = ?", member)), 1)
 		}

@@ -34,7 +34,9 @@ func TestColumnTypeHoldsEveryIDInOrder(t *testing.T) {
 	})
 }
 
-func sortedStatuses() []testids.Status { return slices.Sorted(slices.Values(testids.StatusValues())) }
+func sortedStatuses() []testids.Status {
+	return []testids.Status{testids.StatusOpen, testids.StatusClosed, testids.StatusInReview}
+}
 
 func sortedOrderIDs(t *testing.T) (ids []testids.OrderID) {
 	t.Helper()

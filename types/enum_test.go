@@ -13,24 +13,34 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-const statusMembers = "it must be one of Open, InReview, Closed"
+const statusMembers = "it must be one of Open, InReview, Closed, low, high, partially_refunded, 2fa"
 
-func plainParseStatus(text string) (testids.Status, error) {
-	token, err := plainParseToken(text)
-	if err == nil && !slices.Contains([]string{"", "Open", "InReview", "Closed"}, text) {
-		return 0, types.ErrRange
+// tokenNames holds the name of the Token that each member's text is stored as.
+var tokenNames = map[string]string{
+	"": "", "Open": "Open", "InReview": "InReview", "Closed": "Closed",
+	"low": "Low", "high": "High", "partially_refunded": "Partiallyref", "2fa": "TwoFactor",
+}
+
+// plainReadStatus reads a member's text, or with orToken also the name of its Token.
+func plainReadStatus(text string, orToken bool) (testids.Status, error) {
+	for member, name := range tokenNames {
+		if text == member || orToken && text == name {
+			return testids.Status(must(plainParseToken(name))), nil
+		}
 	}
-	return testids.Status(token), err
+	_, err := plainParseToken(text)
+	return 0, cmp.Or(err, types.ErrRange)
 }
 
 func checkEnumText(t tester, text string) {
-	want, wantErr := checkParser(t, testids.ParseStatus, plainParseStatus, text)
+	_, _ = checkParser(t, testids.ParseStatus, func(text string) (testids.Status, error) { return plainReadStatus(text, false) }, text)
 	statuses := codec[testids.Status]{previous: 77}
 	for road, decode := range map[string]func(decoder) error{
 		"UnmarshalText":  func(d decoder) error { return d.UnmarshalText([]byte(text)) },
 		"UnmarshalParam": func(d decoder) error { return d.UnmarshalParam(text) },
 		"UnmarshalJSON":  func(d decoder) error { return d.UnmarshalJSON(must(json.Marshal(text))) },
 	} {
+		want, wantErr := plainReadStatus(text, road != "UnmarshalParam")
 		statuses.checkDecode(t, road, text, decode, want, wantErr)
 		if err := decode(new(testids.Status)); err != nil && !strings.HasSuffix(err.Error(), statusMembers) {
 			t.Fatalf("%s(%q) does not list the members: %v", road, text, err)
@@ -38,32 +48,11 @@ func checkEnumText(t tester, text string) {
 	}
 }
 
-// plainReadRefund reads a member's text, or with orToken also the name of its Token.
-func plainReadRefund(text string, orToken bool) (testids.Refund, error) {
-	for member, name := range map[string]string{
-		"": "", "low": "Low", "medium": "Medium", "high": "High", "partially_refunded": "Partiallyref", "2fa": "TwoFactor",
-	} {
-		if text == member || orToken && text == name {
-			return testids.Refund(must(plainParseToken(name))), nil
-		}
-	}
-	_, err := plainParseToken(text)
-	return 0, cmp.Or(err, types.ErrRange)
-}
-
-func checkRespeltEnumText(t tester, text string) {
-	refunds := codec[testids.Refund]{previous: 77}
-	want, err := checkParser(t, testids.ParseRefund, func(text string) (testids.Refund, error) { return plainReadRefund(text, false) }, text)
-	refunds.checkDecode(t, "UnmarshalParam", text, func(d decoder) error { return d.UnmarshalParam(text) }, want, err)
-	want, err = plainReadRefund(text, true)
-	refunds.checkDecode(t, "UnmarshalText", text, func(d decoder) error { return d.UnmarshalText([]byte(text)) }, want, err)
-}
-
-func FuzzRespeltEnum(f *testing.F) {
+func FuzzEnum(f *testing.F) {
 	for _, seed := range []string{"low", "Low", "partially_refunded", "Partiallyref", "PartiallyRefunded", "2fa", "TwoFactor", "TWO_FACTOR"} {
 		f.Add(seed)
 	}
-	fuzzText(f, "token", checkRespeltEnumText)
+	fuzzText(f, "token", checkEnumText)
 }
 
 func TestAnEnumReadsOnlyItsMembers(t *testing.T) {
@@ -83,7 +72,7 @@ func TestAnEnumReadsOnlyItsMembers(t *testing.T) {
 
 func TestAnEnumIsStoredAsItsToken(t *testing.T) {
 	for _, status := range testids.StatusValues() {
-		token := types.MustParseToken(status.String())
+		token := types.MustParseToken(tokenNames[status.String()])
 		equal(t, "Token", status.Token(), token)
 		equal(t, "Value", must(status.Value()), must(token.Value()))
 		equal(t, "IsKnown", status.IsKnown(), true)
@@ -105,35 +94,35 @@ func TestANewerMemberLoadsPrintsAndSaves(t *testing.T) {
 }
 
 func TestAnEnumHasTheTextsOfItsAPI(t *testing.T) {
-	for refund, want := range map[testids.Refund]struct{ text, token string }{
-		testids.RefundLow:               {"low", "Low"},
-		testids.RefundPartiallyRefunded: {"partially_refunded", "Partiallyref"},
-		testids.Refund2fa:               {"2fa", "TwoFactor"},
+	for status, want := range map[testids.Status]struct{ text, token string }{
+		testids.StatusLow:               {"low", "Low"},
+		testids.StatusPartiallyRefunded: {"partially_refunded", "Partiallyref"},
+		testids.Status2fa:               {"2fa", "TwoFactor"},
 	} {
-		equal(t, "String", refund.String(), want.text)
-		equal(t, "JSON", string(must(json.Marshal(refund))), `"`+want.text+`"`)
-		equal[any](t, "Value", must(refund.Value()), int64(types.MustParseToken(want.token)))
-		equal(t, "the parsed member", must(testids.ParseRefund(want.text)), refund)
+		equal(t, "String", status.String(), want.text)
+		equal(t, "JSON", string(must(json.Marshal(status))), `"`+want.text+`"`)
+		equal[any](t, "Value", must(status.Value()), int64(types.MustParseToken(want.token)))
+		equal(t, "the parsed member", must(testids.ParseStatus(want.text)), status)
 
 		// A document may be from before the member was respelt. A request may not.
 		for _, text := range []string{want.text, want.token} {
-			var fromJSON, fromText testids.Refund
+			var fromJSON, fromText testids.Status
 			wantError(t, text, json.Unmarshal([]byte(`"`+text+`"`), &fromJSON), nil)
 			wantError(t, text, fromText.UnmarshalText([]byte(text)), nil)
-			equal(t, "the decoded members", [2]testids.Refund{fromJSON, fromText}, [2]testids.Refund{refund, refund})
+			equal(t, "the decoded members", [2]testids.Status{fromJSON, fromText}, [2]testids.Status{status, status})
 		}
-		wantError(t, "Parse of the Token's name", errorOf(testids.ParseRefund(want.token)), types.ErrRange)
-		wantError(t, "a parameter with the Token's name", new(testids.Refund).UnmarshalParam(want.token), types.ErrRange)
+		wantError(t, "Parse of the Token's name", errorOf(testids.ParseStatus(want.token)), types.ErrRange)
+		wantError(t, "a parameter with the Token's name", new(testids.Status).UnmarshalParam(want.token), types.ErrRange)
 	}
 	for text, want := range map[string]error{"Archived": types.ErrRange, "LOW": types.ErrRange, "archived": types.ErrSyntax, "partially-refunded": types.ErrSyntax} {
-		err := new(testids.Refund).UnmarshalText([]byte(text))
+		err := new(testids.Status).UnmarshalText([]byte(text))
 		wantError(t, text, err, want)
-		wantMessage(t, err, "it must be one of low, medium, high, partially_refunded, 2fa")
+		wantMessage(t, err, statusMembers)
 	}
 }
 
 func TestAnEnumComparesInItsDeclaredOrder(t *testing.T) {
-	ordered := slices.Concat([]testids.Refund{0}, testids.RefundValues(), []testids.Refund{testids.Refund(types.MustParseToken("Ab")), testids.Refund(types.MustParseToken("Archived"))})
+	ordered := slices.Concat([]testids.Status{0}, testids.StatusValues(), []testids.Status{testids.Status(types.MustParseToken("Ab")), testids.Status(types.MustParseToken("Archived"))})
 	for i, a := range ordered {
 		for j, b := range ordered {
 			equal(t, fmt.Sprintf("%#v.Compare(%#v)", a, b), a.Compare(b), max(-1, min(i-j, 1)))
@@ -143,20 +132,20 @@ func TestAnEnumComparesInItsDeclaredOrder(t *testing.T) {
 
 func TestAnEnumRefusesAnotherEnumsNumbers(t *testing.T) {
 	for n := int64(1); n <= 31; n++ {
-		refund := testids.RefundLow
-		wantError(t, "Scan", refund.Scan(n), types.ErrRange)
-		wantError(t, "Scan of digits", refund.Scan(fmt.Append(nil, n)), types.ErrRange)
-		wantError(t, "UnmarshalBinary", refund.UnmarshalBinary(must(types.Token(n).MarshalBinary())), types.ErrRange)
-		equal(t, "the receiver", refund, testids.RefundLow)
-		wantError(t, "Value", errorOf(testids.Refund(n).Value()), types.ErrRange)
-		wantError(t, "JSON", errorOf(json.Marshal(testids.Refund(n))), types.ErrRange)
-		wantError(t, "MarshalBinary", errorOf(testids.Refund(n).MarshalBinary()), types.ErrRange)
+		status := testids.StatusLow
+		wantError(t, "Scan", status.Scan(n), types.ErrRange)
+		wantError(t, "Scan of digits", status.Scan(fmt.Append(nil, n)), types.ErrRange)
+		wantError(t, "UnmarshalBinary", status.UnmarshalBinary(must(types.Token(n).MarshalBinary())), types.ErrRange)
+		equal(t, "the receiver", status, testids.StatusLow)
+		wantError(t, "Value", errorOf(testids.Status(n).Value()), types.ErrRange)
+		wantError(t, "JSON", errorOf(json.Marshal(testids.Status(n))), types.ErrRange)
+		wantError(t, "MarshalBinary", errorOf(testids.Status(n).MarshalBinary()), types.ErrRange)
 	}
-	wantMessage(t, new(testids.Refund).Scan(int64(2)), "another kind of enum")
-	equal(t, "String", testids.Refund(2).String(), "Refund(2)")
+	wantMessage(t, new(testids.Status).Scan(int64(2)), "another kind of enum")
+	equal(t, "String", testids.Status(2).String(), "Status(2)")
 }
 
 func TestGoSyntaxNamesAnEnumsMembers(t *testing.T) {
-	equal(t, "%#v", fmt.Sprintf("%#v", []testids.Refund{testids.RefundLow, testids.Refund2fa, 0, 77}),
-		"[]testids.Refund{RefundLow, Refund2fa, testids.Refund(0), testids.Refund(77)}")
+	equal(t, "%#v", fmt.Sprintf("%#v", []testids.Status{testids.StatusLow, testids.Status2fa, 0, 77}),
+		"[]testids.Status{StatusLow, Status2fa, testids.Status(0), testids.Status(77)}")
 }

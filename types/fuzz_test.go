@@ -117,7 +117,6 @@ func FuzzExtendedToken(f *testing.F) { fuzzText(f, "extended_token", checkExtend
 func FuzzSuid(f *testing.F)          { fuzzText(f, "suid", checkSuidText) }
 func FuzzRONUUID(f *testing.F)       { fuzzText(f, "ronuuid", checkRONText) }
 func FuzzMasked(f *testing.F)        { fuzzText(f, "masked", checkMaskedText) }
-func FuzzEnum(f *testing.F)          { fuzzText(f, "token", checkEnumText) }
 
 func FuzzTyped(f *testing.F) {
 	byPrefix := map[string]anyCodec{

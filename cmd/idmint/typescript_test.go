@@ -44,7 +44,7 @@ const author: shop.AuthorID = user;
 const text: string = user;
 const about: shop.SubjectID = user;
 if (shop.isLinkID(subject)) subject satisfies shop.LinkID;
-if (shop.isStatus(text)) text satisfies "Open" | "InReview" | "Closed";
+if (shop.isStatus(text)) text satisfies "Open" | "InReview" | "Closed" | "low" | "high" | "partially_refunded" | "2fa";
 // @ts-expect-error
 team satisfies shop.UserID;
 // @ts-expect-error

@@ -36,7 +36,7 @@ func (subjects) IDTypes() []any {
 type account struct {
 	ID      accountID      `json:"id" gorm:"primaryKey;autoIncrement"`
 	Line    lineID         `json:"line"`
-	Refund  testids.Refund `json:"refund"`
+	Refund  testids.Status `json:"refund"`
 	Subject subjectID      `json:"subject"`
 	Parent  *accountID     `json:"parent"`
 	Details details        `json:"details" gorm:"serializer:json;type:text"`
@@ -45,7 +45,7 @@ type account struct {
 type details struct {
 	Owner   accountID      `json:"owner"`
 	Line    lineID         `json:"line"`
-	Refund  testids.Refund `json:"refund"`
+	Refund  testids.Status `json:"refund"`
 	Subject subjectID      `json:"subject"`
 }
 
@@ -61,10 +61,10 @@ func accounts(t *testing.T) []account {
 	const line = lineID(2100921766543621795)
 	first, event := key(1), testids.EventID(uuid.MustParse("00cb60c6-1303-e000-258f-77d27d3d5218"))
 	return []account{
-		{first, line, testids.RefundLow, subject(line), nil, details{}},
-		{key(2), line + 1, testids.RefundPartiallyRefunded, subject(first), &first, details{first, line, testids.Refund2fa, subject(first)}},
-		{key(3), line + 2, testids.Refund2fa, subject(event), nil, details{}},
-		{key(4), line + 3, testids.RefundHigh, subject(testids.LinkID(1026)), nil, details{}},
+		{first, line, testids.StatusLow, subject(line), nil, details{}},
+		{key(2), line + 1, testids.StatusPartiallyRefunded, subject(first), &first, details{first, line, testids.Status2fa, subject(first)}},
+		{key(3), line + 2, testids.Status2fa, subject(event), nil, details{}},
+		{key(4), line + 3, testids.StatusHigh, subject(testids.LinkID(1026)), nil, details{}},
 		{ID: key(5)},
 	}
 }

@@ -8,8 +8,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-//go:generate go run ../../cmd/idmint enum Status Open InReview Closed
-//go:generate go run ../../cmd/idmint enum Refund low medium high partially_refunded 2fa=TwoFactor
+//go:generate go run ../../cmd/idmint enum Status Open InReview Closed low high partially_refunded 2fa=TwoFactor
 
 //revive:disable:exported Each group of types has one comment, and the methods only implement interfaces of package types.
 
