@@ -20,10 +20,7 @@ const modelTable = "_model"
 
 // from returns the FROM clause that GORM would write for the statement of a call, without placeholders.
 func (p pass) from(call source.Call) string {
-	table, joins := modelTable, ""
-	if model := p.SubjectOf(call).Model; model != nil {
-		table += " " + model.Table
-	}
+	table, joins := modelTable+" "+p.SubjectOf(call).Table, ""
 	for _, link := range p.Chain(call) {
 		if link.IsGORM("Table") {
 			table = cmp.Or(p.sqlOf(link.Args[0]), "_unknown")
@@ -44,9 +41,9 @@ func (p pass) sqlOf(e ast.Expr) string {
 // in a call's SQL may mean. It returns nil if they differ.
 func (p pass) declaredID(call source.Call, columns []sqltext.Column) (id *source.ID) {
 	for _, c := range columns {
-		models := slices.DeleteFunc(slices.Clone(p.Models()), func(m *source.Model) bool { return !isTable(c, m.Table) })
+		models := slices.DeleteFunc(slices.Clone(p.Models()), func(m source.Model) bool { return !isTable(c, m.Table) })
 		if c.Table.Name == modelTable {
-			models = append(models, p.SubjectOf(call).Model)
+			models = append(models, p.SubjectOf(call))
 		}
 		for _, model := range models {
 			if f, ok := model.Field(c.Name); ok {
@@ -77,7 +74,7 @@ var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue`)
 
 // arguments returns the arguments of the package's queries whose column the source shows.
 func (p pass) arguments() (found []argument) {
-	for call := range p.Calls() {
+	for _, call := range p.Calls {
 		query, values := call.Variadic()
 		sql := p.sqlOf(query)
 		if condition := call.Condition(); len(condition) > 0 {

@@ -12,23 +12,22 @@ import (
 var idString = newCheck("idstring", `report an ID's text given to GORM as a condition
 
 GORM runs a string condition as SQL, so Delete(&link, id.String()) deletes every
-row for the Suid 1e5. Digits are read as the stored integer.`, checkIDStrings)
+row for the Suid 1e5. Digits are read as the stored integer.`, eachCall(checkIDString))
 
-func checkIDStrings(p pass) {
-	for call := range p.Calls() {
-		if condition := call.Condition(); len(condition) == 1 {
-			p.checkTextCondition(call, condition[0])
-			p.checkParameterCondition(call, condition[0])
-		}
+func checkIDString(p pass, call source.Call) {
+	if len(call.Condition()) != 1 {
+		return
+	}
+	condition := call.Condition()[0]
+	if id := p.idShownBy(condition); id != nil {
+		p.reportIDText(call, condition, id)
+	} else if key, ok := p.SubjectOf(call).Key(); ok && key.ID() != nil && p.isRequestText(condition) {
+		p.report(condition, nil, "GORM runs the request's text %s as SQL, or reads its digits as the stored integer: read it with types.Parse, and pass the ID", p.text(condition))
 	}
 }
 
-func (p pass) checkTextCondition(call source.Call, condition ast.Expr) {
-	id := p.idShownBy(condition)
-	if id == nil {
-		return
-	}
-	if key, ok := p.SubjectOf(call).Model.Key(); !ok || !source.IsText(source.NotNull(key.Type())) {
+func (p pass) reportIDText(call source.Call, condition, id ast.Expr) {
+	if key, ok := p.SubjectOf(call).Key(); !ok || !source.IsText(source.NotNull(key.Type())) {
 		var fix []analysis.SuggestedFix
 		if p.Local(condition) == nil {
 			fix = replace("Pass the ID itself", condition, p.text(id))
@@ -46,15 +45,9 @@ var parameterReaders = []string{
 	"Context.Param", "Context.Query", "Context.QueryParam", "Ctx.Params", "Ctx.Query", "URLParam",
 }
 
-// checkParameterCondition reports a request's text where the model's key belongs.
-func (p pass) checkParameterCondition(call source.Call, condition ast.Expr) {
-	read, ok := p.CallOf(p.Value(condition))
-	if !ok || !slices.Contains(parameterReaders, read.Name()) || !source.IsText(p.typeOf(condition)) {
-		return
-	}
-	if key, ok := p.SubjectOf(call).Model.Key(); ok && key.ID() != nil {
-		p.report(condition, nil, "GORM runs the request's text %s as SQL, or reads its digits as the stored integer: read it with types.Parse, and pass the ID", p.text(condition))
-	}
+func (p pass) isRequestText(e ast.Expr) bool {
+	read, ok := p.CallOf(p.Value(e))
+	return ok && slices.Contains(parameterReaders, read.Name()) && source.IsText(p.typeOf(e))
 }
 
 // idShownBy returns id if the value of e is id.String(), fmt.Sprint(id) or string(id), and otherwise nil.
@@ -75,19 +68,17 @@ func (p pass) idShownBy(e ast.Expr) (id ast.Expr) {
 var wrappedID = newCheck("wrappedid", `report a struct that wraps an ID as a condition of GORM
 
 GORM takes such a struct, or a slice of them, for models. It can then drop the
-condition, and match every row.`, checkWrappers)
+condition, and match every row.`, eachCall(checkWrapper))
 
-func checkWrappers(p pass) {
-	for call := range p.Calls() {
-		condition := call.Condition()
-		if len(condition) != 1 || source.Method(p.typeOf(condition[0]), "Value") != nil {
-			continue // GORM takes a driver.Valuer for a key
-		}
-		t := source.Indirect(p.typeOf(condition[0]))
-		if element := source.Element(t); element != nil && source.Wrapped(source.Indirect(element)) != nil {
-			p.report(condition[0], nil, "GORM takes a slice of %s for models and not keys, so the condition is wrong or is dropped: pass a slice of the IDs themselves", p.name(element))
-		} else if source.Wrapped(t) != nil {
-			p.report(condition[0], nil, "GORM takes a %s for a model and not a key, so a zero ID matches every row: pass the ID itself", p.name(t))
-		}
+func checkWrapper(p pass, call source.Call) {
+	condition := call.Condition()
+	if len(condition) != 1 || source.Method(p.typeOf(condition[0]), "Value") != nil {
+		return // GORM takes a driver.Valuer for a key
+	}
+	t := source.Indirect(p.typeOf(condition[0]))
+	if element := source.Element(t); element != nil && source.Wrapped(source.Indirect(element)) != nil {
+		p.report(condition[0], nil, "GORM takes a slice of %s for models and not keys, so the condition is wrong or is dropped: pass a slice of the IDs themselves", p.name(element))
+	} else if source.Wrapped(t) != nil {
+		p.report(condition[0], nil, "GORM takes a %s for a model and not a key, so a zero ID matches every row: pass the ID itself", p.name(t))
 	}
 }

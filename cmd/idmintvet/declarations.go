@@ -1,89 +1,17 @@
 package main
 
 import (
-	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
+	"strconv"
+	"strings"
 
-	"golang.org/x/tools/go/ast/inspector"
+	"github.com/google/uuid"
 
 	"github.com/idmint/idmint/cmd/idmintvet/internal/source"
-	"github.com/idmint/idmint/internal/gormfield"
+	idmint "github.com/idmint/idmint/types"
 )
-
-var modelField = newCheck("modelfield", `report a model's field whose type is defined over an ID, or wraps one
-
-A defined type has none of the ID's methods, and the plugin fills neither it nor
-a struct. A key is then auto-increment, or 0. An alias keeps the ID type, and a
-typed ID such as types.SuidOf[User] gives each entity its own.`, checkModelFields)
-
-func checkModelFields(p pass) {
-	declared, seen := map[*types.Var]ast.Node{}, map[*types.Var]bool{}
-	for f, syntax := range p.Fields() {
-		declared[f.Var] = syntax
-	}
-	for _, model := range p.Models() {
-		for _, f := range model.Fields {
-			at, t := cmp.Or(declared[f.Var], model.Use), source.NotNull(f.Type())
-			if at == nil || seen[f.Var] || f.Tag.Get(gormfield.TagKey) == gormfield.TagSkip {
-				continue
-			}
-			seen[f.Var] = true
-			if over := p.DefinedOver(t); over != "" {
-				p.report(at, nil, "the type of %s.%s, %s, is defined over %s and so is no ID: the plugin does not fill it; declare it with =, or use a typed ID",
-					p.name(model.Type), f.Name(), p.name(t), over)
-			} else if id := source.Wrapped(t); id != nil {
-				p.report(at, nil, "the type of %s.%s, %s, is a struct that wraps an ID: the plugin does not fill it; use %s, or a typed ID",
-					p.name(model.Type), f.Name(), p.name(t), p.name(id.Type))
-			}
-		}
-	}
-}
-
-var unfilledID = newCheck("unfilledid", `report a model's own typed or masked ID that nothing fills
-
-The plugin fills a field that is no key only if it is tagged idmint:"auto".
-Otherwise every row is stored without an ID.`, checkUnfilledIDs)
-
-func checkUnfilledIDs(p pass) {
-	for _, model := range p.Models() {
-		own := slices.DeleteFunc(slices.Clone(model.Fields), func(f source.Field) bool {
-			// The entity is the model, or has its name in a package of entities.
-			return f.ID() == nil || f.ID().Entity == nil || bareName(f.ID().Entity) != bareName(model.Type)
-		})
-		// If one of them has a source, the others may refer to it, as a ParentID does.
-		if len(own) == 0 || slices.ContainsFunc(own, func(f source.Field) bool { return p.mayBeFilled(model, f) }) {
-			continue
-		}
-		for f, syntax := range p.Fields() {
-			if f.Var == own[0].Var {
-				p.report(syntax, nil, `nothing fills %s.%s, so it is unset in every row: tag it idmint:"auto", or idmint:"-" if other code sets it`, p.name(model.Type), f.Name())
-			}
-		}
-	}
-}
-
-func bareName(t types.Type) string {
-	return types.TypeString(source.Indirect(t), func(*types.Package) string { return "" })
-}
-
-// mayBeFilled is also true of a nullable field, which shows that it is empty.
-func (p pass) mayBeFilled(model *source.Model, f source.Field) bool {
-	key, _ := model.Key()
-	return f.Var == key.Var || source.IDOf(f.Type()) == nil || f.Tag.Get(gormfield.TagKey) != "" ||
-		f.IsTaggedAsKey() || f.Settings["DEFAULT"] != "" || f.Settings["->"] != "" || slices.ContainsFunc(p.Uses(f.Var), sets)
-}
-
-// sets reports whether a use of a field assigns to it, or names it in a literal.
-func sets(use inspector.Cursor) bool {
-	if pair, ok := use.Parent().Node().(*ast.KeyValueExpr); ok {
-		return pair.Key == use.Node()
-	}
-	_, isSelected := use.Node().(*ast.SelectorExpr)
-	_, isAssigned := source.Assigned(use)
-	return isSelected && isAssigned
-}
 
 var embeddedID = newCheck("embeddedid", `report an ID that is embedded in a struct
 
@@ -105,8 +33,72 @@ func checkEmbeddedIDs(p pass) {
 		embedded := owner.Field(path[0])
 		hasOthers := slices.ContainsFunc(slices.Collect(owner.Fields()), func(f *types.Var) bool { return f != embedded && f.Name() != "_" })
 		if source.IsID(source.Indirect(embedded.Type())) && (hasOthers || owner.Tag(path[0]) != "") {
-			i := slices.IndexFunc(declaration.Fields.List, func(f *ast.Field) bool { return embedded.Pos() < f.End() })
-			p.report(declaration.Fields.List[i], nil, "embedding %s makes the whole struct marshal, print and scan as that ID, without its fields: give the field a name", p.name(embedded.Type()))
+			p.report(embedded, nil, "embedding %s makes the whole struct marshal, print and scan as that ID, without its fields: give the field a name", p.name(embedded.Type()))
 		}
 	}
+}
+
+var gormDefault = newCheck("gormdefault", `report a gorm:"default:..." that is not the ID that it seems to be
+
+GORM reads a default as the stored form, so default:404 on an ExtendedToken is Tl.
+idmint:"default:..." takes the text.`, checkGORMDefaults)
+
+func checkGORMDefaults(p pass) {
+	for _, f := range p.Fields() {
+		value := strings.TrimSpace(f.Settings["DEFAULT"])
+		isSQL := value == "" || strings.EqualFold(value, "null") || strings.Contains(value, "(")
+		if f.ID() == nil || !f.IsStoredAsIs() || isSQL {
+			continue
+		}
+		if fault := p.defaultFault(f.ID(), value); fault != "" {
+			p.report(f, nil, `GORM stores the default %s as it is, %s: write idmint:"default:TEXT" with the text of a %s`, value, fault, p.name(f.ID().Type))
+		}
+	}
+}
+
+// defaultFault leaves out what a run refuses: a word for an integer column, and a small number for an enum.
+func (p pass) defaultFault(id *source.ID, value string) string {
+	switch stored, err := strconv.ParseInt(value, 0, 64); {
+	case id.Format == "RONUUID" && uuid.Validate(strings.Trim(value, `'"`)) != nil:
+		return "and the column takes dashed hex"
+	case err != nil || stored == 0:
+	case id.Format == "Suid" && p.Prefix(id) == "" && idmint.Suid(stored).String() != value:
+		return "and that number is the Suid " + idmint.Suid(stored).String()
+	case id.Format == "ExtendedToken":
+		return "and that number is the token " + idmint.ExtendedToken(stored).String()
+	}
+	return ""
+}
+
+var validateTag = newCheck("validatetag", `report a rule of go-playground/validator that lets through what it seems to stop
+
+The rules are read from the tags validate and binding. validator compares an ID
+that is no Snowflake44 as its text, which is empty for zero.`, checkValidateTags)
+
+func checkValidateTags(p pass) {
+	for _, f := range p.Fields() {
+		t := source.Indirect(f.Type())
+		for rule := range strings.SplitSeq(f.Tag.Get("validate")+","+f.Tag.Get("binding"), ",") {
+			if element := source.Element(t); rule == "dive" && element != nil {
+				t = source.Indirect(element)
+			}
+			if fault := ruleFault(source.IDOf(t), rule); fault != "" && !p.mentions("RegisterCustomTypeFunc") {
+				p.report(f, nil, "on a %s, the rule %s %s", p.name(t), rule, fault)
+			}
+		}
+	}
+}
+
+// ruleFault says what is wrong with a rule, or returns "". id may be nil.
+func ruleFault(id *source.ID, rule string) string {
+	if id == nil || id.Format == "ExtendedToken" && rule == "ne=0" || !id.IsText() && source.Method(id.Type, "ValidatorValue") == nil {
+		return ""
+	}
+	switch name, _, _ := strings.Cut(rule, "="); {
+	case rule == "ne=0":
+		return "compares the text, which is empty for zero: write required"
+	case name == "gtfield", name == "gtefield", name == "ltfield", name == "ltefield":
+		return "compares the lengths of the texts: call Compare in code"
+	}
+	return ""
 }

@@ -19,25 +19,23 @@ var droppedCondition = newCheck("droppedcondition", `report a condition that GOR
 
 GORM leaves out a struct's zero fields and an empty list before any callback runs, so the
 statement reads or changes every row that its other conditions allow. A model that was
-loaded or created is not reported, nor an ID or a list that the function has checked.`, checkDroppedConditions)
+loaded or created is not reported, nor an ID or a list that the function has checked.`, eachCall(checkDroppedCondition))
 
-func checkDroppedConditions(p pass) {
-	for call := range p.Calls() {
-		isRead := call.IsGORM("First", "Take", "Last", "Find", "FirstOrInit", "FirstOrCreate")
-		isWrite := call.IsGORM("Delete", "Update", "Updates", "UpdateColumn", "UpdateColumns")
-		condition := call.Condition()
-		if len(condition) == 1 && !call.IsGORM("Not") {
-			p.checkListCondition(call, condition[0], isWrite)
-			p.checkStructCondition(call, condition[0])
+func checkDroppedCondition(p pass, call source.Call) {
+	isRead := call.IsGORM("First", "Take", "Last", "Find", "FirstOrInit", "FirstOrCreate")
+	isWrite := call.IsGORM("Delete", "Update", "Updates", "UpdateColumn", "UpdateColumns")
+	condition := call.Condition()
+	if len(condition) == 1 && !call.IsGORM("Not") {
+		p.checkListCondition(call, condition[0], isWrite)
+		p.checkStruct(call, condition[0], false)
+	}
+	// GORM itself refuses a write that is left with no condition.
+	if strings.HasPrefix(call.Name(), "DB.") && len(call.Args) > 0 && (isRead || isWrite && (len(condition) > 0 || p.mayBeScoped(call))) {
+		model := call.Args[0]
+		if link, ok := p.Link(call, "Model"); ok && isWrite {
+			model = link.Args[0]
 		}
-		// GORM itself refuses a write that is left with no condition.
-		if strings.HasPrefix(call.Name(), "DB.") && len(call.Args) > 0 && (isRead || isWrite && (len(condition) > 0 || p.mayBeScoped(call))) {
-			model := call.Args[0]
-			if link, ok := p.Link(call, "Model"); ok && isWrite {
-				model = link.Args[0]
-			}
-			p.checkModelKey(call, model)
-		}
+		p.checkStruct(call, model, true)
 	}
 }
 
@@ -56,35 +54,28 @@ func (p pass) checkListCondition(call source.Call, list ast.Expr, isWrite bool) 
 	}
 	var fix []analysis.SuggestedFix
 	in := `"id IN ?"`
-	if key, ok := p.SubjectOf(call).Model.Key(); ok {
+	if key, ok := p.SubjectOf(call).Key(); ok {
 		in = strconv.Quote(key.Column + " IN ?")
 		fix = p.nameColumn(call, list, in, list)
 	}
 	p.report(list, fix, "GORM drops this condition if the list is empty: write Where(%s, %s)", in, p.text(list))
 }
 
-const droppedID = "GORM drops the condition on %s if %s is unset: write Where(%q, %[2]s)"
-
-func (p pass) checkStructCondition(call source.Call, condition ast.Expr) {
-	for _, f := range p.ModelOf(p.typeOf(condition)).AllFields() {
-		if value := p.uncheckedID(call, condition, f); value != nil {
-			var fix []analysis.SuggestedFix
-			if literal, ok := withoutAddress(condition).(*ast.CompositeLit); ok && len(literal.Elts) == 1 {
-				fix = p.nameColumn(call, condition, strconv.Quote(f.Column), value)
-			}
-			p.report(condition, fix, droppedID, f.Name(), p.text(value), f.Column)
-			return
-		}
-	}
-}
-
-// checkModelKey looks at a statement's own model, of which only the key is a condition.
-func (p pass) checkModelKey(call source.Call, row ast.Expr) {
+// checkStruct reports the first ID that the function has put in a struct, and that may be unset.
+// Of a statement's own model, only the key is a condition.
+func (p pass) checkStruct(call source.Call, row ast.Expr, isOwnModel bool) {
 	model := p.ModelOf(p.typeOf(row))
-	key, _ := model.Key()
-	for _, f := range model.AllFields() {
-		if value := p.uncheckedID(call, row, f); value != nil && (f.Var == key.Var || f.IsTaggedAsKey()) {
-			p.report(row, nil, droppedID, f.Name(), p.text(value), f.Column)
+	for _, f := range model.Fields {
+		// An unset enum, like a nil pointer, is the usual way to leave a filter out.
+		if id := source.IDOf(f.Type()); id == nil || id.IsEnum() || isOwnModel && !model.IsKey(f) {
+			continue
+		}
+		if value, _ := p.fieldValue(row, f); value != nil && !p.isSet(call, value) {
+			var fix []analysis.SuggestedFix
+			if literal, ok := withoutAddress(row).(*ast.CompositeLit); ok && len(literal.Elts) == 1 && !isOwnModel {
+				fix = p.nameColumn(call, row, strconv.Quote(f.Column), value)
+			}
+			p.report(row, fix, "GORM drops the condition on %s if %s is unset: write Where(%q, %[2]s)", f.Name(), p.text(value), f.Column)
 			return
 		}
 	}
@@ -98,18 +89,6 @@ func (p pass) nameColumn(call source.Call, condition ast.Expr, query string, val
 		}
 	}
 	return replace("Name the column", condition, query+", "+p.text(value))
-}
-
-// uncheckedID returns the ID that the function has put in a field of a struct, if it may be unset, or else nil.
-func (p pass) uncheckedID(call source.Call, row ast.Expr, f source.Field) ast.Expr {
-	// An unset enum, like a nil pointer, is the usual way to leave a filter out.
-	if id := source.IDOf(f.Type()); id == nil || id.IsEnum() {
-		return nil
-	}
-	if value, _ := p.fieldValue(row, f); value != nil && !p.isSet(call, value) {
-		return value
-	}
-	return nil
 }
 
 var (
@@ -200,7 +179,7 @@ func (p pass) isSet(call source.Call, id ast.Expr) bool {
 	if given, isFilled := p.fieldValue(selector.X, f); given != nil || isFilled {
 		return given == nil || given.End() < value.Pos() && p.isSet(call, given)
 	}
-	isOwner := func(m *source.Model) bool { return types.Identical(m.Type, owner.Type) }
+	isOwner := func(m source.Model) bool { return types.Identical(m.Type, owner.Type) }
 	return requiredTag.MatchString(string(f.Tag)) || slices.ContainsFunc(p.Models(), isOwner)
 }
 

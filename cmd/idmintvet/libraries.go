@@ -16,6 +16,7 @@ type library struct {
 	tag          string   // the key under which "-" leaves a field out
 
 	misreads func(pass, place) bool
+	adapters []string                     // the names by which a program makes it read IDs rightly
 	exempt   func(pass, source.Call) bool // reports whether a call may be right all the same; may be nil
 	fault    string                       // %s is the place
 }
@@ -31,18 +32,18 @@ var libraries = []library{
 	{
 		module: "github.com/go-playground/form/", functions: []string{"Decoder.Decode", "Encoder.Encode"}, tag: "form",
 		misreads: func(p pass, at place) bool { return !p.TextIsInteger(at.id) },
-		exempt:   adaptedBy("FormDecoder", "FormEncoder", "RegisterCustomTypeFunc", "ModeExplicit"),
+		adapters: []string{"FormDecoder", "FormEncoder", "RegisterCustomTypeFunc", "ModeExplicit"},
 		fault:    "go-playground/form uses the stored form of %s, not its text: call adapt.FormDecoder and adapt.FormEncoder",
 	},
 	{
 		module: "github.com/gorilla/schema", functions: []string{"Encoder.Encode"}, tag: "schema",
-		misreads: isOtherInteger, exempt: adaptedBy("SchemaEncoder", "RegisterEncoder"),
+		misreads: isOtherInteger, adapters: []string{"SchemaEncoder", "RegisterEncoder"},
 		fault: "gorilla/schema writes" + asInteger + "call adapt.SchemaEncoder",
 	},
 	{
 		module: "github.com/caarlos0/env/", functions: []string{"Parse", "ParseWithOptions", "ParseAs", "ParseAsWithOptions"}, tag: "env",
 		misreads: func(p pass, at place) bool { return isOtherInteger(p, at) && at.inMap && at.hasTag("env") },
-		exempt:   adaptedBy("FuncMap"),
+		adapters: []string{"FuncMap"},
 		fault:    "caarlos0/env reads" + asInteger + "set Options.FuncMap to adapt.EnvParsers",
 	},
 	{
@@ -116,10 +117,6 @@ func isOtherInteger(p pass, at place) bool {
 // tomlMisreads leaves out a plain Token: its text is never a number, and JSON too takes its stored integer.
 func tomlMisreads(p pass, at place) bool {
 	return isOtherInteger(p, at) && (at.isKey || !source.IsNamed(at.Type, source.TypesPackage, "Token"))
-}
-
-func adaptedBy(adapters ...string) func(pass, source.Call) bool {
-	return func(p pass, call source.Call) bool { return p.mayBeAdapted(call, adapters...) }
 }
 
 // firstArgumentIsNot looks at the function that starts the chain of calls.

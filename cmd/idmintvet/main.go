@@ -65,11 +65,21 @@ func newCheck(name, doc string, run func(pass)) *analysis.Analyzer {
 	}
 }
 
+func eachCall(check func(pass, source.Call)) func(pass) {
+	return func(p pass) {
+		for _, call := range p.Calls {
+			check(p, call)
+		}
+	}
+}
+
+// positioned is a node of the source, or what one declares.
+type positioned interface{ Pos() token.Pos }
+
 // report ends the message with the check's name, because go vet does not print it.
-func (p pass) report(at ast.Node, fix []analysis.SuggestedFix, message string, args ...any) {
+func (p pass) report(at positioned, fix []analysis.SuggestedFix, message string, args ...any) {
 	if !p.isIgnored(at.Pos()) {
-		message = fmt.Sprintf(message, args...) + " (" + p.check + ")"
-		p.Report(analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: message, SuggestedFixes: fix})
+		p.Report(analysis.Diagnostic{Pos: at.Pos(), Message: fmt.Sprintf(message, args...) + " (" + p.check + ")", SuggestedFixes: fix})
 	}
 }
 

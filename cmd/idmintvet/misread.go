@@ -13,19 +13,17 @@ import (
 var misread = newCheck("misread", `report IDs handed to a library that is known to misread them
 
 Some libraries see a named integer and call none of its methods, so the Suid 123
-arrives as 3v. Nothing is reported if the package may have given the library an adapter.`, checkLibraries)
+arrives as 3v. Nothing is reported if the package may have given the library an adapter.`, eachCall(checkLibraries))
 
-func checkLibraries(p pass) {
-	for call := range p.Calls() {
-		for _, l := range libraries {
-			if !strings.Contains(call.Package(), l.module) || !slices.Contains(l.functions, call.Name()) {
-				continue
-			}
-			found := places(l.operand(p, call), l.tag)
-			i := slices.IndexFunc(found, func(at place) bool { return at.id != nil && !at.id.IsText() && l.misreads(p, at) })
-			if i >= 0 && (l.exempt == nil || !l.exempt(p, call)) {
-				p.report(call, nil, l.fault, p.describe(found[i]))
-			}
+func checkLibraries(p pass, call source.Call) {
+	for _, l := range libraries {
+		if !strings.Contains(call.Package(), l.module) || !slices.Contains(l.functions, call.Name()) {
+			continue
+		}
+		found := places(l.operand(p, call), l.tag)
+		i := slices.IndexFunc(found, func(at place) bool { return at.id != nil && !at.id.IsText() && l.misreads(p, at) })
+		if i >= 0 && (l.adapters == nil || !p.mayBeAdapted(call, l.adapters...)) && (l.exempt == nil || !l.exempt(p, call)) {
+			p.report(call, nil, l.fault, p.describe(found[i]))
 		}
 	}
 }
@@ -113,20 +111,18 @@ const maxDepth = 6
 var copiedID = newCheck("copiedid", `report an ID that jinzhu/copier converts to or from another type
 
 copier makes a Go conversion where there is one, and otherwise calls Scan. So the
-Suid 123 becomes the one letter U+0443, and the string "123" becomes the Suid 3v.`, checkCopies)
+Suid 123 becomes the one letter U+0443, and the string "123" becomes the Suid 3v.`, eachCall(checkCopy))
 
-func checkCopies(p pass) {
-	for call := range p.Calls() {
-		if call.Package() != "github.com/jinzhu/copier" || !strings.HasPrefix(call.Func.Name(), "Copy") || p.mayBeAdapted(call, "Converters") {
-			continue
-		}
-		sources := places(p.typeOf(call.Args[1]), "copier")
-		for _, to := range places(p.typeOf(call.Args[0]), "copier") {
-			for _, from := range sources {
-				// copier matches fields by name, unless its tag renames one.
-				if fault := p.copyFault(to.Type, from.Type); fault != "" && to.path == from.path && !to.hasTag("copier") && !from.hasTag("copier") {
-					p.report(call, nil, "copier turns %s into %s %s", p.describe(from), p.name(to.Type), fault)
-				}
+func checkCopy(p pass, call source.Call) {
+	if call.Package() != "github.com/jinzhu/copier" || !strings.HasPrefix(call.Func.Name(), "Copy") || p.mayBeAdapted(call, "Converters") {
+		return
+	}
+	sources := places(p.typeOf(call.Args[1]), "copier")
+	for _, to := range places(p.typeOf(call.Args[0]), "copier") {
+		for _, from := range sources {
+			// copier matches fields by name, unless its tag renames one.
+			if fault := p.copyFault(to.Type, from.Type); fault != "" && to.path == from.path && !to.hasTag("copier") && !from.hasTag("copier") {
+				p.report(call, nil, "copier turns %s into %s %s", p.describe(from), p.name(to.Type), fault)
 			}
 		}
 	}

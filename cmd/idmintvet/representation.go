@@ -46,7 +46,7 @@ func checkOrdering(p pass) {
 			p.report(a.value, nil, `a range of %s compares stored numbers, which are not in the members' order: write "%[1]s IN ?" with the members that are meant`, a.Columns[0].Name)
 		}
 	}
-	for call := range p.Calls() {
+	for _, call := range p.Calls {
 		p.checkOrderBy(call)
 	}
 }

@@ -15,23 +15,22 @@ import (
 var scanText = newCheck("scantext", `report an ID column that GORM scans into a string or a map, unseen by the plugin
 
 They get the stored form, which shows a masked ID's integer, and is not the text that a
-parser reads. Scan runs no callback, and Table or Raw alone gives the plugin no model.`, checkScans)
+parser reads. Scan runs no callback, and Table or Raw alone gives the plugin no model.`, eachCall(checkScan))
 
-func checkScans(p pass) {
-	for call := range p.Calls() {
-		if !call.IsGORM("Scan", "Find", "First", "Take", "Last", "Pluck") || !strings.HasPrefix(call.Name(), "DB.") {
-			continue
-		}
-		if _, hasModel := p.Link(call, "Model"); !call.IsGORM("Scan") && (hasModel || !p.SubjectOf(call).HasTable) {
-			continue // the plugin checks it
-		}
-		destination := call.Args[0]
-		if call.IsGORM("Pluck") {
-			destination = call.Args[1]
-		}
-		if name, id := p.scannedAsStored(call, destination); id != nil {
-			p.report(destination, nil, "%s gives the stored form of the column %s, not its text: scan it into a %s", call.Func.Name(), name, p.name(id.Type))
-		}
+func checkScan(p pass, call source.Call) {
+	if !call.IsGORM("Scan", "Find", "First", "Take", "Last", "Pluck") || !strings.HasPrefix(call.Name(), "DB.") {
+		return
+	}
+	_, hasTable := p.Link(call, "Table", "Raw")
+	if _, hasModel := p.Link(call, "Model"); !call.IsGORM("Scan") && (hasModel || !hasTable) {
+		return // the plugin checks it
+	}
+	destination := call.Args[0]
+	if call.IsGORM("Pluck") {
+		destination = call.Args[1]
+	}
+	if name, id := p.scannedAsStored(call, destination); id != nil {
+		p.report(destination, nil, "%s gives the stored form of the column %s, not its text: scan it into a %s", call.Func.Name(), name, p.name(id.Type))
 	}
 }
 

@@ -56,17 +56,8 @@ func (s *Source) Link(call Call, names ...string) (_ Call, ok bool) {
 	return Call{}, false
 }
 
-// Subject is what a statement of GORM reads or writes.
-type Subject struct {
-	Model    *Model // nil if the source does not show it
-	HasTable bool   // Table or Raw chose the table, so it need not be the model's
-}
-
-// SubjectOf returns what the statement that a call of GORM belongs to is about.
-func (s *Source) SubjectOf(call Call) (subject Subject) {
-	if call.IsGORM("Preload") {
-		return subject // its conditions are about a related model
-	}
+// SubjectOf returns the model of the statement that a call of GORM belongs to, if the source shows it.
+func (s *Source) SubjectOf(call Call) Model {
 	var model, rows types.Type
 	for _, link := range slices.Backward(s.Chain(call)) {
 		switch {
@@ -74,18 +65,16 @@ func (s *Source) SubjectOf(call Call) (subject Subject) {
 			model = s.info.TypeOf(link.Args[0])
 		case link.IsGORM("Association") && link.End() < call.End():
 			model = nil
-		case link.IsGORM("Table", "Raw") && len(link.Args) > 0:
-			subject.HasTable = true
 		case s.genericModel(link) != nil:
 			model = s.genericModel(link)
 		case link.takesRows():
 			rows = s.info.TypeOf(link.Args[0])
 		}
 	}
-	if model = cmp.Or(model, rows); model != nil {
-		subject.Model = s.ModelOf(model)
+	if model = cmp.Or(model, rows); model == nil || call.IsGORM("Preload") { // whose conditions are about a related model
+		return Model{}
 	}
-	return subject
+	return s.ModelOf(model)
 }
 
 // genericModel returns T for a method of the interfaces that gorm.G[T] leads to, or nil.
@@ -98,19 +87,4 @@ func (s *Source) genericModel(call Call) types.Type {
 		return nil
 	}
 	return named.TypeArgs().At(0)
-}
-
-// modelTypes returns the types that a call shows to be models.
-func (s *Source) modelTypes(call Call) (models []types.Type) {
-	switch {
-	case call.IsGORM("Model", "AutoMigrate", "CreateTable"):
-		for _, argument := range call.Args {
-			models = append(models, s.info.TypeOf(argument))
-		}
-	case call.takesRows() || s.genericModel(call) != nil:
-		if subject := s.SubjectOf(call); subject.Model != nil && !subject.HasTable {
-			models = append(models, subject.Model.Type)
-		}
-	}
-	return models
 }

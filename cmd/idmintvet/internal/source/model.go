@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
-	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"gorm.io/gorm/schema"
 )
 
-// Model is a struct that stands for a table's rows.
+// Model is a struct that stands for a table's rows. The zero Model is an unknown one, with no fields.
 type Model struct {
 	Type   types.Type
 	Table  string // under GORM's default names, or "" if it is not known
@@ -40,20 +39,15 @@ func fieldOf(owner *types.Struct, i int) Field {
 	return Field{field, tag, settings, cmp.Or(settings["COLUMN"], schema.NamingStrategy{}.ColumnName("", field.Name()))}
 }
 
-// Fields yields each struct field that the package declares. Of "A, B T" it yields
-// the first, as both have one type and tag.
-func (s *Source) Fields() iter.Seq2[Field, *ast.Field] {
-	return func(yield func(Field, *ast.Field) bool) {
-		for declaration := range Nodes[*ast.StructType](s.Root) {
-			i := 0
-			for _, syntax := range declaration.Fields.List {
-				if !yield(fieldOf(StructOf(s.info.TypeOf(declaration)), i), syntax) {
-					return
-				}
-				i += max(1, len(syntax.Names))
-			}
+// Fields returns the struct fields that the package declares.
+func (s *Source) Fields() (fields []Field) {
+	for declaration := range Nodes[*ast.StructType](s.Root) {
+		owner := StructOf(s.info.TypeOf(declaration))
+		for i := range owner.NumFields() {
+			fields = append(fields, fieldOf(owner, i))
 		}
 	}
+	return fields
 }
 
 // ID returns the ID type that the field holds directly, by pointer or in a sql.Null, or nil.
@@ -65,47 +59,45 @@ func (f Field) IsStoredAsIs() bool {
 	return f.Exported() && ignored != "-" && ignored != "all" && f.Settings["SERIALIZER"] == "" && f.Settings["JSON"] == ""
 }
 
-// IsTaggedAsKey reports whether the gorm tag makes the field a part of the primary key.
-func (f Field) IsTaggedAsKey() bool {
+func (f Field) isTaggedAsKey() bool {
 	return f.Settings["PRIMARYKEY"] != "" || f.Settings["PRIMARY_KEY"] != ""
 }
 
-// Field returns the field that has this name or column, in any case. m may be nil.
-func (m *Model) Field(name string) (_ Field, ok bool) {
-	return m.find(func(f Field) bool { return strings.EqualFold(f.Column, name) || strings.EqualFold(f.Name(), name) })
-}
-
-// Key returns the first field of the primary key. m may be nil.
-func (m *Model) Key() (_ Field, ok bool) {
-	if key, ok := m.find(Field.IsTaggedAsKey); ok {
-		return key, true
-	}
-	return m.Field("id")
-}
-
-// AllFields returns m.Fields. m may be nil.
-func (m *Model) AllFields() []Field { return cmp.Or(m, new(Model)).Fields }
-
-func (m *Model) find(matches func(Field) bool) (_ Field, ok bool) {
-	if i := slices.IndexFunc(m.AllFields(), matches); i >= 0 {
-		return m.Fields[i], true
+// Field returns the field that has this name or column, in any case.
+func (m Model) Field(name string) (_ Field, ok bool) {
+	for _, f := range m.Fields {
+		if strings.EqualFold(f.Column, name) || strings.EqualFold(f.Name(), name) {
+			return f, true
+		}
 	}
 	return Field{}, false
 }
 
-// ModelOf returns the model of a struct, or of pointers to or lists of one, or nil.
-func (s *Source) ModelOf(t types.Type) *Model {
+// Key returns the first field of the primary key.
+func (m Model) Key() (_ Field, ok bool) {
+	if i := slices.IndexFunc(m.Fields, Field.isTaggedAsKey); i >= 0 {
+		return m.Fields[i], true
+	}
+	return m.Field("id")
+}
+
+// IsKey reports whether a field is a part of the primary key.
+func (m Model) IsKey(f Field) bool {
+	key, _ := m.Key()
+	return f.Var == key.Var || f.isTaggedAsKey()
+}
+
+// ModelOf returns the model of a struct, or of pointers to or lists of one.
+func (s *Source) ModelOf(t types.Type) Model {
 	if t = Indirect(t); Element(t) != nil {
 		t = Indirect(Element(t))
 	}
 	if !isRow(t) {
-		return nil
+		return Model{}
 	}
-	m := &Model{Type: t}
+	m := Model{Type: t, Table: s.constantResult(t, "TableName")}
 	if named, ok := types.Unalias(t).(*types.Named); ok && Method(t, "TableName") == nil {
 		m.Table = schema.NamingStrategy{}.TableName(named.Obj().Name())
-	} else {
-		m.Table = s.constantResult(t, "TableName")
 	}
 	m.addFields(StructOf(t), "", nil)
 	return m
@@ -140,33 +132,35 @@ func (m *Model) addFields(row *types.Struct, columnPrefix string, outer []*types
 	}
 }
 
-func (s *Source) findModels() (models []*Model) {
+func (s *Source) findModels() (models []Model) {
 	var seen typeutil.Map
-	var add func(m *Model, use ast.Node)
-	add = func(m *Model, use ast.Node) {
-		if m == nil || seen.Set(m.Type, true) != nil {
+	var add func(m Model, use ast.Node)
+	add = func(m Model, use ast.Node) {
+		if m.Type == nil || seen.Set(m.Type, true) != nil {
 			return
 		}
-		models = append(models, m)
 		named, _ := types.Unalias(m.Type).(*types.Named)
 		if named == nil || named.Obj().Pkg() == s.pkg || !m.tagged {
 			m.Use = use
 		}
+		models = append(models, m)
 		for _, relation := range m.Fields {
 			add(s.ModelOf(relation.Type()), m.Use)
 		}
 	}
 	addIfTagged := func(declared types.Object, use ast.Node) {
-		if _, ok := declared.(*types.TypeName); ok {
-			if m := s.ModelOf(declared.Type()); m != nil && m.tagged {
-				add(m, use)
-			}
+		if _, ok := declared.(*types.TypeName); ok && s.ModelOf(declared.Type()).tagged {
+			add(s.ModelOf(declared.Type()), use)
 		}
 	}
 
-	for call := range s.Calls() {
-		for _, t := range s.modelTypes(call) {
-			add(s.ModelOf(t), call.CallExpr)
+	for _, call := range s.Calls {
+		if call.IsGORM("Model", "AutoMigrate", "CreateTable") {
+			for _, argument := range call.Args {
+				add(s.ModelOf(s.info.TypeOf(argument)), call)
+			}
+		} else if _, hasTable := s.Link(call, "Table", "Raw"); !hasTable && (call.takesRows() || s.genericModel(call) != nil) {
+			add(s.SubjectOf(call), call)
 		}
 	}
 	for spec := range Nodes[*ast.TypeSpec](s.Root) {

@@ -25,11 +25,12 @@ var Analyzer = &analysis.Analyzer{
 
 // Source is one package. It is safe for concurrent use.
 type Source struct {
-	Root inspector.Cursor
+	Root  inspector.Cursor
+	Calls []Call
 
 	// Models returns the models that the package declares or hands to GORM, and
 	// the tagged ones of the packages that it imports.
-	Models func() []*Model
+	Models func() []Model
 
 	// UnleasedImport is a package among the imports, direct or not, that calls types.NewSnowflake44, or "".
 	UnleasedImport string
@@ -61,6 +62,7 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	s.Models, s.uses = sync.OnceValue(s.findModels), sync.OnceValue(s.findUses)
 
+	s.findCalls()
 	s.findDeclarations(pass)
 	s.findGeneratorCall(pass)
 	return s, nil
@@ -73,7 +75,7 @@ func (s *Source) findGeneratorCall(pass *analysis.Pass) {
 			s.UnleasedImport = found.Package
 		}
 	}
-	for call := range s.Calls() {
+	for _, call := range s.Calls {
 		if call.Is(TypesPackage, "NewSnowflake44") {
 			found.Package = s.pkg.Path()
 		}
@@ -114,11 +116,10 @@ func (s *Source) findDeclarations(pass *analysis.Pass) {
 // DefinedOver returns the name of the ID type in t's declaration, if that has the
 // form "type T ID", and otherwise "".
 func (s *Source) DefinedOver(t types.Type) string {
-	named, ok := types.Unalias(t).(*types.Named)
-	if !ok {
-		return ""
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		return s.declarations[named.Obj()].DefinedOver
 	}
-	return s.declarations[named.Obj()].DefinedOver
+	return ""
 }
 
 // constantResult returns what t's IDPrefix or TableName method always returns, or "".

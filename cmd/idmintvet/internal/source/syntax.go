@@ -31,15 +31,10 @@ type Call struct {
 	At   inspector.Cursor
 }
 
-// Calls yields every call in the package.
-func (s *Source) Calls() iter.Seq[Call] {
-	return func(yield func(Call) bool) {
-		for expr, at := range Nodes[*ast.CallExpr](s.Root) {
-			if call, ok := s.CallOf(expr); ok {
-				if call.At = at; !yield(call) {
-					return
-				}
-			}
+func (s *Source) findCalls() {
+	for expr, at := range Nodes[*ast.CallExpr](s.Root) {
+		if call, ok := s.CallOf(expr); ok {
+			s.Calls = append(s.Calls, Call{expr, call.Func, at})
 		}
 	}
 }
