@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/types"
 )
 
@@ -29,18 +30,15 @@ or "Suid:" before them.`,
 			if err != nil {
 				return err
 			}
-			store, db, err := flags.open(cmd.Context(), cmd)
-			if err != nil {
-				return err
-			}
-			defer db.Close()
-			ctx, cancel := context.WithTimeout(cmd.Context(), databaseTimeout)
-			defer cancel()
-			if err := store.AdvancePast(ctx, id); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "shard %d is past %s (stored as %d, block %d)\n", flags.shard, id, id, id.Block())
-			return err
+			return flags.withStore(cmd.Context(), cmd, func(store *sqlx.SuidStore) error {
+				ctx, cancel := context.WithTimeout(cmd.Context(), databaseTimeout)
+				defer cancel()
+				if err := store.AdvancePast(ctx, id); err != nil {
+					return err
+				}
+				cmd.Printf("shard %d is past %s (stored as %d, block %d)\n", flags.shard, id, id, id.Block())
+				return nil
+			})
 		},
 	}
 	flags.registerForOperator(cmd)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,10 +14,8 @@ import (
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
 	"github.com/idmint/idmint/cmd/idmint/internal/lines"
-	"github.com/idmint/idmint/cmd/idmint/internal/secrets"
 	"github.com/idmint/idmint/internal/excerpt"
 	"github.com/idmint/idmint/internal/idtype"
-	"github.com/idmint/idmint/internal/masking"
 )
 
 // No flag takes a secret, as other users of a machine can read a process's arguments.
@@ -30,12 +29,13 @@ type inspection struct {
 	kind      *kind.Kind
 	anyPrefix bool
 	out       *table
+	stdout    *bufio.Writer
 	stderr    io.Writer
 	failed    bool
 }
 
-func inspectCommand() *cobra.Command {
-	var i inspection
+func inspectCommand(stdout *bufio.Writer) *cobra.Command {
+	i := inspection{stdout: stdout}
 	cmd := &cobra.Command{
 		Use:   "inspect KIND [ID...]",
 		Short: "Show the text, stored value, time and fields of IDs",
@@ -74,13 +74,13 @@ func (i *inspection) run(cmd *cobra.Command, kindName string, ids []string) (err
 		return err
 	}
 	i.anyPrefix = !cmd.Flags().Changed("prefix") && !i.kind.Format.Chosen
-	i.out, i.stderr = newTable(cmd.OutOrStdout(), i.asJSON), cmd.ErrOrStderr()
+	i.out, i.stderr = newTable(i.stdout, i.asJSON), cmd.ErrOrStderr()
 	if len(ids) > 0 {
 		i.showArguments(ids)
 	} else {
 		err = i.showList(cmd.InOrStdin())
 	}
-	if err = cmp.Or(i.out.flush(), err); err == nil && i.failed {
+	if err = cmp.Or(i.flush(), err); err == nil && i.failed {
 		return errReported
 	}
 	return err
@@ -88,8 +88,7 @@ func (i *inspection) run(cmd *cobra.Command, kindName string, ids []string) (err
 
 func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, error) {
 	if strings.EqualFold(name, kind.MaskedName) {
-		mask, err := readSecrets(i.secretFile)
-		return kind.Masked(mask), err
+		return maskedKind(i.secretFile)
 	}
 	k, err := kind.Lookup(name)
 	switch {
@@ -101,7 +100,7 @@ func (i *inspection) lookUpKind(cmd *cobra.Command, name string) (*kind.Kind, er
 	return k, refuseFlags(cmd, "is only for "+kind.MaskedName, "secret-file")
 }
 
-func readSecrets(fileName string) (*masking.Secrets, error) {
+func maskedKind(fileName string) (*kind.Kind, error) {
 	source, in := secretVariable, io.Reader(strings.NewReader(os.Getenv(secretVariable)))
 	if fileName != "" {
 		file, err := os.Open(fileName)
@@ -113,11 +112,11 @@ func readSecrets(fileName string) (*masking.Secrets, error) {
 	} else if os.Getenv(secretVariable) == "" {
 		return nil, errors.New("no secret: set " + secretVariable + ", or give --secret-file")
 	}
-	mask, err := secrets.Read(in)
+	k, err := kind.Masked(in)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	return mask, nil
+	return k, nil
 }
 
 func (i *inspection) showArguments(ids []string) {
@@ -178,6 +177,8 @@ func (i *inspection) show(place string, number int, row kind.Row, err error) {
 }
 
 func (i *inspection) report(format string, args ...any) {
-	_ = i.out.flush() // keeps the two streams in order on a terminal; the last flush returns any error
+	_ = i.flush() // keeps the two streams in order on a terminal; the last flush returns any error
 	fmt.Fprintf(i.stderr, "idmint: "+format+"\n", args...)
 }
+
+func (i *inspection) flush() error { return cmp.Or(i.out.Flush(), i.stdout.Flush()) }

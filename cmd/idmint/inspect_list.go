@@ -33,7 +33,7 @@ type list struct {
 
 func (i *inspection) showList(in io.Reader) error {
 	l := list{inspection: i}
-	for line, err := range lines.All(flushingReader{in: in, out: i.out}) {
+	for line, err := range lines.All(flushingReader{in, i.flush}) {
 		if err != nil {
 			return err
 		}
@@ -117,12 +117,12 @@ func unquote(text string) string {
 // flushingReader writes the rows so far before each read. So none waits for
 // later input, and the table holds no more than those of one read.
 type flushingReader struct {
-	in  io.Reader
-	out *table
+	in    io.Reader
+	flush func() error
 }
 
 func (r flushingReader) Read(p []byte) (int, error) {
-	if err := r.out.flush(); err != nil {
+	if err := r.flush(); err != nil {
 		return 0, err
 	}
 	return r.in.Read(p)

@@ -13,6 +13,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +35,7 @@ func main() {
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	out := bufio.NewWriter(stdout) // it keeps the first error in writing, so commands need not check for one
 	root := &cobra.Command{
 		Use:           "idmint",
 		Short:         "Short, readable database IDs",
@@ -41,23 +44,24 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newCommand(), inspectCommand(), enumCommand(), typescriptCommand(), rangeCommand())
+	root.AddCommand(newCommand(), inspectCommand(out), enumCommand(), typescriptCommand(), rangeCommand())
 	root.AddCommand(sqlCommand(), serveCommand(), advanceCommand(), versionCommand())
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	root.SetOut(out)
 	root.SetErr(safeWriter{stderr})
 	addBuiltinCommands(root) // after SetOut, as completion keeps the writer that it finds
 
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 	cmd, err := root.ExecuteC()
-	if err == nil {
-		return 0
-	}
-	if !parsed {
+	if err != nil && !parsed {
 		err = withUsage(cmd, err)
+	}
+	// This flushes after a failure too, as half a line would pass for another ID.
+	if err = cmp.Or(err, out.Flush()); err == nil {
+		return 0
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(root.ErrOrStderr(), "idmint:", err)
@@ -103,10 +107,7 @@ func versionCommand() *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.ExactArgs(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "idmint version", version())
-			return err
-		},
+		Run:   func(cmd *cobra.Command, _ []string) { cmd.Println("idmint version", version()) },
 	}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/idmint/idmint/cmd/idmint/internal/kind"
+	"github.com/idmint/idmint/sqlx"
 	"github.com/idmint/idmint/suidhttp"
 	"github.com/idmint/idmint/types"
 )
@@ -59,8 +59,8 @@ func (f *newFlags) generate(cmd *cobra.Command, name string) error {
 		if err := refuseFlags(cmd, "is not for a secret", "count", "stored", "db", "shard", "init", "server", "token"); err != nil {
 			return err
 		}
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), rand.Text()+rand.Text()) // 260 bits, as text, so that a program need not decode it
-		return err
+		cmd.Println(rand.Text() + rand.Text()) // 260 bits, as text, so that a program need not decode it
+		return nil
 	}
 	k, err := kind.Lookup(name)
 	if err != nil {
@@ -102,12 +102,7 @@ func (f *newFlags) generateSuids(cmd *cobra.Command) error {
 	if dsn, err := flagOrVariable(cmd, "db", dbVariable); err == nil && dsn == "" {
 		return errors.New("a suid comes from a reserved block: give --db DSN or --server URL")
 	}
-	store, db, err := f.store.open(cmd.Context(), cmd)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return f.printSuids(cmd, store)
+	return f.store.withStore(cmd.Context(), cmd, func(store *sqlx.SuidStore) error { return f.printSuids(cmd, store) })
 }
 
 func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error {
@@ -119,8 +114,7 @@ func (f *newFlags) printSuids(cmd *cobra.Command, source types.SuidSource) error
 	})
 }
 
-func printIDs[T types.AnyID](to io.Writer, f *newFlags, next func() (T, error)) error {
-	out := bufio.NewWriter(to)
+func printIDs[T types.AnyID](out io.Writer, f *newFlags, next func() (T, error)) error {
 	format := T.String
 	if f.stored {
 		format = kind.Stored[T]
@@ -128,11 +122,11 @@ func printIDs[T types.AnyID](to io.Writer, f *newFlags, next func() (T, error)) 
 	for range f.count {
 		id, err := next()
 		if err != nil {
-			return errors.Join(err, out.Flush()) // half a line would pass for another ID
+			return err
 		}
-		if _, err := out.WriteString(format(id) + "\n"); err != nil {
+		if _, err := io.WriteString(out, format(id)+"\n"); err != nil {
 			return err
 		}
 	}
-	return out.Flush()
+	return nil
 }

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/idmint/idmint/types"
 )
 
 func TestNewPrintsDistinctIDsInOrder(t *testing.T) {
@@ -92,23 +89,4 @@ func TestNewSuidSendsTheTokenFromTheEnvironment(t *testing.T) {
 func TestNewSuidExplainsAWrongToken(t *testing.T) {
 	idmint("new", "suid", "--server", serveReply(t, "secret", `["1b"]`), "--token", "guess").
 		wantErrorWith(t, "the bearer token is missing or wrong")
-}
-
-func TestIDsMadeBeforeAFailureArePrintedWhole(t *testing.T) {
-	exhausted := errors.New("no more blocks")
-	made := 0
-	next := func() (types.Suid, error) {
-		if made++; made > 2000 { // more than the output's buffer holds
-			return 0, exhausted
-		}
-		return types.MustParseSuid("1z4"), nil
-	}
-
-	var stdout strings.Builder
-	if err := printIDs(&stdout, &newFlags{count: 3000}, next); !errors.Is(err, exhausted) {
-		t.Errorf("error = %v, want %v", err, exhausted)
-	}
-	if want := strings.Repeat("1z4\n", 2000); stdout.String() != want {
-		t.Errorf("printed %d bytes, want %d", stdout.Len(), len(want))
-	}
 }

@@ -36,7 +36,7 @@ Without an offset it is in UTC.`,
 			for _, row := range rows {
 				out.add(row)
 			}
-			return out.flush()
+			return out.Flush()
 		},
 	}
 	cmd.Flags().StringVar(&only, "kind", "", "print only this `KIND`: snowflake44 or ron")
@@ -95,15 +95,11 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	}
 	// PostgreSQL prints a space for the T, and an offset of hours alone.
 	standard := strings.Replace(strings.ToUpper(text), " ", "T", 1)
-	layouts := []string{time.DateOnly}
-	for _, clock := range []string{"T15:04", "T15:04:05"} {
+	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
-			layouts = append(layouts, time.DateOnly+clock+zone)
-		}
-	}
-	for _, layout := range layouts {
-		if t, err := time.Parse(layout, standard); err == nil {
-			return t.Truncate(time.Millisecond), nil
+			if t, err := time.Parse(time.DateOnly+clock+zone, standard); err == nil && (clock != "" || zone == "") {
+				return t.Truncate(time.Millisecond), nil
+			}
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a time: write a real date like 2026-01-31, 2026-01-31T09:30 or 2026-01-31T09:30:00+01:00, or now", text)

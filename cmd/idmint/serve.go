@@ -18,15 +18,6 @@ import (
 	"github.com/idmint/idmint/suidhttp"
 )
 
-// The handler answers within five seconds, so no request is cut off by these.
-const (
-	readTimeout     = 5 * time.Second
-	writeTimeout    = 10 * time.Second
-	idleTimeout     = 2 * time.Minute
-	shutdownTimeout = 15 * time.Second
-	maxHeaderBytes  = 32 << 10
-)
-
 type serveFlags struct {
 	store   storeFlags
 	listen  string
@@ -65,7 +56,13 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 		return err
 	}
 	// Whatever else can fail comes first, so that a failed start creates no store.
-	if err := f.check(); err != nil {
+	if f.listen == "" { // net.Listen would take every interface
+		return errors.New("--listen is set, but empty")
+	}
+	if f.handler.MaxBlocks == 0 { // the handler would take its default
+		return errors.New("--max-blocks must not be 0")
+	}
+	if _, err := suidhttp.NewHandler(new(sqlx.SuidStore), f.handler); err != nil { // it does not call its source
 		return err
 	}
 	listener, err := net.Listen("tcp", f.listen)
@@ -74,42 +71,27 @@ func (f *serveFlags) serve(cmd *cobra.Command) (err error) {
 	}
 	defer listener.Close()
 
-	store, db, err := f.store.open(ctx, cmd)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	handler, err := suidhttp.NewHandler(store, f.handler)
-	if err != nil {
-		return err
-	}
-
-	logger.Info("serving Suid blocks", "shard", f.store.shard, "addr", listener.Addr().String())
-	if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && f.handler.Token == "" {
-		logger.Warn("anyone who can reach this address can use up blocks: set " + tokenVariable)
-	}
-	return serveUntilDone(ctx, listener, handler, logger)
+	return f.store.withStore(ctx, cmd, func(store *sqlx.SuidStore) error {
+		handler, err := suidhttp.NewHandler(store, f.handler)
+		if err != nil {
+			return err
+		}
+		logger.Info("serving Suid blocks", "shard", f.store.shard, "addr", listener.Addr().String())
+		if address, ok := listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() && f.handler.Token == "" {
+			logger.Warn("anyone who can reach this address can use up blocks: set " + tokenVariable)
+		}
+		return serveUntilDone(ctx, listener, handler, logger)
+	})
 }
 
-func (f *serveFlags) check() error {
-	if f.listen == "" { // net.Listen would take every interface
-		return errors.New("--listen is set, but empty")
-	}
-	if f.handler.MaxBlocks == 0 { // the handler would take its default
-		return errors.New("--max-blocks must not be 0")
-	}
-	// NewHandler checks the rest, and does not call its source.
-	_, err := suidhttp.NewHandler(new(sqlx.SuidStore), f.handler)
-	return err
-}
-
+// serveUntilDone cuts off no request by its timeouts, as the handler answers within five seconds.
 func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
 	server := &http.Server{
 		Handler:        handler,
-		ReadTimeout:    readTimeout,
-		WriteTimeout:   writeTimeout,
-		IdleTimeout:    idleTimeout,
-		MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout:    5 * time.Second,
+		WriteTimeout:   10 * time.Second,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 32 << 10,
 		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
@@ -121,7 +103,7 @@ func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Han
 	}
 
 	logger.Info("shutting down")
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {
 		return fmt.Errorf("shutting down: %w", err)

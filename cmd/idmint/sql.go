@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -47,10 +46,9 @@ run again. --for writes it as a migration file.`,
 		ValidArgs: []string{string(sqlx.Postgres), string(sqlx.MySQL), string(sqlx.SQLite)},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			script, err := f.script(cmd, args[0])
-			if err != nil {
-				return err
+			if err == nil {
+				cmd.Print(script)
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), script)
 			return err
 		},
 	}

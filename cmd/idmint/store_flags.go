@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -49,16 +48,17 @@ func (f *storeFlags) registerForOperator(cmd *cobra.Command) {
 	cmd.MarkFlagsRequiredTogether("min-jump", "max-jump")
 }
 
-// open returns the store, and the pool for the caller to close.
-func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidStore, *sql.DB, error) {
+// withStore opens the store for the time of a call.
+func (f *storeFlags) withStore(ctx context.Context, cmd *cobra.Command, use func(*sqlx.SuidStore) error) error {
 	dsn, err := flagOrVariable(cmd, "db", dbVariable)
 	if dsn == "" {
-		return nil, nil, cmp.Or(err, errors.New("no database: give --db, or set "+dbVariable))
+		return cmp.Or(err, errors.New("no database: give --db, or set "+dbVariable))
 	}
 	db, dialect, err := database.Open(dsn, f.create)
 	if err != nil {
-		return nil, nil, explainMissingStore(err)
+		return explainMissingStore(err)
 	}
+	defer db.Close()
 
 	ctx, cancel := context.WithTimeout(ctx, databaseTimeout)
 	defer cancel()
@@ -71,10 +71,9 @@ func (f *storeFlags) open(ctx context.Context, cmd *cobra.Command) (*sqlx.SuidSt
 	}
 	store, err := sqlx.CreateSuidStore(ctx, db, dialect, f.shard, options...)
 	if err != nil {
-		db.Close()
-		return nil, nil, explainMissingStore(err)
+		return explainMissingStore(err)
 	}
-	return store, db, nil
+	return use(store)
 }
 
 func newLogger(cmd *cobra.Command) *slog.Logger {

@@ -16,25 +16,19 @@ import (
 const typesPackage = "github.com/idmint/idmint/types"
 
 // source is a package and all that it imports.
-type source map[*types.Package]*packages.Package
+type source struct{ *packages.Package }
 
-func load(pattern string) (*packages.Package, source, error) {
-	roots, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax}, pattern)
-	if err != nil {
-		return nil, nil, err
+func load(pattern string) (source, error) {
+	switch roots, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax}, pattern); {
+	case err != nil:
+		return source{}, err
+	case len(roots) != 1:
+		return source{}, fmt.Errorf("%s names %d packages: give one, such as ./ids", pattern, len(roots))
+	case len(roots[0].Errors) > 0: // an import's errors do not count: it may need a newer Go than this command was built with
+		return source{}, roots[0].Errors[0]
+	default:
+		return source{roots[0]}, nil
 	}
-	if len(roots) != 1 {
-		return nil, nil, fmt.Errorf("%s names %d packages: give one, such as ./ids", pattern, len(roots))
-	}
-	// An import's errors do not count: it may need a newer Go than this command was built with.
-	if len(roots[0].Errors) > 0 {
-		return nil, nil, roots[0].Errors[0]
-	}
-	all := source{}
-	for pkg := range packages.Postorder(roots) {
-		all[pkg.Types] = pkg
-	}
-	return roots[0], all, nil
 }
 
 // isID reports whether t is one of the library's ID types or an enum. A struct that
@@ -116,15 +110,16 @@ func (s source) resultOf(receiver types.Type, name string) (ast.Expr, *types.Inf
 	if method == nil {
 		return nil, nil
 	}
-	pkg := s[method.Pkg()]
-	for _, file := range pkg.Syntax {
-		for _, declaration := range file.Decls {
-			f, ok := declaration.(*ast.FuncDecl)
-			if !ok || f.Name.Pos() != method.Pos() || f.Body == nil || len(f.Body.List) != 1 {
-				continue
-			}
-			if only, ok := f.Body.List[0].(*ast.ReturnStmt); ok && len(only.Results) == 1 {
-				return ast.Unparen(only.Results[0]), pkg.TypesInfo
+	for pkg := range packages.Postorder([]*packages.Package{s.Package}) {
+		for _, file := range pkg.Syntax {
+			for _, declaration := range file.Decls {
+				f, ok := declaration.(*ast.FuncDecl)
+				if !ok || f.Name.Pos() != method.Pos() || f.Body == nil || len(f.Body.List) != 1 {
+					continue
+				}
+				if only, ok := f.Body.List[0].(*ast.ReturnStmt); ok && len(only.Results) == 1 {
+					return ast.Unparen(only.Results[0]), pkg.TypesInfo
+				}
 			}
 		}
 	}

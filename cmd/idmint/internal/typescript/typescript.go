@@ -23,11 +23,11 @@ type module struct {
 
 // Module returns the TypeScript for the one package that pattern names.
 func Module(pattern string) (string, error) {
-	pkg, all, err := load(pattern)
+	pkg, err := load(pattern)
 	if err != nil {
 		return "", err
 	}
-	m := module{source: all}
+	m := module{source: pkg}
 	for _, name := range pkg.Types.Scope().Names() {
 		switch object, isType := pkg.Types.Scope().Lookup(name).(*types.TypeName); {
 		case !isType || !object.Exported():
@@ -69,7 +69,7 @@ func (m *module) declare(name string, id *types.Named) error {
 type shape struct{ typ, guard string }
 
 func (m *module) declareMembers(name string, id *types.Named) (shape, error) {
-	e, err := enum.Read(m.source[id.Obj().Pkg()].Fset.Position(id.Obj().Pos()).Filename)
+	e, err := enum.Read(m.Fset.Position(id.Obj().Pos()).Filename)
 	if err != nil {
 		return shape{}, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
@@ -84,4 +85,14 @@ func TestHelpDoesNotShowTheEnvironment(t *testing.T) {
 	t.Setenv(dbVariable, "postgres://ann:hunter2@db.test/ids")
 	t.Setenv(tokenVariable, "hunter2")
 	idmint("serve", "--help").wantOutput(t, help)
+}
+
+func TestJSONHoldsEveryMarkOfAnExtendedToken(t *testing.T) {
+	for _, mark := range `#+,.?()-&@:'\/=*!][%^Ä` {
+		text := "A" + string(mark)
+		var row struct{ Text string }
+		if err := json.Unmarshal([]byte(idmint("inspect", "extended-token", "--json", text).output(t)), &row); err != nil || row.Text != text {
+			t.Errorf("%s came back as %q, %v", text, row.Text, err)
+		}
+	}
 }
