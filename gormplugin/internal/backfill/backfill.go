@@ -13,7 +13,6 @@ package backfill
 import (
 	"context"
 	"database/sql/driver"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -183,8 +182,10 @@ func (j *Job) newIDs(rows []row) ([]driver.Value, error) {
 			return nil, err
 		}
 		for n, i := range wanting {
-			if id, ok := generated.Index(n).Addr().Interface().(*uuid.UUID); ok && j.isPast(rows[i]) {
-				setUUIDTime(id, rows[i].created)
+			id, isUUID := generated.Index(n).Addr().Interface().(*uuid.UUID)
+			if r := rows[i]; isUUID && id.Version() == 7 && j.isPast(r) && r.created.UnixMilli() >= 0 {
+				first := j.ID.Timeline.Bound(r.created).(uuid.UUID)
+				copy(id[:6], first[:]) // the time
 			}
 			ids[i] = j.take(generated.Index(n))
 		}
@@ -220,13 +221,6 @@ func (j *Job) pastID(r row) driver.Value {
 		}
 	}
 	return nil
-}
-
-// setUUIDTime changes only a version 7 UUID, whose first 48 bits are Unix milliseconds.
-func setUUIDTime(id *uuid.UUID, t time.Time) {
-	if milli := t.UnixMilli(); id.Version() == 7 && milli >= 0 {
-		copy(id[:6], binary.BigEndian.AppendUint64(nil, uint64(milli))[2:])
-	}
 }
 
 // idSet has one bit for each hash of an ID. It may mistake a free ID for a taken
