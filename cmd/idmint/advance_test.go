@@ -3,7 +3,6 @@
 package main
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/idmint/idmint/tests/testdb"
@@ -47,16 +46,4 @@ func TestStoreAdvancedPastItsLastBlockIsExhausted(t *testing.T) {
 
 	idmint("advance", "--shard", "0", "--init", types.MaxSuid.String()).output(t)
 	idmint("new", "suid").wantErrorWith(t, "exhausted")
-}
-
-func TestIDsMadeBeforeAFailureArePrintedWhole(t *testing.T) {
-	t.Setenv(dbVariable, testdb.New(t, testdb.SQLite).URL)
-	const blocks, block = 100, 1 << 10
-	idmint("advance", "--shard", "0", "--init", (types.MaxSuid - blocks*block).String()).output(t)
-
-	got := idmint("new", "suid", "-n", "100000")
-	wantContains(t, got.stderr, "exhausted")
-	if n := strings.Count(got.stdout, "\n"); got.status != 1 || n == 0 || n%256 != 0 || !strings.HasSuffix(got.stdout, "\n") {
-		t.Errorf("exit status %d after %d whole lines, want 1 after whole blocks of 256", got.status, n)
-	}
 }

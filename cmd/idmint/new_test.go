@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -89,4 +90,21 @@ func TestNewSuidSendsTheTokenFromTheEnvironment(t *testing.T) {
 func TestNewSuidExplainsAWrongToken(t *testing.T) {
 	idmint("new", "suid", "--server", serveReply(t, "secret", `["1b"]`), "--token", "guess").
 		wantErrorWith(t, "the bearer token is missing or wrong")
+}
+
+func TestIDsMadeBeforeAFailureArePrintedWhole(t *testing.T) {
+	var served atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if served.Swap(true) {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		_, _ = io.WriteString(w, `["1b"]`)
+	}))
+	t.Cleanup(server.Close)
+
+	got := idmint("new", "suid", "--server", server.URL, "-n", "1000")
+	if n := strings.Count(got.stdout, "\n"); got.status != 1 || n != 256 || !strings.HasSuffix(got.stdout, "\n") {
+		t.Errorf("exit status %d after %d lines, want 1 after the block's 256:\n%s", got.status, n, got.stderr)
+	}
 }
