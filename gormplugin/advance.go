@@ -41,7 +41,7 @@ func (*Plugin) AdvanceSuidsPast(db *gorm.DB, models ...any) error {
 
 func (h *handle) advancePast(db *gorm.DB, model any) error {
 	stmt, err := insertInto(db, model)
-	if err := errors.Join(err, h.checkOpen()); err != nil {
+	if err := errors.Join(err, h.openErr); err != nil {
 		return err
 	}
 	table, isPlain := rows.TableName(stmt)

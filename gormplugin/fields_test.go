@@ -172,19 +172,21 @@ func TestStringForeignKeyGetsTheColumnOfARONUUID(t *testing.T) {
 	})
 }
 
-func TestForeignKeyWhoseColumnCannotBeSetIsNamed(t *testing.T) {
-	type Batch struct{ ID types.RONUUID }
+func TestStringForeignKeyInAModelWithNoOtherID(t *testing.T) {
+	type Batch struct {
+		ID types.RONUUID `gorm:"type:char(36)"`
+	}
 	type Note struct {
 		ID      int64
-		BatchID string
+		BatchID string `gorm:"type:char(36)"`
 		Batch   Batch
 	}
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
-		if err := migrated(t, database).AutoMigrate(&Note{}); database.Dialect == "mysql" {
-			wantErrorText(t, err, "if `batch_id` holds a RONUUID")
-		} else {
-			check(t, err)
-		}
+		db, note := migrated(t, database, &Note{}), Note{Batch: Batch{ID: types.NewRONUUID()}}
+		check(t, db.Create(&note).Error)
+		var loaded Note
+		check(t, db.Preload("Batch").First(&loaded).Error)
+		equal(t, "batch", loaded.Batch.ID, note.Batch.ID)
 	})
 }
 

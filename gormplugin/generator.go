@@ -111,11 +111,11 @@ func drawEach[T AnyKey](r request, next func(context.Context) (T, error)) (_ ref
 }
 
 func fromLease(r request) (reflect.Value, error) {
-	if r.stmt.DryRun && r.ids == nil && r.openErr == nil {
-		return drawEach(r, unleased) // the handle only makes dry runs, and has no database
+	if r.stmt.DryRun && errors.Is(r.openErr, errDryRunOnly) {
+		return drawEach(r, unleased)
 	}
-	if err := r.checkOpen(); err != nil {
-		return reflect.Value{}, err
+	if r.openErr != nil {
+		return reflect.Value{}, r.openErr
 	}
 	switch tx, held := r.heldInIDDatabase(r.stmt); {
 	case r.stmt.DryRun:
@@ -145,8 +145,8 @@ func (d *idDatabase) nextInDryRun(ctx context.Context) (types.Snowflake44, error
 }
 
 func fromStore(r request) (reflect.Value, error) {
-	if err := r.checkOpen(); err != nil {
-		return reflect.Value{}, err
+	if r.openErr != nil {
+		return reflect.Value{}, r.openErr
 	}
 	for _, field := range r.fields {
 		if err := r.passKeys(field); err != nil {

@@ -16,16 +16,14 @@ import (
 	"github.com/idmint/idmint/sqlx"
 )
 
-const handleName = "idmint:handle"
-
 // handle is a plugin's state for one gorm.DB. It is kept among the plugins
 // of that DB, so that every session finds it and it is freed with them.
 type handle struct {
 	*Plugin
 	origin  *gorm.Config // of the DB that opened ids
 	pool    *sql.DB      // the DB's own; nil if its connection does not show one
-	ids     *idDatabase  // nil after an error, and for a DB that only makes dry runs
-	openErr error
+	ids     *idDatabase
+	openErr error // why ids cannot be used
 
 	sharesFile  bool            // pool and the ID database are on one SQLite file, which a transaction locks
 	remoteStore *sqlx.SuidStore // ids.store, for inserts into any other database, such as a source of dbresolver
@@ -61,6 +59,8 @@ type idDatabase struct {
 	wasReadOnly bool // when the lease was opened
 }
 
+var errDryRunOnly = errors.New("db.Use was called on a dry run, so it opened no database")
+
 // open finds the handle's lease and store. earlier is a handle that came with the Config, or nil.
 func (h *handle) open(db *gorm.DB, earlier *handle) error {
 	h.origin, h.pool = db.Config, rows.Pool(db.Statement)
@@ -68,13 +68,12 @@ func (h *handle) open(db *gorm.DB, earlier *handle) error {
 	case earlier != nil && earlier.Plugin == h.Plugin && isCopyOf(db.Config, earlier.origin):
 		// dbresolver opens its replicas like this, and they must get no tables.
 		h.origin, h.ids, h.remoteStore, h.openErr = earlier.origin, earlier.ids, earlier.remoteStore, earlier.openErr
-		return nil
 	case db.DryRun && h.idPool == nil:
-		return nil
-	}
-	if err := h.openIDs(db.Statement.Context, db); err != nil {
-		h.ids, h.openErr = nil, err
-		return fmt.Errorf("gormplugin: %w", err)
+		h.openErr = errDryRunOnly
+	default:
+		if h.openErr = h.openIDs(db.Statement.Context, db); h.openErr != nil {
+			return fmt.Errorf("gormplugin: %w", h.openErr)
+		}
 	}
 	return nil
 }
@@ -139,7 +138,7 @@ func errNoLease(cause error) error {
 
 // openIn returns the lease and the store in a pool's database. It creates a store only in the
 // plugin's first database, since one in a second would issue the same IDs.
-func (p *Plugin) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) (*idDatabase, error) {
+func (p *Plugin) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect) (ids *idDatabase, err error) {
 	if !p.hasStore && p.idPool == nil {
 		return p.create(ctx, pool, dialect, nil) // handles share nothing, so none waits for another
 	}
@@ -147,13 +146,12 @@ func (p *Plugin) openIn(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect)
 	defer p.opening.Unlock()
 	switch {
 	case p.first == nil:
-		var err error
 		p.first, err = p.create(ctx, pool, dialect, nil)
 		return p.first, err
 	case p.first.pool == pool:
 		return p.first, nil
 	}
-	ids, err := p.create(ctx, pool, dialect, sqlx.WithExistingStore())
+	ids, err = p.create(ctx, pool, dialect, sqlx.WithExistingStore())
 	if errors.Is(err, sqlx.ErrNoSuidStore) {
 		err = fmt.Errorf("%w, and this plugin has one in another: pass WithIDDatabase, or call New for each database", err)
 	}
@@ -178,14 +176,6 @@ func (c *config) create(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect,
 		return nil, storeErr
 	}
 	return ids, nil
-}
-
-// checkOpen returns an error if the handle has no lease or store.
-func (h *handle) checkOpen() error {
-	if h.ids != nil {
-		return nil
-	}
-	return cmp.Or(h.openErr, errors.New("db.Use was called on a dry run, so it opened no database"))
 }
 
 // poolOf returns the pool that a statement writes to, which dbresolver may have changed.

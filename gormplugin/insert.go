@@ -71,7 +71,7 @@ func (h *handle) fill(stmt *gorm.Statement, field *plannedField, made *assignmen
 		return nil
 	case slices.ContainsFunc(empty, func(c rows.Cell) bool { return !c.Row.IsWritable() }):
 		return fmt.Errorf("cannot set the new ID: %w", gorm.ErrInvalidValue)
-	case field.generator.repeats && !made.plan.upserts.IsUniqueAlone(stmt.Schema, field.Field):
+	case field.generator.repeats && !made.plan.upserts.IsUniqueAlone(field.Field):
 		return errCanRepeat
 	}
 	ids, err := field.generator.draw(field.id, request{handle: h, stmt: stmt, fields: []*schema.Field{field.Field}, n: len(empty)})
@@ -94,24 +94,21 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	if db.Error == nil && stmt.Schema != nil && rows.Maps(stmt) != nil {
 		values.CheckInsert(stmt)
 	}
-	if !hasIDFields || made.needsNoChecks(stmt) {
+	if !hasIDFields {
 		gormInsert(db)
 	} else if db.Error == nil && db.AddError(checkRequired(stmt, made.plan)) == nil {
-		upsert.Insert(db, gormInsert, &made.plan.upserts, made.ids)
+		upsert.Insert(db, gormInsert, made.plan.upserts, made.ids)
 	}
 	if db.Error == nil || !hasIDFields {
 		return
 	}
 	h.missing.Clear()
 	// In a retry with Save, an ID that collided would be taken for an existing row's key, and overwrite that row.
-	for _, id := range rows.Unchanged(stmt.Context, made.ids) {
-		id.Row.Clear(stmt.Context, id.Field)
+	for _, id := range made.ids {
+		if id.IsUnchanged(stmt.Context) {
+			id.Row.Clear(stmt.Context, id.Field)
+		}
 	}
-}
-
-// needsNoChecks reports whether the statement is a plain insert, and the model's only ID field has been filled.
-func (a *assignment) needsNoChecks(stmt *gorm.Statement) bool {
-	return len(stmt.Clauses) == 0 && len(a.ids) > 0 && len(a.plan.fields) == 1 && a.plan.upserts.AutoIncrement == nil
 }
 
 // checkRequired refuses an empty key that the plugin does not make.

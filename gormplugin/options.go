@@ -30,19 +30,6 @@ type config struct {
 	idDialect sqlx.Dialect
 }
 
-func newConfig(options []Option) (c config, err error) {
-	c.generators = make(map[reflect.Type]*generator)
-	for _, option := range options {
-		if option != nil {
-			err = errors.Join(err, option(&c))
-		}
-	}
-	// Each default fails, and changes nothing, if an option has taken its place.
-	_ = WithSnowflakeLease()(&c)
-	_ = WithRONUUIDGenerator(func() (types.RONUUID, error) { return types.NewRONUUID(), nil })(&c)
-	return c, err
-}
-
 // WithIDDatabase keeps the lease and the Suid store in this database, for any number of others:
 // shards, a database for each tenant, or dbresolver's sources. IDs are then unique across them
 // all. If it is down, inserts go on until their span or blocks end, and fail until it is back.

@@ -24,7 +24,7 @@ import (
 // plan lists the fields of one model that the plugin fills or checks.
 type plan struct {
 	fields  []*plannedField
-	upserts upsert.Model
+	upserts *upsert.Model
 }
 
 // plannedField is a field that must not be inserted empty.
@@ -45,7 +45,7 @@ func (h *handle) planFor(model *schema.Schema) (*plan, error) {
 	if cached, ok := h.plans.Load(model); ok {
 		return cached.(*plan), nil
 	}
-	made := new(plan)
+	made := &plan{upserts: upsert.NewModel(model)}
 	for _, field := range model.Fields {
 		if field.DBName != "" && model.FieldsByDBName[field.DBName] != field {
 			continue // shadowed by a field of an outer struct
@@ -54,8 +54,10 @@ func (h *handle) planFor(model *schema.Schema) (*plan, error) {
 			return nil, gormfield.Error(field, err)
 		}
 	}
-	if err := checkForeignKeys(model); err != nil {
-		return nil, err
+	for ref := range gormfield.References(model) {
+		if err := checkForeignKey(ref.PrimaryKey, ref.ForeignKey); err != nil {
+			return nil, gormfield.Error(ref.ForeignKey, err)
+		}
 	}
 	cached, _ := h.plans.LoadOrStore(model, made)
 	return cached.(*plan), nil
@@ -122,14 +124,11 @@ func isLookalikeKey(field *schema.Field) bool {
 
 func checkField(field *schema.Field, id *idtype.Description) error {
 	tag, tagged := field.Tag.Lookup(gormfield.TagKey)
-	if held := gormfield.Held(field); held != nil && tag != gormfield.TagSkip {
-		if err := held.Check(); err != nil {
-			return err
-		}
-	}
-	switch {
+	switch held := gormfield.Held(field); {
 	case tag == gormfield.TagSkip:
 		return nil
+	case held != nil && held.Check() != nil:
+		return held.Check()
 	case tag == gormfield.TagAuto:
 		return checkAuto(field, id)
 	case strings.HasPrefix(tag, gormfield.TagDefault):
@@ -163,15 +162,6 @@ func checkAuto(field *schema.Field, id *idtype.Description) error {
 		return errors.New(`GORM makes this key auto-increment, and would overwrite the ID: add gorm:"autoIncrement:false"`)
 	case field.HasDefaultValue:
 		return errors.New(`idmint:"auto" and a default both fill it: keep one`)
-	}
-	return nil
-}
-
-func checkForeignKeys(model *schema.Schema) error {
-	for ref := range gormfield.References(model) {
-		if err := checkForeignKey(ref.PrimaryKey, ref.ForeignKey); err != nil {
-			return gormfield.Error(ref.ForeignKey, err)
-		}
 	}
 	return nil
 }

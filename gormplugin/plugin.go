@@ -25,6 +25,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -34,6 +35,7 @@ import (
 	"github.com/idmint/idmint/gormplugin/internal/values"
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
+	"github.com/idmint/idmint/types"
 )
 
 // AnyKey is the constraint for every type of primary key that the plugin knows: a
@@ -52,6 +54,7 @@ type Model[T AnyKey] struct {
 
 const (
 	pluginName     = "idmint"
+	handleName     = "idmint:handle"
 	checkCallback  = "idmint:check_model"
 	insertCallback = "gorm:create"
 	resolverName   = "gorm:db_resolver" // of dbresolver, and of its callbacks
@@ -74,8 +77,15 @@ type Plugin struct {
 // New returns a plugin for [gorm.DB.Use], which reports any bad option. Without
 // options it leases Snowflake44s, and shares the clock of [types.NewRONUUID].
 func New(options ...Option) *Plugin {
-	p := new(Plugin)
-	p.config, p.optionErr = newConfig(options)
+	p := &Plugin{config: config{generators: make(map[reflect.Type]*generator)}}
+	for _, option := range options {
+		if option != nil {
+			p.optionErr = errors.Join(p.optionErr, option(&p.config))
+		}
+	}
+	// Each default fails, and changes nothing, if an option has taken its place.
+	_ = WithSnowflakeLease()(&p.config)
+	_ = WithRONUUIDGenerator(func() (types.RONUUID, error) { return types.NewRONUUID(), nil })(&p.config)
 	return p
 }
 
@@ -147,7 +157,6 @@ func (h *handle) register(db *gorm.DB) error {
 		create.Replace(insertCallback, func(db *gorm.DB) { h.insert(db, insert) }),
 		callbacks.Update().Before("*").Register(checkCallback, h.check),
 		callbacks.Query().Before("*").Register(checkCallback, h.check),
-		callbacks.Raw().After("*").Register(checkCallback, gormfield.ExplainUUIDColumn),
 	)
 }
 

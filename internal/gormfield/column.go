@@ -2,9 +2,7 @@ package gormfield
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -111,7 +109,7 @@ func prepareCounted(field *schema.Field) {
 
 // typeOtherUUIDs sets the column of the fields that hold a RONUUID and have no
 // GormDBDataType for GORM to call: a sql.Null, and a foreign key of another type.
-// GORM would declare them "uuid" in every database.
+// GORM would declare them "uuid" in every database, and still does if no ID field precedes them.
 func typeOtherUUIDs(d *dialect.Dialect, model *schema.Schema) {
 	const generic = schema.DataType(dialect.UUID)
 	column := schema.DataType(d.Columns[dialect.UUID])
@@ -132,21 +130,5 @@ func typeOtherUUIDs(d *dialect.Dialect, model *schema.Schema) {
 		if key := ref.PrimaryKey; key.TagSettings["TYPE"] == "" && idtype.Of(key.IndirectFieldType) != nil && idtype.Of(ref.ForeignKey.IndirectFieldType) == nil {
 			setColumn(ref.ForeignKey)
 		}
-	}
-}
-
-var declaredUUID = regexp.MustCompile(`(?s)^(?:CREATE|ALTER) TABLE .*?([^\s(,]+) uuid\b`)
-
-// ExplainUUIDColumn is a callback that names the likely cause of a failed migration.
-// typeOtherUUIDs cannot reach a field that no ID field precedes in its model.
-func ExplainUUIDColumn(db *gorm.DB) {
-	if db.Error == nil {
-		return
-	}
-	d := dialect.OfGORM(db.Name())
-	column := d.Columns[dialect.UUID]
-	if match := declaredUUID.FindStringSubmatch(db.Statement.SQL.String()); match != nil && column != string(dialect.UUID) && !d.LooseTypes {
-		db.Error = fmt.Errorf(`%w (gormplugin: if %s holds a RONUUID, make its field that type or a pointer to it, or tag it and its key gorm:"type:%s")`,
-			db.Error, match[1], column)
 	}
 }

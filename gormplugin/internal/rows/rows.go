@@ -76,11 +76,14 @@ func (r Row) IsWritable() bool {
 }
 
 // Address identifies a writable row.
-func (r Row) Address() uintptr {
+func (r Row) Address() uintptr { return r.reference().Pointer() }
+
+// reference returns a writable row as a map, or as a pointer to its struct.
+func (r Row) reference() reflect.Value {
 	if r.IsMap() {
-		return r.model.Pointer()
+		return r.model
 	}
-	return r.model.UnsafeAddr()
+	return r.model.Addr()
 }
 
 // entry returns a map row, and the field's key in it: its name or its column's.
@@ -154,15 +157,9 @@ func (r Row) Clear(ctx context.Context, field *schema.Field) {
 
 // SliceOf returns a pointer to a slice, through which GORM changes the same rows.
 func SliceOf(rows []Row) reflect.Value {
-	element := func(r Row) reflect.Value {
-		if r.IsMap() {
-			return r.model
-		}
-		return r.model.Addr()
-	}
-	slice := reflect.New(reflect.SliceOf(element(rows[0]).Type()))
+	slice := reflect.New(reflect.SliceOf(rows[0].reference().Type()))
 	for _, r := range rows {
-		slice.Elem().Set(reflect.Append(slice.Elem(), element(r)))
+		slice.Elem().Set(reflect.Append(slice.Elem(), r.reference()))
 	}
 	return slice
 }
@@ -174,16 +171,17 @@ type Cell struct {
 	Value reflect.Value
 }
 
-// Unchanged returns the cells whose rows still hold their values.
-func Unchanged(ctx context.Context, cells []Cell) []Cell {
-	return slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool {
-		return !c.Row.Get(ctx, c.Field).Equal(c.Value.Convert(c.Field.IndirectFieldType))
-	})
+// IsUnchanged reports whether the row still holds the value.
+func (c Cell) IsUnchanged(ctx context.Context) bool {
+	now := c.Row.Interface(ctx, c.Field)
+	if !c.Value.IsValid() {
+		return now == nil
+	}
+	return reflect.DeepEqual(now, c.Value.Convert(c.Field.IndirectFieldType).Interface())
 }
 
-// Save returns a function that gives the fields their present values again.
-func Save(ctx context.Context, rows []Row, fields []*schema.Field) (restore func()) {
-	var saved []Cell
+// Save returns the present values of the fields, in the rows that can change.
+func Save(ctx context.Context, rows []Row, fields []*schema.Field) (saved []Cell) {
 	for _, r := range rows {
 		for _, field := range fields {
 			if r.IsWritable() {
@@ -191,14 +189,17 @@ func Save(ctx context.Context, rows []Row, fields []*schema.Field) (restore func
 			}
 		}
 	}
-	return func() {
-		for _, c := range saved {
-			if c.Row.IsMap() && c.Value.IsValid() {
-				columns, key := c.Row.entry(c.Field)
-				columns[key] = c.Value.Interface() // a map's entry may be of any type
-			} else {
-				c.Row.Set(ctx, c.Field, c.Value)
-			}
+	return saved
+}
+
+// Restore gives fields their saved values again.
+func Restore(ctx context.Context, saved []Cell) {
+	for _, c := range saved {
+		if c.Row.IsMap() && c.Value.IsValid() {
+			columns, key := c.Row.entry(c.Field)
+			columns[key] = c.Value.Interface() // a map's entry may be of any type
+		} else {
+			c.Row.Set(ctx, c.Field, c.Value)
 		}
 	}
 }

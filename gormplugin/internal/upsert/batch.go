@@ -3,6 +3,7 @@ package upsert
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,10 +23,6 @@ type batch struct {
 	// Rows that leave their keys to the database go apart from those that have keys, and those
 	// that a search can find apart from the rest. GORM's results are then right for the rest.
 	counted, searchable bool
-}
-
-func (b batch) isLike(other batch) bool {
-	return slices.Equal(b.fresh, other.fresh) && b.counted == other.counted && b.searchable == other.searchable
 }
 
 func isKey(field *schema.Field) bool { return field.PrimaryKey }
@@ -61,8 +58,8 @@ func (b batch) countIsExact() bool {
 		return b.OnConstraint != "" // either the key's, or one on other columns
 	}
 	// While it reads RETURNING, GORM also counts each struct that has a value already.
-	if returns, wholeRows := returningOf(b.db.Statement); returns {
-		return wholeRows
+	if _, returns := b.db.Statement.Clauses[returningClause]; returns {
+		return b.wholeRows
 	}
 	return !slices.ContainsFunc(b.schema.FieldsWithDefaultDBValue, func(field *schema.Field) bool {
 		return slices.ContainsFunc(b.rows, func(r rows.Row) bool { return !r.IsEmpty(b.db.Statement.Context, field) })
@@ -71,12 +68,10 @@ func (b batch) countIsExact() bool {
 
 func (b batch) insert(db *gorm.DB) {
 	stmt := db.Statement
-	dest, value := stmt.Dest, stmt.ReflectValue
-	defer func() {
-		stmt.Dest, stmt.ReflectValue = dest, value
-		if b.hasClause {
-			stmt.AddClause(b.OnConflict) // the caller may use the statement again
-		}
+	dest, value, clauses, order := stmt.Dest, stmt.ReflectValue, maps.Clone(stmt.Clauses), stmt.BuildClauses
+	defer func() { // the caller may use the statement again
+		stmt.Dest, stmt.ReflectValue, stmt.BuildClauses = dest, value, order
+		maps.Copy(stmt.Clauses, clauses)
 	}()
 	if len(b.rows) != len(b.all) {
 		slice := rows.SliceOf(b.rows)
@@ -88,12 +83,19 @@ func (b batch) insert(db *gorm.DB) {
 		return
 	}
 	if isPlain {
-		dropConflictClause(stmt) // every conflict is a collision, which a plain insert refuses
+		delete(stmt.Clauses, conflictClause) // every conflict is a collision, which a plain insert refuses
+		// In a plain insert, RETURNING * makes GORM replace the caller's structs. With
+		// named columns it fills them in place, as it does in an upsert.
+		if b.wholeRows {
+			setReturning(stmt, nil, stmt.Schema.Fields)
+		}
 		b.gormInsert(db)
 		return
 	}
 	if b.replacesIDs() {
-		defer keepStoredIDs{b.fresh}.addTo(stmt)()
+		stmt.Clauses[keepClause] = clause.Clause{Expression: keepStoredIDs{b}}
+		stmt.BuildClauses = slices.Insert(slices.Clone(order), max(slices.Index(order, conflictClause), 0), keepClause)
+		defer delete(stmt.Clauses, keepClause)
 	}
 	if len(b.fresh) > 0 && b.target == nil && b.updates() {
 		b.upsertGuarded(db)
@@ -152,11 +154,10 @@ func collisionError(stmt *gorm.Statement) error {
 // canReturnKeys reports whether every row should come back from RETURNING. After a
 // skipped row, GORM would write each result into the wrong struct.
 func (b batch) canReturnKeys(db *gorm.DB) bool {
-	_, wholeRows := returningOf(db.Statement)
 	guarded, _ := db.Statement.Clauses[conflictClause].Expression.(clause.OnConflict)
 	maySkip := !b.hasClause || guarded.DoNothing || b.insertIgnore || len(b.Where.Exprs) > 0 && len(b.rows) > 1
 	keysCannotChange := b.targetsOnlyKey() && b.hasOnlyKeyIDs()
-	return !db.DryRun && !wholeRows && !maySkip && !keysCannotChange && supportsReturning(db.Statement) &&
+	return !db.DryRun && b.canReturn && !b.wholeRows && !maySkip && !keysCannotChange &&
 		!slices.ContainsFunc(b.rows, func(r rows.Row) bool { return r.IsMap() || !r.IsWritable() }) &&
 		!slices.ContainsFunc(b.adopted, func(field *schema.Field) bool { return !field.Readable })
 }
@@ -164,35 +165,23 @@ func (b batch) canReturnKeys(db *gorm.DB) bool {
 // insertReturningKeys reports whether every row came back. If not, the IDs are unchanged.
 func (b batch) insertReturningKeys(db *gorm.DB) bool {
 	stmt, fields := db.Statement, b.adopted
-	restore := rows.Save(stmt.Context, b.rows, fields)
-
-	var sent []string // the fingerprints of the new IDs
-	if b.DoNothing {
-		for _, r := range b.rows {
-			sent = append(sent, fingerprint(valuesOf(stmt.Context, r, b.fresh)...))
-		}
-	}
-
-	own, hasOwn := stmt.Clauses[returningClause]
+	sent := rows.Save(stmt.Context, b.rows, fields)
+	own, hasOwn := stmt.Clauses[returningClause].Expression.(clause.Returning)
 	if !hasOwn {
 		fields = slices.Concat(fields, b.schema.FieldsWithDefaultDBValue) // GORM asks for these by default
+		defer delete(stmt.Clauses, returningClause)
 	}
-	returning, _ := own.Expression.(clause.Returning)
-	setReturning(stmt, slices.Clone(returning.Columns), fields)
+	setReturning(stmt, slices.Clone(own.Columns), fields)
 	b.gormInsert(db)
-	delete(stmt.Clauses, returningClause)
-	if hasOwn {
-		stmt.Clauses[returningClause] = own
-	}
 
 	ran, _ := stmt.Clauses[conflictClause].Expression.(clause.OnConflict) // UpdateAll with no columns does nothing
 	if db.Error != nil || ran.DoNothing || db.RowsAffected != int64(len(b.rows)) {
-		restore()
+		rows.Restore(stmt.Context, sent)
 		return false
 	}
-	// GORM counted every returned row. Under DoNothing, callers expect only the inserted ones.
-	for i, ids := range sent {
-		if ids != fingerprint(valuesOf(stmt.Context, b.rows[i], b.fresh)...) {
+	// A guard has turned any DoNothing into an update, but callers expect only inserted rows in the count.
+	for _, id := range sent {
+		if b.DoNothing && id.Field == b.fresh[0] && !id.IsUnchanged(stmt.Context) {
 			db.RowsAffected--
 		}
 	}
@@ -214,16 +203,15 @@ func (b batch) adoptStoredKeys(db *gorm.DB) error {
 	if b.skipsCollisions() && s.holdingNewIDs() > db.RowsAffected {
 		return collisionError(stmt)
 	}
-	_, wholeRows := returningOf(stmt)
-	if b.counted && wholeRows && len(b.rows) > 1 && supportsReturning(stmt) {
+	if b.counted && b.wholeRows && b.canReturn && len(b.rows) > 1 {
 		return nil // GORM has put whole stored rows in the slice
 	}
 	miscounted := b.counted && (db.RowsAffected != int64(len(b.rows)) || s.foundOtherKeys())
 	for i, r := range b.rows {
-		sentKey := s.sentValues(i, b.schema.PrimaryFieldDBNames...)
+		sentKey, heldKey := s.sentValues(i, b.schema.PrimaryFieldDBNames...), valuesOf(stmt.Context, r, b.schema.PrimaryFields)
 		switch {
 		case !r.IsWritable():
-		case wholeRows && sentKey != nil && fingerprint(sentKey...) != keyFingerprint(stmt, r): // RETURNING * put a stored row there
+		case b.wholeRows && sentKey != nil && fingerprint(sentKey...) != fingerprint(heldKey...): // RETURNING * put a stored row there
 		case s.stored[i] != nil:
 			for j, field := range b.adopted {
 				r.Set(stmt.Context, field, s.stored[i][j].Elem())
@@ -246,13 +234,9 @@ func valuesOf(ctx context.Context, r rows.Row, fields []*schema.Field) []any {
 	return values
 }
 
-func keyFingerprint(stmt *gorm.Statement, r rows.Row) string {
-	return fingerprint(valuesOf(stmt.Context, r, stmt.Schema.PrimaryFields)...)
-}
-
 // keysAreCertain reports whether the structs are known to be right without a query.
 func (b batch) keysAreCertain(db *gorm.DB, meetsOnlyKey bool) bool {
-	returns, _ := returningOf(db.Statement)
+	_, returns := db.Statement.Clauses[returningClause] // GORM may have added one
 	switch {
 	case !b.updates() && !returns && db.RowsAffected == int64(len(b.rows)):
 		return true // every row was inserted

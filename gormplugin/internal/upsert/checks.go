@@ -1,6 +1,7 @@
 package upsert
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,20 +17,12 @@ func (u *upsert) checkUnused(groups []batch) error {
 	groups[0].newSearch(u.db.Statement).takeWriteLock()
 	for _, group := range groups {
 		for _, unique := range group.freshIndexes() {
-			if found, err := u.isAnyStored(group.rows, unique, plainRead); err != nil {
-				return err
-			} else if found {
-				return collisionError(u.db.Statement)
+			if found, err := u.isAnyStored(group.rows, unique, plainRead); found || err != nil {
+				return cmp.Or(err, collisionError(u.db.Statement))
 			}
 		}
 	}
 	return nil
-}
-
-// referredRow is a row whose key GORM will copy into other rows after the upsert.
-type referredRow struct {
-	rows.Row
-	sentKey string // its fingerprint
 }
 
 // isAssociation reports whether GORM made the statement, to save another model's
@@ -39,50 +32,40 @@ func (u *upsert) isAssociation() bool {
 	return saving && u.db.DisableNestedTransaction
 }
 
-func (u *upsert) referredRows() (referred []referredRow) {
+// isReferred reports whether GORM will copy a row's key into other rows after the upsert.
+func (u *upsert) isReferred(r rows.Row) bool {
 	stmt, relations := u.db.Statement, &u.schema.Relationships
-	if u.targetsOnlyKey() || !slices.ContainsFunc(u.sentIDs, isKey) {
-		return nil // no key of the plugin's can change
+	hasChildren := func(relation *schema.Relationship) bool {
+		held := r.Get(stmt.Context, relation.Field)
+		return held.IsValid() && !held.IsZero() && (relation.Type == schema.HasOne || held.Len() > 0) && rows.Sends(stmt, relation.Name)
 	}
-	children := slices.DeleteFunc(slices.Concat(relations.HasOne, relations.HasMany, relations.Many2Many), func(relation *schema.Relationship) bool {
-		return !rows.Sends(stmt, relation.Name)
-	})
-	isAssociation := u.isAssociation()
-	for _, r := range u.all {
-		if isAssociation || !r.IsMap() && slices.ContainsFunc(children, func(relation *schema.Relationship) bool {
-			held := r.Get(stmt.Context, relation.Field)
-			return held.IsValid() && !held.IsZero() && (relation.Type == schema.HasOne || held.Len() > 0)
-		}) {
-			referred = append(referred, referredRow{r, keyFingerprint(stmt, r)})
-		}
-	}
-	return referred
+	return !r.IsMap() && (u.isAssociation() || slices.ContainsFunc(slices.Concat(relations.HasOne, relations.HasMany, relations.Many2Many), hasChildren))
 }
 
 // checkReferred refuses to let other rows refer to a row that was not found, or to a
 // soft-deleted row that the upsert met by chance.
-func (u *upsert) checkReferred(referred []referredRow) error {
+func (u *upsert) checkReferred(sent []rows.Cell) error {
+	if u.targetsOnlyKey() || !slices.ContainsFunc(u.sentIDs, isKey) {
+		return nil // no key of the plugin's has changed
+	}
 	stmt := u.db.Statement
 	var moved []rows.Row
-	for _, r := range referred {
-		if keyFingerprint(stmt, r.Row) == r.sentKey {
+	for _, c := range sent {
+		if !c.Field.PrimaryKey || !u.isReferred(c.Row) || c.IsUnchanged(stmt.Context) {
 			continue
 		}
-		if slices.ContainsFunc(u.sentIDs, func(field *schema.Field) bool { return field.PrimaryKey && r.IsEmpty(stmt.Context, field) }) {
+		if slices.Contains(u.sentIDs, c.Field) && c.Row.IsEmpty(stmt.Context, c.Field) {
 			return fmt.Errorf("gormplugin: an upsert into %s met a row that the plugin cannot find, and associations would get the key zero: "+
 				"load that row first, or save the associations afterwards: %w", stmt.Table, gorm.ErrDuplicatedKey)
 		}
-		moved = append(moved, r.Row)
-	}
-	if len(moved) == 0 {
-		return nil
+		moved = append(moved, c.Row)
 	}
 	query := &gorm.Statement{DB: u.db, Context: stmt.Context, Schema: u.schema, Table: stmt.Table, Clauses: map[string]clause.Clause{}}
 	for _, c := range u.schema.QueryClauses {
 		query.AddClause(c)
 	}
 	visible, softDeletes := query.Clauses["WHERE"].Expression.(clause.Where)
-	if !softDeletes {
+	if !softDeletes || len(moved) == 0 {
 		return nil
 	}
 	deleted := index{columns: u.schema.PrimaryFieldDBNames, where: []clause.Expression{gorm.Expr("(?) IS NOT TRUE", clause.And(visible.Exprs...))}}
@@ -97,9 +80,7 @@ func (u *upsert) checkReferred(referred []referredRow) error {
 // isAnyStored reports whether an index on IDs has the values that any of the rows holds.
 func (u *upsert) isAnyStored(candidates []rows.Row, unique index, read string) (bool, error) {
 	s := search{batch: batch{upsert: u}, stmt: u.db.Statement, stored: make([]storedIDs, len(candidates))}
-	for _, field := range u.adopted {
-		s.sent.Columns = append(s.sent.Columns, clause.Column{Name: field.DBName})
-	}
+	s.sent.Columns = columnsOf(u.adopted, nil)
 	for _, r := range candidates {
 		s.sent.Values = append(s.sent.Values, valuesOf(s.stmt.Context, r, u.adopted))
 	}

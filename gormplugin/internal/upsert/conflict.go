@@ -12,13 +12,12 @@ import (
 )
 
 const (
-	insertClause    = "INSERT"
-	valuesClause    = "VALUES"
 	conflictClause  = "ON CONFLICT"
 	returningClause = "RETURNING"
+	keepClause      = "idmint:keep"
 )
 
-// conflict is what a statement does with a row that is already stored.
+// conflict is what a statement does with a row that is already stored, and what it returns.
 type conflict struct {
 	clause.OnConflict
 	*dialect.Upserts
@@ -27,19 +26,21 @@ type conflict struct {
 	insertIgnore bool     // INSERT IGNORE, or INSERT OR IGNORE
 	replaces     bool     // INSERT OR REPLACE
 	target       []string // the columns of the only index that it covers; nil if not known
+	canReturn    bool     // the database has RETURNING
+	wholeRows    bool     // the caller asked for RETURNING *
 }
 
-func conflictOf(stmt *gorm.Statement) (c conflict, isUpsert bool) {
+func conflictOf(stmt *gorm.Statement) conflict {
+	c := conflict{Upserts: &dialect.OfGORM(stmt.Name()).Upserts, schema: stmt.Schema}
 	c.OnConflict, c.hasClause = stmt.Clauses[conflictClause].Expression.(clause.OnConflict)
-	insert, _ := stmt.Clauses[insertClause].Expression.(clause.Insert)
+	insert, _ := stmt.Clauses["INSERT"].Expression.(clause.Insert)
 	modifier := strings.ToUpper(insert.Modifier)
 	c.insertIgnore, c.replaces = strings.Contains(modifier, "IGNORE"), strings.Contains(modifier, "REPLACE")
-	c.Upserts, c.schema = &dialect.OfGORM(stmt.Name()).Upserts, stmt.Schema
-	if !c.hasClause && !c.insertIgnore && !c.replaces {
-		return c, false
-	}
+	returning, returns := stmt.Clauses[returningClause].Expression.(clause.Returning)
+	c.wholeRows = returns && (len(returning.Columns) == 0 || len(returning.Columns) == 1 && returning.Columns[0].Name == "*")
+	c.canReturn = slices.Contains(stmt.Callback().Create().Clauses, returningClause)
 	if c.IgnoresTarget || c.insertIgnore || c.OnConstraint != "" {
-		return c, true
+		return c
 	}
 	for _, column := range c.Columns {
 		c.target = append(c.target, column.Name)
@@ -47,7 +48,7 @@ func conflictOf(stmt *gorm.Statement) (c conflict, isUpsert bool) {
 	if c.target == nil && c.UpdateAll {
 		c.target = stmt.Schema.PrimaryFieldDBNames
 	}
-	return c, true
+	return c
 }
 
 // updates reports whether a stored row may be changed. Where the clause has no
@@ -90,21 +91,10 @@ func (c conflict) guarded(indexes []index, column clause.Column) clause.OnConfli
 	return guarded
 }
 
-// keepStoredIDs makes UpdateAll write these fields only where they are NULL. GORM
+// keepStoredIDs makes UpdateAll write a batch's new IDs only over NULL. GORM
 // expands UpdateAll just before it builds the statement, so this is a clause that
 // is built first, and writes no SQL.
-type keepStoredIDs struct{ fields []*schema.Field }
-
-func (k keepStoredIDs) addTo(stmt *gorm.Statement) (remove func()) {
-	const name = "idmint:keep"
-	order := stmt.BuildClauses
-	stmt.BuildClauses = slices.Insert(slices.Clone(order), max(slices.Index(order, conflictClause), 0), name)
-	stmt.Clauses[name] = clause.Clause{Expression: k}
-	return func() {
-		stmt.BuildClauses = order
-		delete(stmt.Clauses, name)
-	}
-}
+type keepStoredIDs struct{ batch }
 
 // Build implements clause.Expression.
 func (k keepStoredIDs) Build(builder clause.Builder) {
@@ -112,33 +102,12 @@ func (k keepStoredIDs) Build(builder clause.Builder) {
 	expanded, _ := stmt.Clauses[conflictClause].Expression.(clause.OnConflict)
 	expanded.DoUpdates = slices.Clone(expanded.DoUpdates)
 	for i, set := range expanded.DoUpdates {
-		if field := stmt.Schema.FieldsByDBName[set.Column.Name]; slices.Contains(k.fields, field) && !field.PrimaryKey {
+		if field := stmt.Schema.FieldsByDBName[set.Column.Name]; slices.Contains(k.fresh, field) && !field.PrimaryKey {
 			stored := clause.Column{Table: clause.CurrentTable, Name: field.DBName}
-			expanded.DoUpdates[i].Value = gorm.Expr("COALESCE(?, "+dialect.OfGORM(stmt.Name()).Upserts.SentValue+")", stored, set.Column)
+			expanded.DoUpdates[i].Value = gorm.Expr("COALESCE(?, "+k.SentValue+")", stored, set.Column)
 		}
 	}
 	stmt.AddClause(expanded)
-}
-
-// dropConflictClause turns an upsert into a plain insert.
-func dropConflictClause(stmt *gorm.Statement) {
-	delete(stmt.Clauses, conflictClause)
-	// In a plain insert, RETURNING * makes GORM replace the caller's structs. With
-	// named columns it fills them in place, as it does in an upsert.
-	if _, wholeRows := returningOf(stmt); wholeRows {
-		setReturning(stmt, nil, stmt.Schema.Fields)
-	}
-}
-
-func supportsReturning(stmt *gorm.Statement) bool {
-	return slices.Contains(stmt.Callback().Create().Clauses, returningClause)
-}
-
-// returningOf reports whether the statement has a RETURNING clause, and whether
-// that asks for whole rows.
-func returningOf(stmt *gorm.Statement) (returns, wholeRows bool) {
-	returning, ok := stmt.Clauses[returningClause].Expression.(clause.Returning)
-	return ok, ok && (len(returning.Columns) == 0 || len(returning.Columns) == 1 && returning.Columns[0].Name == "*")
 }
 
 // setReturning makes the statement return the columns, and the fields that GORM reads.

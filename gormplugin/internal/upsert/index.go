@@ -35,10 +35,6 @@ func (c conflict) targetIndex() index {
 	return target
 }
 
-func (m *Model) parseIndexes(model *schema.Schema) {
-	m.parse.Do(func() { m.declared = declaredIndexes(model) })
-}
-
 // declaredIndexes reads the model's unique and uniqueIndex tags.
 func declaredIndexes(model *schema.Schema) (indexes []index) {
 	for _, field := range model.Fields {
@@ -71,14 +67,13 @@ func (i index) isOn(field *schema.Field) bool {
 
 // isUnique reports whether a field is in the key, or has a unique index of its own.
 func (m *Model) isUnique(field *schema.Field) bool {
-	return field.PrimaryKey || slices.ContainsFunc(m.declared, func(unique index) bool { return unique.isOn(field) })
+	return field.PrimaryKey || slices.ContainsFunc(m.declared(), func(unique index) bool { return unique.isOn(field) })
 }
 
 // IsUniqueAlone reports whether the model declares that no two rows have one value in the field.
-func (m *Model) IsUniqueAlone(model *schema.Schema, field *schema.Field) bool {
-	m.parseIndexes(model)
-	return field.PrimaryKey && len(model.PrimaryFields) == 1 ||
-		slices.ContainsFunc(m.declared, func(unique index) bool { return unique.isOn(field) && unique.where == nil })
+func (m *Model) IsUniqueAlone(field *schema.Field) bool {
+	return field.PrimaryKey && len(field.Schema.PrimaryFields) == 1 ||
+		slices.ContainsFunc(m.declared(), func(unique index) bool { return unique.isOn(field) && unique.where == nil })
 }
 
 // isSearchable reports whether a row has values for all of the target, or of a declared index.
@@ -87,7 +82,7 @@ func (u *upsert) isSearchable(r rows.Row) bool {
 		field := u.schema.FieldsByDBName[name]
 		return field == nil || fingerprint(r.Interface(u.db.Statement.Context, field)) == fingerprint(nil)
 	}
-	return slices.ContainsFunc(append([]index{u.targetIndex()}, u.declared...), func(unique index) bool {
+	return slices.ContainsFunc(append([]index{u.targetIndex()}, u.declared()...), func(unique index) bool {
 		return len(unique.columns) > 0 && !slices.ContainsFunc(unique.columns, isNull)
 	})
 }
@@ -107,7 +102,7 @@ type catalogRow struct {
 // indexes and choose types that no model declares. It is asked only while a row is missing.
 func (s *search) catalog(query string) (found []catalogRow) {
 	table, named := rows.TableName(s.stmt)
-	if query == "" || !named || s.isOver() {
+	if query == "" || !named || len(s.missing()) == 0 {
 		return nil
 	}
 	names := map[string]any{"table": clause.Table{Name: table}, "quoted": s.stmt.Quote(table), "schema": nil, "name": table, "constraint": s.OnConstraint}
@@ -155,7 +150,7 @@ func (s *search) catalogIndexes(query string) (indexes []index) {
 // hasOnlyKeyIndex reports whether the key is the table's only unique index. It asks
 // the catalog once for each table.
 func (s *search) hasOnlyKeyIndex() bool {
-	if len(s.declared) > 0 {
+	if len(s.declared()) > 0 {
 		return false
 	}
 	table, _ := rows.TableName(s.stmt)

@@ -41,7 +41,7 @@ const (
 var roundingType = regexp.MustCompile(`^(date|time|datetime|timestamp|decimal|numeric)(\([\d,]+\))?( with(out)? time zone)?$`)
 
 func (b batch) newSearch(stmt *gorm.Statement) *search {
-	sent, _ := stmt.Clauses[valuesClause].Expression.(clause.Values)
+	sent, _ := stmt.Clauses["VALUES"].Expression.(clause.Values)
 	return &search{batch: b, stmt: stmt, sent: sent, stored: make([]storedIDs, len(b.rows))}
 }
 
@@ -65,24 +65,20 @@ func (s *search) byEachIndex() {
 	switch {
 	case s.OnConstraint != "" && !s.IgnoresTarget:
 		s.by(plainRead, s.catalogIndexes(s.ConstraintQuery)...)
-		s.byOwnIDs()
 	case s.target != nil:
 		s.by(plainRead, s.targetIndex())
-		s.byOwnIDs()
 	case !s.hasClause || s.DoNothing: // nothing was updated, so any row that it met will do
 		s.byOwnIDs()
-		s.by(s.LatestRead, s.declared...)
+		s.by(s.LatestRead, s.declared()...)
 		s.by(s.LatestRead, s.catalogIndexes(s.IndexesQuery)...)
 	default:
 		if s.ChecksKeyFirst {
 			s.byOwnIDs()
 		}
 		s.by(s.LatestRead, s.catalogIndexes(s.IndexesQuery)...)
-		s.by(s.LatestRead, s.declared...)
-		if !s.ChecksKeyFirst {
-			s.byOwnIDs()
-		}
+		s.by(s.LatestRead, s.declared()...)
 	}
+	s.byOwnIDs()
 	if s.NewIDRead != plainRead { // which may have read nothing
 		s.by(s.LatestRead, s.freshIndexes()...)
 	}
@@ -96,17 +92,16 @@ func (s *search) byOwnIDs() {
 	}
 }
 
-// found returns the value of an adopted field in the stored row of row i.
-func (s *search) found(i int, field *schema.Field) any {
-	return s.stored[i][slices.Index(s.adopted, field)].Interface()
+// holds reports whether the stored row of row i has this value in an adopted field.
+func (s *search) holds(i int, field *schema.Field, value ...any) bool {
+	return fingerprint(s.stored[i][slices.Index(s.adopted, field)].Interface()) == fingerprint(value...)
 }
 
 // holdingNewIDs counts the stored rows that have one of the new IDs sent for them.
 func (s *search) holdingNewIDs() (count int64) {
 	for i, stored := range s.stored {
-		if stored != nil && slices.ContainsFunc(s.fresh, func(field *schema.Field) bool {
-			return fingerprint(s.found(i, field)) == fingerprint(s.sentValues(i, field.DBName)...)
-		}) {
+		isHeld := func(field *schema.Field) bool { return s.holds(i, field, s.sentValues(i, field.DBName)...) }
+		if stored != nil && slices.ContainsFunc(s.fresh, isHeld) {
 			count++
 		}
 	}
@@ -116,7 +111,7 @@ func (s *search) holdingNewIDs() (count int64) {
 // foundOtherKeys reports whether a stored row has another key than GORM gave its struct.
 func (s *search) foundOtherKeys() bool {
 	for i, r := range s.rows {
-		if s.stored[i] != nil && fingerprint(s.found(i, s.AutoIncrement)) != fingerprint(r.Interface(s.stmt.Context, s.AutoIncrement)) {
+		if s.stored[i] != nil && !s.holds(i, s.AutoIncrement, r.Interface(s.stmt.Context, s.AutoIncrement)) {
 			return true
 		}
 	}
@@ -131,8 +126,6 @@ func (s *search) missing() (missing []int) {
 	}
 	return missing
 }
-
-func (s *search) isOver() bool { return s.err != nil || len(s.missing()) == 0 }
 
 // by searches each index in turn for the rows that are still missing.
 func (s *search) by(read string, indexes ...index) {
@@ -150,40 +143,30 @@ func (s *search) by(read string, indexes ...index) {
 // within keeps the rows that sent every column of an index, and that meet its
 // condition. A row outside a partial index is inserted beside a row with its values.
 func (s *search) within(unique index, candidates []int) []int {
-	inputs := [][]string{}
-	if len(unique.columns) > 0 {
-		inputs = append(inputs, unique.columns)
-	}
-	for _, expression := range unique.expressions {
-		inputs = append(inputs, s.columnsIn(expression))
+	candidates = slices.DeleteFunc(candidates, func(i int) bool {
+		isUnsent := func(expression string) bool { return len(s.sentValues(i, s.columnsIn(expression)...)) == 0 }
+		return s.sentValues(i, unique.columns...) == nil || slices.ContainsFunc(unique.expressions, isUnsent)
+	})
+	if len(unique.where) == 0 {
+		return candidates
 	}
 	where, holds := clause.AndConditions{Exprs: unique.where}, make(map[string]bool)
-	if len(where.Exprs) > 0 {
-		inputs = append(inputs, s.columnsIn(s.build(where).SQL.String()))
-	}
+	columns := s.columnsIn(s.build(where).SQL.String())
 	return slices.DeleteFunc(candidates, func(i int) bool {
-		unsent := slices.ContainsFunc(inputs, func(columns []string) bool { return len(s.sentValues(i, columns...)) == 0 })
-		if unsent || len(where.Exprs) == 0 {
-			return unsent
+		sent := s.sentValues(i, columns...)
+		key := fingerprint(sent...)
+		if _, asked := holds[key]; !asked && len(sent) > 0 {
+			holds[key] = s.query(gorm.Expr("SELECT 1 FROM ? WHERE ?", s.sentRow(i, columns), where), (*sql.Rows).Err) > 0
 		}
-		columns := inputs[len(inputs)-1]
-		values := fingerprint(s.sentValues(i, columns...)...)
-		if _, asked := holds[values]; !asked {
-			holds[values] = false
-			s.query(gorm.Expr("SELECT 1 FROM ? WHERE ?", s.sentRow(i, columns), where), func(*sql.Rows) error {
-				holds[values] = true
-				return nil
-			})
-		}
-		return !holds[values]
+		return !holds[key]
 	})
 }
 
 // match reads a chunk's rows in one query, and pairs them with the sent rows by value.
 func (s *search) match(unique index, chunk []int, read string) {
-	found := make(map[string][]storedIDs)
-	s.query(s.selectRows(unique, chunk, read), func(result *sql.Rows) error {
-		ids, values, key := make(storedIDs, len(s.adopted)), make([]any, len(unique.columns)), ""
+	found, last := make(map[string][]storedIDs), storedIDs(nil)
+	count := s.query(s.selectRows(unique, chunk, read), func(result *sql.Rows) error {
+		ids, values := make(storedIDs, len(s.adopted)), make([]any, len(unique.columns))
 		var targets []any
 		for i, field := range s.adopted {
 			ids[i] = reflect.New(reflect.PointerTo(field.IndirectFieldType)).Elem()
@@ -193,21 +176,19 @@ func (s *search) match(unique index, chunk []int, read string) {
 			targets = append(targets, &values[i])
 		}
 		err := result.Scan(targets...)
-		if len(chunk) > 1 {
-			key = fingerprint(values...)
-		}
-		found[key] = append(found[key], ids)
+		key := fingerprint(values...)
+		found[key], last = append(found[key], ids), ids
 		return err
 	})
 	// IDs are equal in SQL only if they are in Go. For other values, only the
 	// database knows the collation and the precision.
 	exact := !slices.ContainsFunc(unique.columns, func(name string) bool { return !slices.Contains(s.sentIDs, s.schema.FieldsByDBName[name]) })
 	for _, i := range chunk {
-		if len(chunk) == 1 && len(found[""]) == 1 {
-			s.stored[i] = found[""][0]
+		if len(chunk) == 1 && count == 1 {
+			s.stored[i] = last
 		} else if same := found[fingerprint(s.sentValues(i, unique.columns...)...)]; len(same) == 1 {
 			s.stored[i] = same[0]
-		} else if len(chunk) > 1 && len(found) > 0 && !exact {
+		} else if len(chunk) > 1 && count > 0 && !exact {
 			s.match(unique, []int{i}, read)
 		}
 	}
@@ -246,28 +227,28 @@ func (s *search) selectRows(unique index, chunk []int, read string) clause.Expre
 	if len(unique.where) > 0 {
 		condition = gorm.Expr("(?) AND (?)", condition, clause.AndConditions{Exprs: unique.where})
 	}
-	return gorm.Expr("SELECT ? FROM ? WHERE ? "+read, columnList(s.adopted, unique.columns), rows.InsertedTable(s.stmt), condition)
+	return gorm.Expr("SELECT ? FROM ? WHERE ? "+read, list(columnsOf(s.adopted, unique.columns)), rows.InsertedTable(s.stmt), condition)
 }
 
 // sentRow is a table of what row i sent, under the real table's name. The empty
 // half of the union gives the values their columns' names and types.
 func (s *search) sentRow(i int, columns []string) clause.Expression {
-	var values clause.CommaExpression
-	for _, value := range s.sentValues(i, columns...) {
-		values.Exprs = append(values.Exprs, gorm.Expr("?", value))
-	}
 	return gorm.Expr("(SELECT ? FROM ? WHERE 1 = 0 UNION ALL SELECT ?) AS ?",
-		columnList(nil, columns), rows.InsertedTable(s.stmt), values, clause.Column{Name: s.stmt.Table})
+		list(columnsOf(nil, columns)), rows.InsertedTable(s.stmt), list(s.sentValues(i, columns...)), clause.Column{Name: s.stmt.Table})
 }
 
-func columnList(fields []*schema.Field, names []string) (list clause.CommaExpression) {
+func columnsOf(fields []*schema.Field, names []string) (columns []clause.Column) {
 	for _, field := range fields {
-		list.Exprs = append(list.Exprs, gorm.Expr("?", clause.Column{Name: field.DBName}))
+		columns = append(columns, clause.Column{Name: field.DBName})
 	}
 	for _, name := range names {
-		list.Exprs = append(list.Exprs, gorm.Expr("?", clause.Column{Name: name}))
+		columns = append(columns, clause.Column{Name: name})
 	}
-	return list
+	return columns
+}
+
+func list[T any](items []T) clause.Expression {
+	return clause.Expr{SQL: "?", Vars: []any{items}, WithoutParentheses: true}
 }
 
 // sentValues returns what row i sent in the columns, or nil if it lacked one.
@@ -311,23 +292,24 @@ func (s *search) build(query clause.Expression) *gorm.Statement {
 	return stmt
 }
 
-// query calls scan for each result. It uses the insert's own connection and runs no
-// callbacks, which could add conditions or send the query to a replica.
-func (s *search) query(query clause.Expression, scan func(*sql.Rows) error) {
+// query calls scan for each result, and counts them. It uses the insert's own connection
+// and runs no callbacks, which could add conditions or send the query to a replica.
+func (s *search) query(query clause.Expression, scan func(*sql.Rows) error) (count int64) {
 	if s.err != nil {
-		return
+		return 0
 	}
-	stmt, started, count := s.build(query), time.Now(), int64(0)
+	stmt, started := s.build(query), time.Now()
 	defer func() { logStatement(stmt, started, count, s.err) }()
 	result, err := s.stmt.ConnPool.QueryContext(stmt.Context, stmt.SQL.String(), stmt.Vars...)
 	if s.err = err; err != nil {
-		return
+		return 0
 	}
 	defer result.Close()
 	for ; s.err == nil && result.Next(); count++ {
 		s.err = scan(result)
 	}
 	s.err = cmp.Or(s.err, result.Err())
+	return count
 }
 
 // takeWriteLock precedes a query that may come before the INSERT. On SQLite, a transaction

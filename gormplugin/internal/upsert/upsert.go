@@ -25,10 +25,14 @@ type Model struct {
 	IDs           []*schema.Field // the fields that the plugin fills or checks
 	AutoIncrement *schema.Field   // the one of them that is a key which the database counts, or nil
 
-	parse       sync.Once // ParseIndexes writes to the schema, which goroutines share
-	declared    []index
+	declared    func() []index
 	keyOnly     sync.Map     // by table name, whether the catalog had no unique index but the key
 	guardColumn atomic.Int64 // which of the guard's columns the database lets it assign to
+}
+
+// NewModel parses the indexes at most once, as that writes to the schema, which goroutines share.
+func NewModel(model *schema.Schema) *Model {
+	return &Model{declared: sync.OnceValue(func() []index { return declaredIndexes(model) })}
 }
 
 // upsert is one call of Create or Save.
@@ -45,31 +49,30 @@ type upsert struct {
 // Insert runs gormInsert, once or more. made is the IDs that the plugin gave to the statement's rows.
 func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made []rows.Cell) {
 	stmt := db.Statement
-	conflict, isUpsert := conflictOf(stmt)
+	if len(stmt.Clauses) == 0 && model.AutoIncrement == nil {
+		gormInsert(db)
+		return
+	}
+	u := &upsert{Model: model, conflict: conflictOf(stmt), db: db, gormInsert: gormInsert, all: rows.Of(stmt)}
+	isUpsert := u.hasClause || u.insertIgnore || u.replaces
 	if key := model.AutoIncrement; key != nil {
 		leaveToDatabase(stmt, key)
 		defer scanKeysInMaps(stmt, key)
-		if !isUpsert && !supportsReturning(stmt) {
+		if !isUpsert && !u.canReturn {
 			// GORM derives the keys from LastInsertId, which holds only if no row has its own.
-			conflict.target, isUpsert = stmt.Schema.PrimaryFieldDBNames, true
+			u.target, isUpsert = stmt.Schema.PrimaryFieldDBNames, true
 		}
 	}
-	if !isUpsert || len(stmt.Schema.PrimaryFields) == 0 || stmt.SQL.Len() > 0 {
-		gormInsert(db)
-		return
-	}
-	u := &upsert{Model: model, conflict: conflict, db: db, gormInsert: gormInsert, all: rows.Of(stmt)}
 	u.sentIDs = slices.DeleteFunc(slices.Clone(model.IDs), func(field *schema.Field) bool {
 		return field != model.AutoIncrement && !rows.Sends(stmt, field.DBName)
 	})
-	u.adopted = slices.Concat(stmt.Schema.PrimaryFields, slices.DeleteFunc(slices.Clone(u.sentIDs), isKey))
-	if len(u.sentIDs) == 0 || len(u.all) == 0 {
+	if !isUpsert || len(stmt.Schema.PrimaryFields) == 0 || stmt.SQL.Len() > 0 || len(u.sentIDs) == 0 || len(u.all) == 0 {
 		gormInsert(db)
 		return
 	}
-	model.parseIndexes(stmt.Schema)
+	u.adopted = slices.Concat(stmt.Schema.PrimaryFields, slices.DeleteFunc(slices.Clone(u.sentIDs), isKey))
 	groups := u.groupByNewIDs(made)
-	batches, referred := u.split(groups), u.referredRows()
+	batches := u.split(groups)
 	if db.DryRun {
 		u.insertAll(batches)
 		return
@@ -77,7 +80,7 @@ func Insert(db *gorm.DB, gormInsert func(*gorm.DB), model *Model, made []rows.Ce
 	checksFirst := u.replaces || len(groups) > len(batches) && u.target == nil // no result would show a collision
 	insert := func() {
 		if !checksFirst || db.AddError(u.checkUnused(groups)) == nil {
-			u.insertChecked(batches, referred)
+			u.insertChecked(batches)
 		}
 	}
 	// One statement is atomic, unless the plugin's error can follow a row that it stored.
@@ -130,10 +133,10 @@ func atomically(db *gorm.DB, run func()) {
 }
 
 // insertChecked gives the structs their IDs again if a batch or a check fails.
-func (u *upsert) insertChecked(batches []batch, referred []referredRow) {
-	restore := rows.Save(u.db.Statement.Context, u.all, u.adopted)
-	if u.insertAll(batches); u.db.Error != nil || u.db.AddError(u.checkReferred(referred)) != nil {
-		restore()
+func (u *upsert) insertChecked(batches []batch) {
+	sent := rows.Save(u.db.Statement.Context, u.all, u.adopted)
+	if u.insertAll(batches); u.db.Error != nil || u.db.AddError(u.checkReferred(sent)) != nil {
+		rows.Restore(u.db.Statement.Context, sent)
 	}
 }
 
@@ -161,9 +164,9 @@ func (u *upsert) insertAll(batches []batch) {
 // groupByNewIDs puts the rows with no new ID first, as new rows may refer to them.
 func (u *upsert) groupByNewIDs(made []rows.Cell) []batch {
 	ctx, freshOf := u.db.Statement.Context, make(map[uintptr][]*schema.Field)
-	for _, id := range rows.Unchanged(ctx, made) { // a hook may have replaced some
-		if known := freshOf[id.Row.Address()]; u.isUnique(id.Field) && !slices.Contains(known, id.Field) {
-			freshOf[id.Row.Address()] = append(known, id.Field)
+	for _, id := range made {
+		if u.isUnique(id.Field) && id.IsUnchanged(ctx) { // a hook may have replaced it
+			freshOf[id.Row.Address()] = append(freshOf[id.Row.Address()], id.Field)
 		}
 	}
 	groups, seen := []batch{{upsert: u}}, make(map[uintptr]bool)
@@ -180,7 +183,9 @@ func (u *upsert) groupByNewIDs(made []rows.Cell) []batch {
 			}
 			seen[r.Address()] = true
 		}
-		i := slices.IndexFunc(groups, own.isLike)
+		i := slices.IndexFunc(groups, func(b batch) bool {
+			return slices.Equal(b.fresh, own.fresh) && b.counted == own.counted && b.searchable == own.searchable
+		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, own)
 		}
@@ -191,8 +196,7 @@ func (u *upsert) groupByNewIDs(made []rows.Cell) []batch {
 
 // split turns groups into the fewest batches in which a collision can be found.
 func (u *upsert) split(groups []batch) (batches []batch) {
-	_, wholeRows := returningOf(u.db.Statement)
-	replacesSlice := wholeRows && !u.updates() && supportsReturning(u.db.Statement) // with the inserted rows
+	replacesSlice := u.wholeRows && u.canReturn && !u.updates() // with the inserted rows
 	// If the target has no new ID in it, the database itself refuses a collision.
 	failsOnCollision := u.target != nil && u.AutoIncrement == nil && !slices.ContainsFunc(groups, batch.targetsNewID) && !slices.ContainsFunc(groups, batch.replacesIDs)
 	if len(groups) > 1 && (u.db.DryRun || failsOnCollision || replacesSlice) {
@@ -204,9 +208,8 @@ func (u *upsert) split(groups []batch) (batches []batch) {
 			size = 1
 		}
 		for chunk := range slices.Chunk(group.rows, size) {
-			part := group
-			part.rows = chunk
-			batches = append(batches, part)
+			group.rows = chunk
+			batches = append(batches, group)
 		}
 	}
 	return batches
