@@ -92,7 +92,7 @@ func (h *handle) openIDs(ctx context.Context, db *gorm.DB) (err error) {
 	case ownErr == nil:
 		h.ids, err = h.openIn(ctx, h.pool, dialect)
 	case h.hasLease:
-		err = errNoLease(ownErr)
+		err = h.adviseOnLease(ownErr)
 	}
 	if err != nil || db.DryRun {
 		return err
@@ -132,7 +132,10 @@ func (h *handle) dialectOf(db *gorm.DB) (sqlx.Dialect, error) {
 
 var errHeldConnection = errors.New("cannot run inside a transaction or db.Connection")
 
-func errNoLease(cause error) error {
+func (c *config) adviseOnLease(cause error) error {
+	if c.idPool != nil {
+		return fmt.Errorf("%w\nCheck too that the dialect given to WithIDDatabase, %q, is that of its pool", cause, c.idDialect)
+	}
 	return fmt.Errorf("%w\nOr pass gormplugin.WithIDDatabase to lease from another database, or gormplugin.WithoutLease for a mock or a single writer", cause)
 }
 
@@ -167,7 +170,7 @@ func (c *config) create(ctx context.Context, pool *sql.DB, dialect sqlx.Dialect,
 	}
 	if c.hasLease {
 		if ids.lease, leaseErr = sqlx.CreateSnowflakeLease(ctx, pool, dialect, c.leaseOptions...); leaseErr != nil {
-			return nil, errors.Join(errNoLease(leaseErr), storeErr)
+			return nil, errors.Join(c.adviseOnLease(leaseErr), storeErr)
 		}
 		_, hasSpan := ids.lease.NextOffline()
 		ids.wasReadOnly = !hasSpan

@@ -128,6 +128,7 @@ func TestUseReportsBadOptions(t *testing.T) {
 		"WithoutLease and WithSnowflakeLease": {gormplugin.WithoutLease(), gormplugin.WithSnowflakeLease()},
 		"WithIDDatabase is nil":               {gormplugin.WithIDDatabase(nil, sqlx.SQLite)},
 		"unsupported dialect":                 {gormplugin.WithIDDatabase(testdb.New(t, testdb.SQLite).Open(t), "oracle")},
+		"dialect given to WithIDDatabase":     {gormplugin.WithIDDatabase(testdb.New(t, testdb.SQLite).Open(t), sqlx.Postgres)},
 		"WithSuidSource is nil":               {gormplugin.WithSuidSource(nil)},
 		"WithRONUUIDGenerator is nil":         {gormplugin.WithRONUUIDGenerator(nil)},
 	} {
