@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/idmint/idmint/tests/testdb"
+	"github.com/idmint/idmint/tests/testids"
 )
 
 var (
@@ -155,4 +156,20 @@ func (s suite[K]) testSnapshot(t *testing.T) {
 		return tx.Clauses(clause.OnConflict{DoNothing: true}).Create([]*user[K]{&twin, &same}).Error
 	}, &sql.TxOptions{Isolation: sql.LevelRepeatableRead}))
 	s.wantUsers(t, twin, same)
+}
+
+func TestLogOfAnUpsertShowsAMaskedIDsText(t *testing.T) {
+	type Parcel struct {
+		ID   testids.OrderID
+		Code string `gorm:"size:20;uniqueIndex"`
+	}
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		log, old := newSQLLog(), Parcel{ID: storedAs[testids.OrderID](t, 4242424242), Code: "old"}
+		db := migrated(t, database, &Parcel{}).Session(&gorm.Session{Logger: log})
+		check(t, db.Save(&[]Parcel{old, {Code: "first"}}).Error)
+		check(t, db.Clauses(clause.OnConflict{DoNothing: true}).Create(&[]Parcel{old, {Code: "second"}}).Error)
+		if all := strings.Join(log.statements, "\n"); strings.Contains(all, "4242424242") || !strings.Contains(all, old.ID.String()) {
+			t.Errorf("the log has:\n%s", all)
+		}
+	})
 }

@@ -321,9 +321,12 @@ func (s *search) takeWriteLock() {
 	}
 }
 
-// logStatement logs a statement that GORM did not run itself.
+// logStatement logs a statement that GORM did not run itself, with the text of each masked ID.
 func logStatement(stmt *gorm.Statement, started time.Time, count int64, err error) {
 	stmt.Logger.Trace(stmt.Context, started, func() (string, int64) {
+		if mask := stmt.Callback().Create().Get("idmint:mask_log"); mask != nil {
+			mask(&gorm.DB{Config: stmt.Config, Statement: stmt})
+		}
 		query, args := stmt.SQL.String(), stmt.Vars
 		if filter, ok := stmt.Logger.(gorm.ParamsFilter); ok {
 			query, args = filter.ParamsFilter(stmt.Context, query, args...)
