@@ -72,6 +72,24 @@ func TestCollisionIsFoundWhateverOtherCallbacksDoToTheStatement(t *testing.T) {
 	equal(t, "intact rows", count(t, plain.Table("members").Where("login = 'alice'")), 1)
 }
 
+func TestNewKeysAreKnownInManyUnfinishedInserts(t *testing.T) {
+	type model = hooked[types.Snowflake44]
+	db := migrated(t, testdb.New(t, testdb.SQLite), &model{})
+	models, depth := make([]model, 200), 0
+	for i := range models {
+		models[i].hook = func(_ *model, tx *gorm.DB) error {
+			if depth++; depth == len(models) {
+				return errRollBack
+			}
+			return tx.Create(&models[depth]).Error
+		}
+	}
+	wantErrorIs(t, db.Create(&models[0]).Error, errRollBack)
+	for _, m := range models {
+		equal(t, "the key of a refused row", m.ID, 0)
+	}
+}
+
 func TestTokenKeyMayComeFromAHook(t *testing.T) {
 	type model = hooked[types.Token]
 	db := migrated(t, testdb.New(t, testdb.SQLite), &model{})
