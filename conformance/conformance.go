@@ -33,10 +33,10 @@ func TestText[T types.AnyID](format func(T) (string, error), parse func(string) 
 func TestRoundTrip[T types.AnyID](roundTrip func(T) (T, error)) error {
 	return run(func(s *suite[T]) {
 		for _, v := range s.valid {
-			want(&s.report, fmt.Sprintf("round trip of %q", v.text), v.id, func() (T, error) { return roundTrip(v.id) })
+			want(s, fmt.Sprintf("round trip of %q", v.text), v.id, func() (T, error) { return roundTrip(v.id) })
 		}
 		for _, id := range s.invalidValues {
-			wantRefusal(&s.report, fmt.Sprintf("round trip of %v", id), s.invalidClass, func() (T, error) { return roundTrip(id) })
+			wantRefusal(s, fmt.Sprintf("round trip of %v", id), s.invalidClass, func() (T, error) { return roundTrip(id) })
 		}
 	})
 }
@@ -50,16 +50,17 @@ func (s *suite[T]) checkText(form string, format func(T) (string, error), parse 
 		return id, err
 	}
 	for _, v := range s.valid {
-		want(&s.report, fmt.Sprintf("writing %s as %s", v.stored, form), v.text, func() (string, error) { return format(v.id) })
-		want(&s.report, fmt.Sprintf("reading %s %q", form, v.text), v.id, func() (T, error) { return read(v.text, v.id) })
+		want(s, fmt.Sprintf("writing %s as %s", v.stored, form), v.text, func() (string, error) { return format(v.id) })
+		want(s, fmt.Sprintf("reading %s %q", form, v.text), v.id, func() (T, error) { return read(v.text, v.id) })
 	}
-	for _, v := range s.accepted {
-		want(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.id, func() (T, error) { return read(v.input, v.id) })
+	for _, row := range s.rows.Accepted {
+		id := s.vectorFromText(row.Text)
+		want(s, fmt.Sprintf("reading %s %q (%s)", form, row.Input, row.Why), id, func() (T, error) { return read(row.Input, id) })
 	}
-	for _, v := range s.invalid {
-		wantRefusal(&s.report, fmt.Sprintf("reading %s %q (%s)", form, v.input, v.why), v.err, func() (T, error) { return parse(v.input) })
+	for _, row := range s.rows.Invalid {
+		wantRefusal(s, fmt.Sprintf("reading %s %q (%s)", form, row.Input, row.Why), errorClasses[row.Error], func() (T, error) { return parse(row.Input) })
 	}
 	for _, id := range s.invalidValues {
-		wantRefusal(&s.report, fmt.Sprintf("writing %v as %s", id, form), s.invalidClass, func() (string, error) { return format(id) })
+		wantRefusal(s, fmt.Sprintf("writing %v as %s", id, form), s.invalidClass, func() (string, error) { return format(id) })
 	}
 }

@@ -40,8 +40,6 @@ type table struct {
 	name, column, placeholder string
 }
 
-const dropTimeout = 30 * time.Second
-
 func (tested[T]) testDatabase(ctx context.Context, db *sql.DB, schema Schema) error {
 	columns := map[dialect.Storage]string{
 		dialect.Integer:   cmp.Or(schema.IntegerColumn, "bigint"),
@@ -55,7 +53,7 @@ func (tested[T]) testDatabase(ctx context.Context, db *sql.DB, schema Schema) er
 			return
 		}
 		defer func() {
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), dropTimeout)
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
 			defer cancel()
 			if _, err := t.db.ExecContext(ctx, "DROP TABLE "+t.name); err != nil {
 				s.fail("dropping the table "+t.name, err)
@@ -78,28 +76,28 @@ func (s *suite[T]) checkValidRows(ctx context.Context, t table, compare func(T, 
 
 	for n, v := range s.valid {
 		row := fmt.Sprint("n = ", n)
-		want(&s.report, fmt.Sprintf("selecting %q", v.text), v.id, query[T](ctx, t, "id", row))
-		want(&s.report, fmt.Sprintf("selecting the stored form of %q", v.text), v.stored, query[string](ctx, t, "id", row))
-		want(&s.report, fmt.Sprintf("finding %q", v.text), n, query[int](ctx, t, "n", "id = "+t.placeholder, v.id))
+		want(s, fmt.Sprintf("selecting %q", v.text), v.id, query[T](ctx, t, "id", row))
+		want(s, fmt.Sprintf("selecting the stored form of %q", v.text), v.stored, query[string](ctx, t, "id", row))
+		want(s, fmt.Sprintf("finding %q", v.text), n, query[int](ctx, t, "n", "id = "+t.placeholder, v.id))
 		if s.format.OneOf == nil && s.format.Members == nil { // these sort by a collation, and as declared
-			want(&s.report, fmt.Sprintf("counting the IDs that sort after %q", v.text),
+			want(s, fmt.Sprintf("counting the IDs that sort after %q", v.text),
 				len(sorted)-1-slices.Index(sorted, v.id), query[int](ctx, t, "count(*)", "id > "+t.placeholder, v.id))
 		}
 	}
-	want(&s.report, "selecting NULL", sql.Null[T]{}, query[sql.Null[T]](ctx, t, "NULLIF(id, id)", "n = 0"))
+	want(s, "selecting NULL", sql.Null[T]{}, query[sql.Null[T]](ctx, t, "NULLIF(id, id)", "n = 0"))
 }
 
 func (s *suite[T]) checkInvalidRows(ctx context.Context, t table) {
 	for i, id := range s.invalidValues {
 		n := len(s.valid) + i
-		wantRefusal(&s.report, fmt.Sprintf("inserting %v", id), s.invalidClass, func() (T, error) { return id, t.insert(ctx, n, id) })
+		wantRefusal(s, fmt.Sprintf("inserting %v", id), s.invalidClass, func() (T, error) { return id, t.insert(ctx, n, id) })
 		class := types.ErrRange
 		if s.format.OneOf != nil {
 			class = types.ErrSyntax
 		}
 		// A database that will not hold the bare value has nothing to misread.
 		if t.insert(ctx, n, storedForm(id)) == nil {
-			wantRefusal(&s.report, fmt.Sprintf("selecting %v", id), class, query[T](ctx, t, "id", fmt.Sprint("n = ", n)))
+			wantRefusal(s, fmt.Sprintf("selecting %v", id), class, query[T](ctx, t, "id", fmt.Sprint("n = ", n)))
 		}
 	}
 }

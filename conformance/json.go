@@ -18,14 +18,14 @@ func TestJSON(marshal func(v any) ([]byte, error), unmarshal func(data []byte, v
 	return forEachType(func(t testedType) error { return t.testJSON(jsonLibrary{marshal, unmarshal}) })
 }
 
-func (tested[T]) testJSON(library jsonLibrary) error { return run(jsonCheck[T]{library}.check) }
-
 type jsonLibrary struct {
 	marshal   func(any) ([]byte, error)
 	unmarshal func([]byte, any) error
 }
 
-type jsonCheck[T types.AnyID] struct{ jsonLibrary }
+type jsonCheck[T types.AnyID] jsonLibrary
+
+func (tested[T]) testJSON(library jsonLibrary) error { return run(jsonCheck[T](library).check) }
 
 type document[T any] struct {
 	ID T `json:"id"`
@@ -34,8 +34,8 @@ type document[T any] struct {
 func (c jsonCheck[T]) check(s *suite[T]) {
 	s.checkText("JSON string", c.writeField, func(text string) (T, error) { return c.readField(quote(text)) }, false)
 	for _, v := range s.valid {
-		want(&s.report, fmt.Sprintf("reading %q in JSON escapes", v.text), v.id, func() (T, error) { return c.readField(escape(v.text)) })
-		want(&s.report, fmt.Sprintf("reading JSON null over %q", v.text), v.id, func() (T, error) {
+		want(s, fmt.Sprintf("reading %q in JSON escapes", v.text), v.id, func() (T, error) { return c.readField(escape(v.text)) })
+		want(s, fmt.Sprintf("reading JSON null over %q", v.text), v.id, func() (T, error) {
 			doc := document[T]{v.id}
 			err := c.unmarshal([]byte(`{"id":null}`), &doc)
 			return doc.ID, err
@@ -50,7 +50,7 @@ func (c jsonCheck[T]) check(s *suite[T]) {
 
 func (c jsonCheck[T]) checkNumbers(s *suite[T]) {
 	refuse := func(literal string, class error) {
-		wantRefusal(&s.report, "reading the bare JSON value "+literal, class, func() (T, error) { return c.readField(literal) })
+		wantRefusal(s, "reading the bare JSON value "+literal, class, func() (T, error) { return c.readField(literal) })
 	}
 	for _, literal := range []string{"1.0", "1.5", "1e3", "true", "[1]", "{}"} {
 		refuse(literal, types.ErrSyntax)
@@ -60,7 +60,7 @@ func (c jsonCheck[T]) checkNumbers(s *suite[T]) {
 		return
 	}
 	for _, v := range s.valid {
-		want(&s.report, "reading the bare JSON value "+v.stored, v.id, func() (T, error) { return c.readField(v.stored) })
+		want(s, "reading the bare JSON value "+v.stored, v.id, func() (T, error) { return c.readField(v.stored) })
 	}
 	for _, id := range s.invalidValues {
 		refuse(fmt.Sprint(storedForm(id)), types.ErrRange)
@@ -102,8 +102,8 @@ func (c jsonCheck[T]) readKey(text string) (id T, err error) {
 }
 
 // reread writes v with the library under test, and reads it with the standard one.
-func (l jsonLibrary) reread(v, into any) error {
-	data, err := l.marshal(v)
+func (c jsonCheck[T]) reread(v, into any) error {
+	data, err := c.marshal(v)
 	if err != nil {
 		return err
 	}

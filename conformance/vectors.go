@@ -2,14 +2,10 @@ package conformance
 
 import (
 	"cmp"
-	"database/sql"
 	"embed"
-	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -31,6 +27,8 @@ func Vectors() fs.FS {
 }
 
 type vectorRow struct{ Type, Prefix, Int, UUID, Text, Input, Error, Why string }
+
+var errorClasses = map[string]error{"syntax": types.ErrSyntax, "range": types.ErrRange}
 
 type vectorFile struct {
 	Valid, Unset, Accepted, Invalid, InvalidIntegers, Times, NoTime []vectorRow
@@ -59,128 +57,124 @@ func readVectors(name string) (file vectorFile, err error) {
 	return file, err
 }
 
-// suite is one type's vectors, and the failures that they have found.
-type suite[T types.AnyID] struct {
-	report
-	format        *idtype.Description
-	valid         []validCase[T] // each ID once
-	accepted      []acceptedCase[T]
-	invalid       []invalidCase
-	invalidValues []T
-	invalidClass  error // of writing an invalid value
+// vectorsOf returns the cases of any ID type. Those of a type that is not plain follow
+// from its plain type's, since users choose prefixes, masks and members.
+func vectorsOf(format *idtype.Description) (vectorFile, error) {
+	if err := format.Check(); err != nil {
+		return vectorFile{}, err
+	}
+	if format.OneOf != nil {
+		return oneOfVectors(format.OneOf)
+	}
+	plain, err := readVectors(format.Plain.Vectors)
+	switch {
+	case err != nil:
+		return plain, err
+	case format.Masked:
+		return maskedVectors(plain, format)
+	case format.Members != nil:
+		return enumVectors(plain, format.Members), nil
+	}
+	typed, err := readVectors("typed.json")
+	return withPrefix(plain, format.Prefix).with(typed, func(row vectorRow) bool {
+		return row.Type == format.Plain.Name && row.Prefix == format.Prefix
+	}), err
 }
 
-type validCase[T types.AnyID] struct {
-	id     T
-	text   string
-	stored string // decimal digits or dashed hex
+// with adds the rows of other that match.
+func (f vectorFile) with(other vectorFile, matches func(vectorRow) bool) vectorFile {
+	only := func(rows []vectorRow) []vectorRow {
+		return slices.DeleteFunc(rows, func(row vectorRow) bool { return !matches(row) })
+	}
+	f.Valid = append(f.Valid, only(other.Valid)...)
+	f.Accepted = append(f.Accepted, only(other.Accepted)...)
+	f.Invalid = append(f.Invalid, only(other.Invalid)...)
+	for _, row := range only(other.Unset) {
+		f.Accepted = append(f.Accepted, vectorRow{Input: row.Text, Why: "zero's text"})
+	}
+	return f
 }
 
-type acceptedCase[T types.AnyID] struct {
-	id         T
-	input, why string
+func refused(input, class, why string) vectorRow {
+	return vectorRow{Input: input, Error: class, Why: why}
 }
 
-type invalidCase struct {
-	input, why string
-	err        error
-}
-
-// run applies check to T's vectors and returns its failures.
-func run[T types.AnyID](check func(*suite[T])) error {
-	format := idtype.For[T]()
-	if format == nil {
-		return fmt.Errorf("conformance: %v is not an ID type", reflect.TypeFor[T]())
+func withPrefix(file vectorFile, prefix string) vectorFile {
+	if prefix == "" {
+		return file
 	}
-	s := &suite[T]{report: report{typeName: format.Name}, format: format, invalidClass: types.ErrRange}
-	if format.Type.Kind() == reflect.String {
-		s.invalidClass = types.ErrSyntax
-	}
-	file, err := vectorsOf(format)
-	if err != nil {
-		return fmt.Errorf("%s: reading the vectors: %w", s.typeName, err)
-	}
-	s.load(file)
-	check(s)
-	return errors.Join(s.failures...)
-}
-
-func (s *suite[T]) load(file vectorFile) {
-	for _, row := range file.Valid {
-		s.addValid(s.vectorFromStored(cmp.Or(row.Int, row.UUID)), row.Text)
-	}
-	for _, row := range slices.Concat(file.Times, file.NoTime) {
-		s.addValid(s.vectorFromText(row.Text), row.Text)
-	}
-	for _, row := range file.Accepted {
-		s.accepted = append(s.accepted, acceptedCase[T]{s.vectorFromText(row.Text), row.Input, row.Why})
-	}
-	for _, row := range file.Invalid {
-		class := types.ErrSyntax
-		if row.Error == "range" {
-			class = types.ErrRange
-		}
-		s.invalid = append(s.invalid, invalidCase{row.Input, row.Why, class})
-	}
-	for _, row := range file.InvalidIntegers {
-		if id := s.vectorFromStored(row.Int); !id.IsZero() { // "-0" is invalid only as text
-			s.invalidValues = append(s.invalidValues, id)
+	example := file.Valid[len(file.Valid)-1].Text
+	for _, rows := range [][]vectorRow{file.Valid, file.Accepted, file.Invalid, file.Times, file.NoTime} {
+		for i, row := range rows {
+			rows[i].Text, rows[i].Input = prefix+"_"+row.Text, prefix+"_"+row.Input
+			if row.Text == "0" {
+				rows[i].Text = ""
+			}
 		}
 	}
+	file.Invalid = append(file.Invalid, refused(example, "syntax", "no prefix"), refused("x"+prefix+"_"+example, "syntax", "another prefix"))
+	return file
 }
 
-func (s *suite[T]) addValid(id T, text string) {
-	if !slices.ContainsFunc(s.valid, func(v validCase[T]) bool { return v.id == id }) {
-		s.valid = append(s.valid, validCase[T]{id, text, fmt.Sprint(storedForm(id))})
+// maskedVectors takes the texts from the type, whose secret only it knows. If that
+// is the secret of masked.json, the file's cases apply too.
+func maskedVectors(plain vectorFile, format *idtype.Description) (vectorFile, error) {
+	textOf := func(stored string) string {
+		id, _ := format.Scan(stored) // a failure shows when the suite loads the row
+		return fmt.Sprint(id)
 	}
-}
-
-func (s *suite[T]) vectorFromStored(stored string) T {
-	id, err := convert[T](stored)
-	if err != nil {
-		s.fail("reading the vectors", err)
+	file := vectorFile{Valid: []vectorRow{{Int: "0"}}, InvalidIntegers: plain.InvalidIntegers}
+	for _, row := range slices.DeleteFunc(plain.Valid, func(row vectorRow) bool { return row.Int == "0" }) {
+		text := textOf(row.Int)
+		file.Valid = append(file.Valid, vectorRow{Int: row.Int, Text: text})
+		changed := []byte(text)
+		changed[len(changed)-1] ^= 1
+		file.Invalid = append(file.Invalid,
+			refused(row.Int, "syntax", "the stored integer"),
+			refused(format.Prefix+"_"+row.Int, "syntax", "the stored integer, with the prefix"),
+			refused(string(changed), "syntax", "one character changed"))
 	}
-	return id
+	published, err := readVectors("masked.json")
+	// The empty text is invalid only in a request. In a document it is the unset ID.
+	published.Invalid = slices.DeleteFunc(published.Invalid, func(row vectorRow) bool { return row.Input == "" })
+	hasPrefix := func(row vectorRow) bool { return row.Prefix == format.Prefix }
+	applies := slices.ContainsFunc(published.Valid, hasPrefix) &&
+		!slices.ContainsFunc(published.Valid, func(row vectorRow) bool { return hasPrefix(row) && textOf(row.Int) != row.Text })
+	return file.with(published, func(row vectorRow) bool { return applies && hasPrefix(row) }), err
 }
 
-// vectorFromText is for the rows that give an ID only by its text.
-func (s *suite[T]) vectorFromText(text string) (id T) {
-	if err := any(&id).(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {
-		s.fail("reading the vectors", err)
-	}
-	return id
-}
-
-// convert makes an ID from its stored form as a Go conversion would: without
-// validation, and without the code that is under test. Only Scan can make a valid string.
-func convert[T types.AnyID](stored string) (id T, err error) {
-	value := reflect.ValueOf(&id).Elem()
-	switch value.Kind() {
-	case reflect.Int64:
-		n, err := strconv.ParseInt(stored, 10, 64)
-		value.SetInt(n)
-		return id, err
-	case reflect.String:
-		if any(&id).(sql.Scanner).Scan(stored) != nil {
-			value.SetString(stored)
+func oneOfVectors(members []*idtype.Description) (vectorFile, error) {
+	file := vectorFile{Valid: []vectorRow{{}}, InvalidIntegers: []vectorRow{{Int: "-1"}}}
+	for _, member := range members {
+		own, err := vectorsOf(member)
+		if err != nil {
+			return file, err
 		}
-		return id, nil
+		for _, row := range own.Valid {
+			if stored := cmp.Or(row.Int, row.UUID); row.Text != "" {
+				file.Valid = append(file.Valid, vectorRow{Int: member.Prefix + "_" + stored, Text: row.Text})
+				file.Invalid = append(file.Invalid, refused(stored, "syntax", "no prefix"))
+			}
+		}
 	}
-	u, err := uuid.Parse(stored)
-	copy(value.Bytes(), u[:])
-	return id, err
+	return file, nil
 }
 
-// storedForm is the inverse of convert.
-func storedForm[T types.AnyID](id T) any {
-	value := reflect.ValueOf(&id).Elem()
-	switch stored, err := id.Value(); {
-	case value.CanInt():
-		return value.Int()
-	case value.Kind() == reflect.Array:
-		return uuid.UUID(value.Bytes()).String()
-	case err == nil:
-		return stored
+func enumVectors(tokens vectorFile, members []idtype.Member) vectorFile {
+	file := vectorFile{Valid: []vectorRow{{Int: "0"}}, Invalid: tokens.Invalid, InvalidIntegers: tokens.InvalidIntegers}
+	for _, member := range members {
+		stored := strconv.FormatInt(member.Stored, 10)
+		file.Valid = append(file.Valid, vectorRow{Int: stored, Text: member.Name})
+		file.Invalid = append(file.Invalid, refused(stored, "syntax", "the stored integer of "+member.Name))
 	}
-	return value.String()
+	for _, token := range tokens.Valid {
+		if !slices.ContainsFunc(file.Valid, func(row vectorRow) bool { return row.Int == token.Int }) {
+			file.Invalid = append(file.Invalid, refused(token.Text, "range", "no member"))
+		}
+	}
+	// A member's text need not be a Token's name, as "admin" is not.
+	file.Invalid = slices.DeleteFunc(file.Invalid, func(row vectorRow) bool {
+		return slices.ContainsFunc(file.Valid, func(valid vectorRow) bool { return valid.Text == row.Input })
+	})
+	return file
 }
