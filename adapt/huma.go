@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/idmint/idmint/internal/jsonschema"
+	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
 )
 
@@ -29,7 +29,7 @@ func (schemaProvider[T, Registry, Schema]) Schema(Registry) *Schema {
 	// A type parameter has no fields to set, so they are set by way of JSON. Neither
 	// call can fail on strings and integers.
 	schema := new(Schema)
-	data, _ := json.Marshal(jsonschema.Of[T]())
+	data, _ := json.Marshal(idtype.JSONSchemaOf[T]())
 	_ = json.Unmarshal(data, schema)
 	return schema
 }

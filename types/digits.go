@@ -1,6 +1,7 @@
 package types
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/google/uuid"
@@ -64,38 +65,31 @@ func isDecimalDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // parseDecimal reads digits of any length as an integer that is not negative.
 // The error for any other character says what was expected.
-func parseDecimal(name typeName, text []byte, expected string) (int64, error) {
-	switch {
-	case len(text) == 0:
-		return 0, name.syntaxError(text, "it is empty")
-	case len(text) > maxInputLen:
-		return 0, name.tooLongError(text)
+func parseDecimal(text []byte, expected string) (int64, error) {
+	if len(text) > maxInputLen {
+		return 0, snowflakeName.tooLongError(text)
 	}
-	first := 0
-	if text[0] == '-' && len(text) > 1 {
-		first = 1
-	}
-	var n int64
-	overflow := false
-	for i := first; i < len(text); i++ {
-		if !isDecimalDigit(text[i]) {
-			return 0, name.characterError(text, i, "expected "+expected)
+	digits := bytes.TrimPrefix(text, []byte("-"))
+	var n uint64
+	for i, c := range digits {
+		if !isDecimalDigit(c) {
+			return 0, snowflakeName.characterError(text, len(text)-len(digits)+i, "expected "+expected)
 		}
-		digit := int64(text[i] - '0')
-		overflow = overflow || n > (math.MaxInt64-digit)/10
-		n = n*10 + digit
+		n = min(n, math.MaxInt64/10+1)*10 + uint64(c-'0') // once too large, it stays so and cannot wrap round
 	}
 	switch {
-	case first > 0:
-		return 0, name.rangeError(text, "it is negative")
-	case overflow:
-		return 0, name.rangeError(text, "it needs more than 63 bits")
+	case len(digits) == 0:
+		return 0, snowflakeName.syntaxError(text, "it has no digits")
+	case len(digits) < len(text):
+		return 0, snowflakeName.rangeError(text, "it is negative")
+	case n > math.MaxInt64:
+		return 0, snowflakeName.rangeError(text, "it needs more than 63 bits")
 	}
-	return n, nil
+	return int64(n), nil
 }
 
 // parseDashedHex reads only the 36-character form of a UUID, where uuid.Parse
-// also takes a URN, bare hex, or any two characters round the ID.
+// also takes a URN, bare hex, or any two characters round the ID, and makes its input escape.
 func parseDashedHex(text []byte) (u uuid.UUID, ok bool) {
 	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
 		return uuid.Nil, false

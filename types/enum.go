@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/idmint/idmint/internal/idtype"
@@ -24,15 +23,12 @@ type Enum interface {
 func EnumFormat[T Enum](members []T, texts ...string) Format {
 	d := *idtype.For[Token]()
 	d.Name, d.ReadsNumbers, d.ZeroIsUnset = reflect.TypeFor[T]().Name(), false, true
-	d.Schema = idtype.Schema{Description: "One of a list of names.", MinLength: maxInputLen, Example: texts[0]}
-	var patterns []string
+	d.Schema = idtype.Schema{Description: "One of a list of names."}
 	for i, text := range texts {
 		length := utf8.RuneCountInString(text)
 		d.Members = append(d.Members, idtype.Member{Name: text, Stored: int64(members[i])})
-		patterns = append(patterns, regexp.QuoteMeta(text))
-		d.Schema.MinLength, d.Schema.MaxLength = min(d.Schema.MinLength, length), max(d.Schema.MaxLength, length)
+		d.Schema.Admit(idtype.Schema{Pattern: regexp.QuoteMeta(text), MinLength: length, MaxLength: length, Example: text})
 	}
-	d.Schema.Pattern = strings.Join(patterns, "|")
 	return idtype.Integer(d, Parse[T])
 }
 

@@ -15,7 +15,7 @@ func TestErrorsSayWhatToChange(t *testing.T) {
 		err, class error
 		want       string
 	}{
-		{errorOf(types.ParseSnowflake44("")), syntax, `invalid Snowflake44 "": it is empty`},
+		{errorOf(types.ParseSnowflake44("")), syntax, `invalid Snowflake44 "": it has no digits`},
 		{errorOf(types.ParseSnowflake44("-1")), outOfRange, `invalid Snowflake44 "-1": it is negative`},
 		{errorOf(types.ParseSnowflake44("2.10092E+18")), syntax, `unexpected '.' at position 2: expected the decimal digits`},
 		{errorOf(types.ParseSnowflake44("9223372036854775808")), outOfRange, "more than 63 bits"},

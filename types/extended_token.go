@@ -1,6 +1,11 @@
 package types
 
-import "github.com/idmint/idmint/internal/idtype"
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/idmint/idmint/internal/idtype"
+)
 
 // ExtendedToken is a short name that may hold digits and punctuation, such as
 // "Utf8" or "C++", packed into an integer. The Snowflake44 library for .NET has
@@ -41,10 +46,10 @@ func (id ExtendedToken) Raw() string {
 }
 
 // Places returns how many of the 12 places the token uses.
-func (id ExtendedToken) Places() int { return usedPlaces(int64(id)) }
+func (id ExtendedToken) Places() int { return Token(id).Places() }
 
 // CodePage returns bits 62 to 60, which are 0 in every valid token.
-func (id ExtendedToken) CodePage() int { return codePage(int64(id)) }
+func (id ExtendedToken) CodePage() int { return Token(id).CodePage() }
 
 // IsValid reports whether some name encodes to id.
 func (id ExtendedToken) IsValid() bool {
@@ -56,9 +61,6 @@ const noNameEncodesToIt = "no name encodes to it"
 
 // AppendText appends the name to b.
 func (id ExtendedToken) AppendText(b []byte) ([]byte, error) {
-	if err := checkCodePage(extendedTokenName, int64(id)); err != nil {
-		return b, err
-	}
 	name, ok := id.appendName(make([]byte, 0, maxTokenLen))
 	if !ok {
 		return b, extendedTokenName.integerError(int64(id), noNameEncodesToIt)
@@ -75,4 +77,74 @@ func (ExtendedToken) IDFormat() Format {
 			Pattern:     `[A-Za-zÄÖÜäöüß0-9#+,.?()&@:'\\/=*!\]\[%^-]{0,12}`, MaxLength: TokenPlaces, Example: "Utf8",
 		},
 	}, Parse[ExtendedToken])
+}
+
+// escapedChars holds the digit or mark that each symbol stands for after an
+// escape, or in a run that a digit has opened.
+const escapedChars = `_+8,.3?641()7-&09@:5'\/=*!2][%^#`
+
+func parseExtendedToken(text []byte) (ExtendedToken, error) {
+	if len(text) > maxInputLen {
+		return 0, extendedTokenName.tooLongError(text)
+	}
+	packer, read := packExtendedName(text)
+	if read < len(text) {
+		return 0, extendedTokenName.characterError(text, read,
+			`a name has only A-Z, a-z, Ä, Ö, Ü, ä, ö, ü, ß, digits and the marks #+,.?()-&@:'\/=*!][%^`)
+	}
+	packed, err := packer.finish(extendedTokenName, text, "shorten it, or change less often between cases, digits and marks")
+	return ExtendedToken(packed), err
+}
+
+// packExtendedName stops at the first character that has no symbol.
+func packExtendedName(text []byte) (packer symbolPacker, read int) {
+	expectCapital, inRun := true, false
+	for read < len(text) {
+		char, size := nextTokenChar(text[read:])
+		if s, capital, ok := letterSymbol(char); ok {
+			if inRun {
+				packer.add(gapSymbol)
+			}
+			if capital != expectCapital {
+				packer.add(gapSymbol)
+			}
+			packer.add(s)
+			expectCapital, inRun = false, false
+		} else if s := strings.IndexRune(escapedChars, char); s > int(gapSymbol) {
+			if !inRun {
+				packer.add(specialSymbol)
+			}
+			packer.add(symbol(s))
+			expectCapital, inRun = true, inRun || isDecimalDigit(byte(char))
+		} else {
+			break
+		}
+		read += size
+	}
+	return packer, read
+}
+
+// appendName decodes leniently into an empty buffer, then proves the name by encoding it again.
+func (id ExtendedToken) appendName(b []byte) (_ []byte, ok bool) {
+	capital, escaped, inRun := true, false, false
+	for rest := uint64(id); rest != 0; rest >>= symbolBits {
+		switch s := symbol(rest & symbolMask); {
+		case s == gapSymbol && inRun:
+			inRun = false
+		case s == gapSymbol:
+			capital = !capital
+		case escaped || inRun:
+			char := escapedChars[s]
+			b = append(b, char)
+			capital, escaped, inRun = true, false, inRun || isDecimalDigit(char)
+		case s == specialSymbol:
+			escaped = true
+		case capital:
+			b, capital = utf8.AppendRune(b, capitalLetters[s]), false
+		default:
+			b = utf8.AppendRune(b, smallLetters[s])
+		}
+	}
+	packer, _ := packExtendedName(b)
+	return b, packer.places <= TokenPlaces && packer.packed == int64(id)
 }

@@ -54,13 +54,10 @@ func (id Masked[E]) Compare(other Masked[E]) int { return cmp.Compare(id.Untyped
 
 // String returns the text, or one such as "usr_(unset)" that no parser reads.
 func (id Masked[E]) String() string {
-	switch {
-	case !id.isWellFormed():
-		return idtype.For[Masked[E]]().Name + "(invalid)"
-	case id.IsZero():
-		return idtype.For[Masked[E]]().Prefix + "_" + unsetText
+	if id != "" && id.isWellFormed() {
+		return string(id)
 	}
-	return string(id)
+	return shared(&id).stringOf(id.AppendText(nil))
 }
 
 func (id Masked[E]) isWellFormed() bool {
@@ -89,12 +86,9 @@ func (id Masked[E]) MarshalText() ([]byte, error) {
 
 // AppendBinary appends the 16 masked bytes to b, or none if the ID is unset.
 func (id Masked[E]) AppendBinary(b []byte) ([]byte, error) {
+	keys, noKeys := idtype.For[Masked[E]]().Keys()
 	stored, err := id.unmask()
-	if err != nil || stored == 0 {
-		return b, err
-	}
-	keys, err := idtype.For[Masked[E]]().Keys()
-	if err != nil {
+	if err = cmp.Or(noKeys, err); err != nil || stored == 0 {
 		return b, err
 	}
 	return keys.AppendBinary(b, stored), nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -41,17 +42,17 @@ func (m sharedMethods[T]) stringOf(text []byte, err error) string {
 	}
 	d, id := idtype.For[T](), reflect.ValueOf(*m.id)
 	switch {
-	case err == nil && d.Prefix == "":
+	case err == nil && !d.ZeroIsUnset:
 		return ""
 	case err == nil:
-		return d.Prefix + "_" + unsetText
+		return strings.TrimPrefix(d.Prefix+"_(unset)", "_")
+	case id.Kind() == reflect.String: // it may hold a masked ID's integer
+		return d.Name + "(invalid)"
 	case id.CanInt():
 		return fmt.Sprintf("%s(%d)", d.Plain.Name, id.Int())
 	}
 	return fmt.Sprintf("%s(%v)", d.Plain.Name, id.Convert(reflect.TypeFor[uuid.UUID]()))
 }
-
-const unsetText = "(unset)"
 
 // goString lets %#v, and so the messages of test libraries, show the text.
 func (m sharedMethods[T]) goString() string {
@@ -94,10 +95,9 @@ func (m sharedMethods[T]) ReadJSON(data []byte, parse func([]byte) (T, error)) e
 		return nil
 	case bytes.HasPrefix(data, []byte(`"`)):
 		var text string
-		if json.Unmarshal(data, &text) != nil {
-			return notTextError(d, data, "it is not a well-formed JSON string")
+		if json.Unmarshal(data, &text) == nil {
+			return m.Set(parse([]byte(text)))
 		}
-		return m.Set(parse([]byte(text)))
 	case !isJSONNumber(data):
 	case d.ReadsNumbers:
 		return m.scan(data)
@@ -156,11 +156,11 @@ func scanInteger(src any) (int64, error) {
 	case int64:
 		return src, nil
 	case uint64:
-		return parseDecimal(snowflakeName, strconv.AppendUint(nil, src, 10), expected)
+		return parseDecimal(strconv.AppendUint(nil, src, 10), expected)
 	case []byte:
-		return parseDecimal(snowflakeName, src, expected)
+		return parseDecimal(src, expected)
 	case string:
-		return parseDecimal(snowflakeName, []byte(src), expected)
+		return parseDecimal([]byte(src), expected)
 	}
 	return 0, snowflakeName.scanTypeError(src, "bigint")
 }

@@ -97,22 +97,13 @@ func (id OneOf[S]) IsValid() bool { return id.IsZero() || id.ID() != nil }
 
 // Compare returns -1, 0 or +1 as id's stored value sorts before, with or after other's, byte by byte.
 func (id OneOf[S]) Compare(other OneOf[S]) int {
-	stored, _ := id.stored()
-	otherStored, _ := other.stored()
-	return strings.Compare(stored, otherStored)
+	stored, _ := id.Value()
+	otherStored, _ := other.Value()
+	return strings.Compare(stored.(string), otherStored.(string))
 }
 
 // String returns the text, or one such as "(unset)" that no parser reads.
-func (id OneOf[S]) String() string {
-	switch text, err := id.MarshalText(); {
-	case err != nil:
-		return idtype.For[OneOf[S]]().Name + "(invalid)"
-	case id.IsZero():
-		return unsetText
-	default:
-		return string(text)
-	}
-}
+func (id OneOf[S]) String() string { return shared(&id).stringOf(id.MarshalText()) }
 
 // AppendText appends the text to b.
 func (id OneOf[S]) AppendText(b []byte) ([]byte, error) {
@@ -133,9 +124,7 @@ func (id OneOf[S]) AppendBinary(b []byte) ([]byte, error) { return id.AppendText
 func (id *OneOf[S]) UnmarshalBinary(data []byte) error { return id.UnmarshalText(data) }
 
 // Value returns the string that a database stores.
-func (id OneOf[S]) Value() (driver.Value, error) { return id.stored() }
-
-func (id OneOf[S]) stored() (string, error) {
+func (id OneOf[S]) Value() (driver.Value, error) {
 	member, held, err := id.held()
 	switch {
 	case err != nil:
@@ -180,16 +169,9 @@ func (OneOf[S]) IDFormat() Format {
 		Name: genericName("OneOf", reflect.TypeFor[S]()), Storage: dialect.Reference, OneOf: members, Chosen: true, ZeroIsUnset: true,
 		Schema: idtype.Schema{Description: "The ID of one of several entities."},
 	}
-	var patterns []string
-	for i, member := range members {
-		if i == 0 {
-			d.Schema.MinLength, d.Schema.Example = member.Schema.MinLength, member.Schema.Example
-		}
-		patterns = append(patterns, member.Schema.Pattern)
-		d.Schema.MinLength = min(d.Schema.MinLength, member.Schema.MinLength)
-		d.Schema.MaxLength = max(d.Schema.MaxLength, member.Schema.MaxLength)
+	for _, member := range members {
+		d.Schema.Admit(member.Schema)
 	}
-	d.Schema.Pattern = strings.Join(patterns, "|")
 	d.Check = func() error {
 		err := fault
 		for _, member := range members {

@@ -169,8 +169,6 @@ const ronReplicas = uint64(RONNever - 1)
 
 func ronAt(t time.Time, n uint64, into reflect.Value) error {
 	id, err := RONUUIDFromTime(RONCalendar, t, 0, RONWord(1+n%ronReplicas))
-	if err == nil {
-		copy(into.Bytes(), id[:])
-	}
+	copy(into.Bytes(), id[:])
 	return err
 }

@@ -75,7 +75,8 @@ func (id RONUUID) Time() (time.Time, error) {
 		if !ok {
 			return time.Time{}, id.rangeError(impossibleDate)
 		}
-		return second.Add(time.Duration(min(calendarMilli(id.ValueWord()), 999)) * time.Millisecond), nil
+		milli := id.ValueWord() % (1 << secondShift) >> sequenceBits // can exceed 999: other RON libraries keep ticks in these bits
+		return second.Add(time.Duration(min(milli, 999)) * time.Millisecond), nil
 	case RONEpoch:
 		return timeOf(gregorianEpochTicks + int64(id.ValueWord())), nil
 	}
@@ -129,10 +130,8 @@ const (
 
 	gregorianEpochTicks = -12_219_292_800 * ticksPerSecond // 1582-10-15, where an epoch word counts from
 
-	calendarTimeRange = "a calendar event's time must be from 2010-01-01 to 2351-04-30"
-	epochTimeRange    = "an epoch event's time must be from 1582-10-15 to 5236-03-31T21:21:00Z"
-	noWallTime        = "only calendar and epoch events have a wall time"
-	impossibleDate    = "its date or time of day does not exist"
+	noWallTime     = "only calendar and epoch events have a wall time"
+	impossibleDate = "its date or time of day does not exist"
 )
 
 // timeWord returns the value of the first event at t.
@@ -140,12 +139,12 @@ func timeWord(variety RONVariety, t time.Time) (RONWord, error) {
 	switch ticks := ticksOf(t); variety.Clock() {
 	case RONCalendar:
 		if ticks < calendarEpochTicks || ticks >= calendarEndTicks {
-			return 0, ronName.timeError(t, calendarTimeRange)
+			return 0, ronName.timeError(t, "a calendar event's time must be from 2010-01-01 to 2351-04-30")
 		}
 		return calendarSecondWord(t) | RONWord(t.Nanosecond()/1e6)<<sequenceBits, nil
 	case RONEpoch:
 		if ticks < gregorianEpochTicks || RONWord(ticks-gregorianEpochTicks) > maxRONWord {
-			return 0, ronName.timeError(t, epochTimeRange)
+			return 0, ronName.timeError(t, "an epoch event's time must be from 1582-10-15 to 5236-03-31T21:21:00Z")
 		}
 		return RONWord(ticks - gregorianEpochTicks), nil
 	}
@@ -170,6 +169,3 @@ func calendarSecond(word RONWord) (t time.Time, ok bool) {
 	// time.Date carries 30 February into March, which changes the word.
 	return t, calendarSecondWord(t)>>secondShift == word>>secondShift
 }
-
-// calendarMilli can exceed 999: other RON libraries keep ticks in these bits.
-func calendarMilli(word RONWord) int64 { return int64(word % (1 << secondShift) >> sequenceBits) }

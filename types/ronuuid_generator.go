@@ -2,6 +2,8 @@ package types
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/binary"
 	"fmt"
 	"sync"
 	"time"
@@ -73,16 +75,23 @@ func NewRONClock(config RONClockConfig) (*RONClock, error) {
 		return nil, varietyError(config.Variety, "a clock is calendar, logical or epoch, with a variety from 0 to B")
 	case config.MaxSkew < 0:
 		return nil, ronName.rangeError([]byte("MaxSkew "+config.MaxSkew.String()), "it is negative")
-	case config.Origin != 0:
-		if err := checkReplica(config.Origin); err != nil {
-			return nil, err
-		}
 	}
 	config.Origin = cmp.Or(config.Origin, randomOrigin())
+	if err := checkReplica(config.Origin); err != nil {
+		return nil, err
+	}
 	return newRONClock(config), nil
 }
 
 func randomOrigin() RONWord { return RONWord(1 + systemRandom()%ronReplicas) }
+
+// systemRandom asks the operating system. math/rand keeps its state in the
+// process, so two copies of one process would draw the same numbers.
+func systemRandom() uint64 {
+	var b [8]byte
+	rand.Read(b[:])
+	return binary.LittleEndian.Uint64(b[:])
+}
 
 func newRONClock(config RONClockConfig) *RONClock {
 	config.MaxSkew = cmp.Or(config.MaxSkew, time.Minute)

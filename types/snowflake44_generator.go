@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-var defaultSnowflakes = newSnowflake44Generator(Snowflake44Config{})
+var defaultSnowflakes, _ = NewSnowflake44Generator(Snowflake44Config{}) // only a node can be refused
 
 // NewSnowflake44 returns an ID that is greater than every earlier one from this
 // function. It is safe for concurrent use.
@@ -75,10 +75,6 @@ func NewSnowflake44Generator(config Snowflake44Config) (*Snowflake44Generator, e
 		return nil, snowflakeName.rangeError(fmt.Appendf(nil, "Node %d, NodeBits %d", config.Node, config.NodeBits),
 			"NodeBits must be from 0 to 19, and Node must fit in that many bits")
 	}
-	return newSnowflake44Generator(config), nil
-}
-
-func newSnowflake44Generator(config Snowflake44Config) *Snowflake44Generator {
 	capacity := uint64(snowflakesPerMilli) >> config.NodeBits
 	g := &Snowflake44Generator{entropy: systemRandom, node: uint64(config.Node) * capacity, capacity: capacity}
 	g.clock.start(config.Now, math.MinInt64)
@@ -90,7 +86,7 @@ func newSnowflake44Generator(config Snowflake44Config) *Snowflake44Generator {
 			return config.Entropy.Uint64()
 		}
 	}
-	return g
+	return g, nil
 }
 
 // Next returns the next ID, or [ErrRange] if the time is outside the format's years.
@@ -127,7 +123,7 @@ func (g *Snowflake44Generator) nextFrom(now uint64) (Snowflake44, error) {
 	for {
 		last := g.state.Load()
 		state := last + 1
-		if !g.usable(state, now) {
+		if state>>countBits < now || state&countMask >= g.capacity {
 			millis := max(now, last>>countBits+1)
 			if millis > maxSnowflakeMillis {
 				// Reset the count, so that failed calls cannot overflow into the timestamp.
@@ -140,10 +136,6 @@ func (g *Snowflake44Generator) nextFrom(now uint64) (Snowflake44, error) {
 			return g.id(state), nil
 		}
 	}
-}
-
-func (g *Snowflake44Generator) usable(state, now uint64) bool {
-	return state>>countBits >= now && state&countMask < g.capacity
 }
 
 func (g *Snowflake44Generator) id(state uint64) Snowflake44 {

@@ -44,7 +44,7 @@ func parseAnySnowflake44(text []byte) (Snowflake44, error) {
 	if guid, ok := parseDashedHex(text); ok {
 		return Snowflake44FromUUID(guid)
 	}
-	n, err := parseDecimal(snowflakeName, text, "the decimal digits of a whole number")
+	n, err := parseDecimal(text, "the decimal digits of a whole number")
 	return Snowflake44(n), err
 }
 

@@ -63,11 +63,8 @@ func (c *steadyClock) ticks() int64 {
 
 func (c *steadyClock) anchor(wall time.Time, elapsed time.Duration) {
 	offset := ticksOf(wall) - int64(elapsed/tick)
-	for {
-		old := c.offset.Load()
-		if offset <= old || c.offset.CompareAndSwap(old, offset) {
-			break
-		}
+	for old := c.offset.Load(); old < offset && !c.offset.CompareAndSwap(old, offset); {
+		old = c.offset.Load()
 	}
 	c.nextAnchor.Store(int64(elapsed + anchorInterval))
 }

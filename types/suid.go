@@ -40,18 +40,11 @@ func MustParseSuid(s string) Suid { return must(ParseSuid(s)) }
 
 // SuidFromParts returns the ID with the given fields.
 func SuidFromParts(block int64, id, shard int) (Suid, error) {
-	var reason string
-	switch {
-	case block < 0 || block > MaxSuidBlock:
-		reason = "the block must be from 0 to 2^43-1"
-	case id < 0 || id >= SuidsPerBlock:
-		reason = "the id must be from 0 to 255"
-	case shard < 0 || shard >= SuidShards:
-		reason = "the shard must be from 0 to 3"
-	default:
-		return Suid(block<<suidBlockShift | int64(id<<SuidShardBits|shard)), nil
+	if block < 0 || block > MaxSuidBlock || id < 0 || id >= SuidsPerBlock || shard < 0 || shard >= SuidShards {
+		parts := fmt.Appendf(nil, "block %d, id %d, shard %d", block, id, shard)
+		return 0, suidName.rangeError(parts, "the block is from 0 to 2^43-1, the id from 0 to 255, and the shard from 0 to 3")
 	}
-	return 0, suidName.rangeError(fmt.Appendf(nil, "block %d, id %d, shard %d", block, id, shard), reason)
+	return Suid(block<<suidBlockShift | int64(id<<SuidShardBits|shard)), nil
 }
 
 // Block returns the number of the block that the ID came from.

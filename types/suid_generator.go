@@ -103,11 +103,11 @@ func (g *SuidGenerator) refill(ctx context.Context) (Suid, error) {
 			return id, nil
 		}
 		blocks, err := g.source.ReserveBlocks(ctx, g.nextBatch())
-		if err == nil {
-			err = checkReply(blocks)
-		}
 		if err != nil {
 			return 0, fmt.Errorf("reserving Suid blocks: %w", err)
+		}
+		if err := suidblock.Check(blocks); err != nil {
+			return 0, suidName.rangeError(fmt.Append(nil, blocks), "a source must return distinct block suids, but "+err.Error())
 		}
 		g.lastRefill = time.Now()
 		g.mu.Lock()
@@ -123,14 +123,4 @@ func (g *SuidGenerator) nextBatch() int {
 		g.batch = max(1, int(time.Duration(g.batch)*busyRefill/lasted))
 	}
 	return g.batch
-}
-
-func checkReply(blocks []Suid) error {
-	switch err := suidblock.Check(blocks); {
-	case errors.Is(err, suidblock.ErrEmpty):
-		return errors.New("the source returned no blocks")
-	case err != nil:
-		return suidName.rangeError(fmt.Append(nil, blocks), "a source must return distinct block suids, but "+err.Error())
-	}
-	return nil
 }

@@ -52,8 +52,7 @@ func parseAnySuid(text []byte) (Suid, error) {
 	if first == len(text) {
 		return 0, suidName.syntaxError(text, "it has no digits")
 	}
-	var id Suid
-	overflow := false
+	var n uint64
 	for i := first; i < len(text); i++ {
 		value, width := base32Values[text[i]], base32Bits
 		if value == notDigit {
@@ -62,13 +61,12 @@ func parseAnySuid(text []byte) (Suid, error) {
 		if value == notDigit {
 			return 0, suidName.characterError(text, i, "a suid has only the digits 0-9 and the letters a-z")
 		}
-		id = id<<width | Suid(value)
-		overflow = overflow || id > MaxSuid
+		n = min(n, uint64(MaxSuid))<<width | uint64(value) // once too large, it stays so and cannot wrap round
 	}
-	if overflow {
+	if n > uint64(MaxSuid) {
 		return 0, suidName.rangeError(text, "it needs more than 53 bits")
 	}
-	return id, nil
+	return Suid(n), nil
 }
 
 // AppendText appends the base-32 text to b. In a block suid, one of b, l, o and q

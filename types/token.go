@@ -1,6 +1,8 @@
 package types
 
 import (
+	"math/bits"
+
 	"github.com/idmint/idmint/internal/idtype"
 )
 
@@ -39,10 +41,12 @@ func (id Token) Raw() string {
 }
 
 // Places returns how many of the 12 places the token uses.
-func (id Token) Places() int { return usedPlaces(int64(id)) }
+func (id Token) Places() int {
+	return (bits.Len64(uint64(id)&(1<<tokenBits-1)) + symbolBits - 1) / symbolBits
+}
 
 // CodePage returns bits 62 to 60, which are 0 in every valid token.
-func (id Token) CodePage() int { return codePage(int64(id)) }
+func (id Token) CodePage() int { return int(id >> tokenBits & 7) }
 
 // IsValid reports whether id is from 0 to 2^60-1.
 func (id Token) IsValid() bool { return id>>tokenBits == 0 }

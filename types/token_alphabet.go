@@ -2,7 +2,6 @@ package types
 
 import (
 	"fmt"
-	"math/bits"
 	"unicode/utf8"
 )
 
@@ -116,21 +115,4 @@ func appendRawSymbols(b []byte, packed int64, special rune) []byte {
 		}
 	}
 	return b
-}
-
-func usedPlaces(packed int64) int {
-	return (bits.Len64(uint64(packed)&(1<<tokenBits-1)) + symbolBits - 1) / symbolBits
-}
-
-func codePage(packed int64) int { return int(packed >> tokenBits & 7) }
-
-// checkCodePage refuses an integer that has bits outside the 12 places.
-func checkCodePage(name typeName, packed int64) error {
-	switch {
-	case packed < 0:
-		return name.integerError(packed, "it is negative")
-	case codePage(packed) != 0:
-		return name.integerError(packed, fmt.Sprintf("it has code page %d, and only 0 is defined", codePage(packed)))
-	}
-	return nil
 }

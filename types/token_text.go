@@ -77,7 +77,8 @@ func parseAnyToken(text []byte) (Token, error) {
 		case char == '_':
 			isName = false
 		case !isLetter:
-			return 0, tokenName.characterError(text, at, tokenAdvice(char))
+			return 0, tokenName.characterError(text, at,
+				"a token has only A-Z, a-z, Ä, Ö, Ü, ä, ö, ü, ß and dots; ExtendedToken also has digits and punctuation")
 		case capital && at > 0:
 			name.add(gapSymbol)
 		}
@@ -102,14 +103,6 @@ func parseAnyToken(text []byte) (Token, error) {
 		return Token(packed), err
 	}
 	return 0, tokenName.syntaxError(text, "a name starts with a capital and has no underscores"+suggestName(string(text)))
-}
-
-func tokenAdvice(char rune) string {
-	const alphabet = "a token has only A-Z, a-z, Ä, Ö, Ü, ä, ö, ü, ß and dots"
-	if _, ok := escapedSymbols[char]; ok {
-		return alphabet + "; ExtendedToken also has digits and punctuation"
-	}
-	return alphabet
 }
 
 // suggestName turns "hallo_welt" into advice to write "HalloWelt".
@@ -156,8 +149,11 @@ func (id Token) AppendText(b []byte) ([]byte, error) {
 
 // appendAnyText also writes umlauts and raw forms, and grows b.
 func (id Token) appendAnyText(b []byte) ([]byte, error) {
-	if err := checkCodePage(tokenName, int64(id)); err != nil {
-		return b, err
+	switch {
+	case id < 0:
+		return b, tokenName.integerError(int64(id), "it is negative")
+	case id.CodePage() != 0:
+		return b, tokenName.integerError(int64(id), fmt.Sprintf("it has code page %d, and only 0 is defined", id.CodePage()))
 	}
 	start, letters := len(b), &capitalLetters
 	for rest := id; rest != 0; rest >>= symbolBits {

@@ -22,11 +22,7 @@ type Type struct {
 
 // Methods returns Go source that has no imports, and that gofmt has yet to align.
 func (t Type) Methods() (string, error) {
-	parsed, err := template.New("").Parse(templateText)
-	if err != nil {
-		return "", err
-	}
 	var source strings.Builder
-	err = parsed.ExecuteTemplate(&source, "methods", t)
+	err := template.Must(template.New("").Parse(templateText)).ExecuteTemplate(&source, "methods", t)
 	return source.String(), err
 }

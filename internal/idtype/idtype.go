@@ -72,14 +72,6 @@ func SetInt64(into reflect.Value, n int64) error {
 	return into.Addr().Interface().(sql.Scanner).Scan(n)
 }
 
-// Schema describes the text that a type writes, in the terms of JSON Schema.
-type Schema struct {
-	Description          string
-	Pattern              string // without anchors; for both ECMAScript and package regexp
-	MinLength, MaxLength int
-	Example              string
-}
-
 // Member is one value of an enum.
 type Member struct {
 	Name   string
@@ -160,4 +152,27 @@ func InNull(t reflect.Type) *Description {
 		return nil
 	}
 	return Of(t.Field(0).Type)
+}
+
+// Parts returns t, and each field, key and element in it, at any depth. It passes over
+// the fields for which follow is false.
+func Parts(t reflect.Type, follow func(reflect.StructField) bool) []reflect.StructField {
+	parts, seen := []reflect.StructField{{Type: t}}, map[reflect.Type]bool{}
+	for next := 0; next < len(parts); next++ {
+		switch t, kind := parts[next].Type, parts[next].Type.Kind(); {
+		case seen[t]:
+		case kind == reflect.Map:
+			parts = append(parts, reflect.StructField{Type: t.Key()}, reflect.StructField{Type: t.Elem()})
+		case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array:
+			parts = append(parts, reflect.StructField{Type: t.Elem()})
+		case kind == reflect.Struct:
+			for i := range t.NumField() {
+				if follow(t.Field(i)) {
+					parts = append(parts, t.Field(i))
+				}
+			}
+		}
+		seen[parts[next].Type] = true
+	}
+	return parts
 }

@@ -11,9 +11,6 @@ import (
 // MaxPerRequest is the most blocks that one reservation or one reply holds.
 const MaxPerRequest = 1024
 
-// ErrEmpty is what [Check] returns for a list with no blocks.
-var ErrEmpty = errors.New("it is empty")
-
 // suid is types.Suid, whose package imports this one.
 type suid interface {
 	~int64
@@ -25,7 +22,7 @@ type suid interface {
 // Check refuses a list whose holder could make an ID twice.
 func Check[S suid](blocks []S) error {
 	if len(blocks) == 0 {
-		return ErrEmpty
+		return errors.New("it is empty")
 	}
 	var previous S
 	for _, block := range slices.Sorted(slices.Values(blocks)) {
