@@ -32,7 +32,7 @@ func MustParseExtendedToken(s string) ExtendedToken { return must(ParseExtendedT
 func ParseRawExtendedToken(s string) (ExtendedToken, error) {
 	packed, err := parseRawSymbols(extendedTokenName, []byte(s), '#')
 	if err == nil && !ExtendedToken(packed).IsValid() {
-		return 0, extendedTokenName.rangeError([]byte(s), noNameEncodesToIt)
+		return 0, extendedTokenName.rangeError([]byte(s), "no name encodes to these symbols")
 	}
 	return ExtendedToken(packed), err
 }
@@ -57,13 +57,11 @@ func (id ExtendedToken) IsValid() bool {
 	return ok
 }
 
-const noNameEncodesToIt = "no name encodes to it"
-
 // AppendText appends the name to b.
 func (id ExtendedToken) AppendText(b []byte) ([]byte, error) {
 	name, ok := id.appendName(make([]byte, 0, maxTokenLen))
 	if !ok {
-		return b, extendedTokenName.integerError(int64(id), noNameEncodesToIt)
+		return b, extendedTokenName.integerError(int64(id), "no name encodes to it")
 	}
 	return append(b, name...), nil
 }
