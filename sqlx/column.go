@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/types"
@@ -49,16 +50,13 @@ func (a idArray[T]) Value() (driver.Value, error) {
 	if err := checkIDType[T](); err != nil {
 		return "{}", err
 	}
-	literal := []byte{'{'}
+	elements := make([]string, len(a.ids))
 	for i, id := range a.ids {
 		stored, err := id.Value()
 		if err != nil {
 			return "{}", fmt.Errorf("sqlx: array element %d: %w", i, err)
 		}
-		if i > 0 {
-			literal = append(literal, ',')
-		}
-		literal = fmt.Appendf(literal, `"%v"`, stored)
+		elements[i] = fmt.Sprintf(`"%v"`, stored)
 	}
-	return string(append(literal, '}')), nil
+	return "{" + strings.Join(elements, ",") + "}", nil
 }

@@ -2,6 +2,8 @@ package sqlx
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
@@ -19,19 +21,24 @@ const (
 // ParseDialect returns the dialect with the given name. It also knows the usual
 // names of drivers and products, such as "pgx", "sqlite3" and "mariadb".
 func ParseDialect(name string) (Dialect, error) {
-	facts, err := dialect.Parse(name)
-	if err != nil {
-		return "", fmt.Errorf("sqlx: %w", err)
+	lower := strings.ToLower(name)
+	for _, d := range dialect.All {
+		if d.Name == lower || slices.Contains(d.Aliases, lower) {
+			return Dialect(d.Name), nil
+		}
 	}
-	return Dialect(facts.Name), nil
+	return "", Dialect(name).unsupported()
 }
 
 func (d Dialect) facts() (*dialect.Dialect, error) {
-	facts, err := dialect.Named(string(d))
-	if err != nil {
-		return nil, fmt.Errorf("sqlx: %w", err)
+	if facts := dialect.OfGORM(string(d)); facts.Name != "" {
+		return facts, nil
 	}
-	return facts, nil
+	return nil, d.unsupported()
+}
+
+func (d Dialect) unsupported() error {
+	return fmt.Errorf("sqlx: unsupported dialect %q: use %s, %s or %s", d, Postgres, MySQL, SQLite)
 }
 
 // Querier runs statements: it has the ExecContext, QueryContext and QueryRowContext

@@ -122,9 +122,5 @@ func (s *span) fill(ctx context.Context, ids []types.Snowflake44) (rest []types.
 
 // await returns when the span's clock has reached milli.
 func (s *span) await(ctx context.Context, milli int64) error {
-	wait := time.Duration(milli-s.start+1)*time.Millisecond - time.Since(s.monotonic)
-	if wait <= 0 {
-		return nil
-	}
-	return ctxlock.Sleep(ctx, wait)
+	return ctxlock.Sleep(ctx, time.Duration(milli-s.start+1)*time.Millisecond-time.Since(s.monotonic))
 }

@@ -60,7 +60,7 @@ type SuidStore struct {
 // StoreOption configures [CreateSuidStore]. A nil option is skipped.
 type StoreOption func(*storeConfig)
 
-type storeConfig reserve.StoreOptions
+type storeConfig reserve.Options
 
 // WithJump limits the random number of blocks that the store jumps when its database has gone back.
 // minBlocks must be more than the database can lose, which is the blocks handed out since its
@@ -73,7 +73,7 @@ func WithJump(minBlocks, maxBlocks int64) StoreOption {
 // same IDs, so pass it only if no two of them write to one table. It is not needed where the
 // search path is the tenant's schema alone, unless the schema public has a store.
 func WithSchemaPerTenant() StoreOption {
-	return func(c *storeConfig) { c.SchemaPerTenant = true }
+	return func(c *storeConfig) { c.RefuseRivals = false }
 }
 
 // WithExistingStore makes [CreateSuidStore] return [ErrNoSuidStore] if there is
@@ -92,17 +92,20 @@ func WithStoreLogger(logger *slog.Logger) StoreOption {
 // shard or comes from a newer release, or if IDs would repeat on this server. If the role
 // lacks a privilege, the error has the SQL to run.
 func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int, opts ...StoreOption) (*SuidStore, error) {
-	c := storeConfig{Options: reserve.Options{Create: true}, MinJump: defaultMinJump, MaxJump: defaultMaxJump}
+	c := storeConfig{Create: true, RefuseRivals: true, MinJump: defaultMinJump, MaxJump: defaultMaxJump}
 	for _, option := range opts {
 		if option != nil {
 			option(&c)
 		}
 	}
 	facts, err := d.facts()
-	if err := errors.Join(err, checkShard(shard), c.checkJump()); err != nil {
+	if err := errors.Join(err, checkShard(shard)); err != nil {
 		return nil, err
 	}
-	counter, err := reserve.OpenStore(ctx, db, facts, shard, reserve.StoreOptions(c))
+	if c.MinJump < 1 || c.MaxJump < c.MinJump || c.MaxJump > longestJump {
+		return nil, fmt.Errorf("sqlx: WithJump needs 1 <= min <= max <= 2^40, not %d and %d: %w", c.MinJump, c.MaxJump, types.ErrRange)
+	}
+	counter, err := reserve.OpenStore(ctx, db, facts, shard, reserve.Options(c))
 	if err != nil {
 		return nil, storeError("opening", err)
 	}
@@ -139,13 +142,6 @@ func (s *SuidStore) For(ctx context.Context, db *sql.DB, d Dialect) (*SuidStore,
 func checkShard(shard int) error {
 	if shard < 0 || shard >= types.SuidShards {
 		return fmt.Errorf("sqlx: the Suid shard must be from 0 to %d, not %d: %w", types.SuidShards-1, shard, types.ErrRange)
-	}
-	return nil
-}
-
-func (c storeConfig) checkJump() error {
-	if c.MinJump < 1 || c.MaxJump < c.MinJump || c.MaxJump > longestJump {
-		return fmt.Errorf("sqlx: WithJump needs 1 <= min <= max <= 2^40, not %d and %d: %w", c.MinJump, c.MaxJump, types.ErrRange)
 	}
 	return nil
 }
@@ -244,26 +240,12 @@ func (s *SuidStore) fill(ctx context.Context, tx Querier, ids []types.Suid) (err
 		case s.served != s.counter.DB:
 			ids[i], err = s.cache.refill(ctx)
 		case !s.served.HasSpare() || !s.cache.tryRefill(ctx, &ids[i]):
-			return s.reserveIn(ctx, tx, ids[i:])
+			drawn, err := s.draw(ctx, tx, len(ids)-i, 1, len(ids)-i)
+			copy(ids[i:], drawn)
+			return err
 		}
 	}
 	return err
-}
-
-func (s *SuidStore) reserveIn(ctx context.Context, tx Querier, ids []types.Suid) error {
-	runs, err := s.counter.Draw(ctx, tx, reserve.Draw{AtLeast: firstSuidPosition, N: int64(len(ids)), Align: 1})
-	if err != nil {
-		return fmt.Errorf("sqlx: reserving Suids in a transaction: %w", err)
-	}
-	for _, r := range runs {
-		for position := r.First; position < r.End && len(ids) > 0; position++ {
-			if position >= endSuidPosition {
-				return s.exhausted()
-			}
-			ids[0], ids = s.suidAt(position), ids[1:]
-		}
-	}
-	return nil
 }
 
 // ReserveBlocks returns n block suids in rising order, once they are durably
@@ -278,29 +260,24 @@ func (s *SuidStore) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, err
 	if n < 1 {
 		return nil, fmt.Errorf("sqlx: cannot reserve %d Suid blocks: %w", n, types.ErrRange)
 	}
-	n = min(n, suidblock.MaxPerRequest)
-	runs, err := s.counter.Draw(ctx, nil, reserve.Draw{AtLeast: firstSuidPosition, N: int64(n) * types.SuidsPerBlock, Align: types.SuidsPerBlock})
+	return s.draw(ctx, nil, min(n, suidblock.MaxPerRequest), types.SuidsPerBlock, 1)
+}
+
+// draw asks the counter for n Suids that are step positions apart, and fails if fewer than needed are left.
+func (s *SuidStore) draw(ctx context.Context, tx Querier, n int, step int64, needed int) (ids []types.Suid, err error) {
+	runs, err := s.counter.Draw(ctx, tx, reserve.Draw{AtLeast: firstSuidPosition, N: int64(n) * step, Align: step})
 	if err != nil {
-		return nil, fmt.Errorf("sqlx: the Suid block store: %w", err)
+		return nil, storeError("drawing on", err)
 	}
-	blocks := make([]types.Suid, 0, n)
 	for _, r := range runs {
-		for position := r.First; position < min(r.End, endSuidPosition); position += types.SuidsPerBlock {
-			blocks = append(blocks, s.suidAt(position))
+		for position := r.First; position < min(r.End, endSuidPosition); position += step {
+			ids = append(ids, types.Suid(position<<types.SuidShardBits|int64(s.shard)))
 		}
 	}
-	if len(blocks) == 0 {
-		return nil, s.exhausted()
+	if len(ids) < needed {
+		return nil, fmt.Errorf("sqlx: shard %d: %w", s.shard, ErrBlocksExhausted)
 	}
-	return blocks, nil
-}
-
-func (s *SuidStore) suidAt(position int64) types.Suid {
-	return types.Suid(position<<types.SuidShardBits | int64(s.shard))
-}
-
-func (s *SuidStore) exhausted() error {
-	return fmt.Errorf("sqlx: shard %d: %w", s.shard, ErrBlocksExhausted)
+	return ids, nil
 }
 
 // AdvancePast makes every later ID come from a higher block than id, which may be

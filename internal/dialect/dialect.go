@@ -3,8 +3,9 @@
 package dialect
 
 import (
+	"context"
+	"database/sql"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -70,36 +71,15 @@ var other = &Dialect{
 	quoteMark: `"`,
 }
 
-// Named returns the supported dialect that has exactly this name.
-func Named(name string) (*Dialect, error) {
-	return find(name, func(d *Dialect) bool { return d.Name == name })
-}
-
-// Parse returns the supported dialect that has this name or alias, in any case.
-func Parse(name string) (*Dialect, error) {
-	lower := strings.ToLower(name)
-	return find(name, func(d *Dialect) bool { return d.Name == lower || slices.Contains(d.Aliases, lower) })
-}
-
 // OfGORM returns the dialect of a GORM dialector. For one that is not supported,
 // the result has no Name.
 func OfGORM(name string) *Dialect {
-	if d, err := Named(name); err == nil {
-		return d
+	for _, d := range All {
+		if d.Name == name {
+			return d
+		}
 	}
 	return other
-}
-
-func find(name string, matches func(*Dialect) bool) (*Dialect, error) {
-	if i := slices.IndexFunc(All, matches); i >= 0 {
-		return All[i], nil
-	}
-	var names []string
-	for _, d := range All {
-		names = append(names, d.Name)
-	}
-	last := len(names) - 1
-	return nil, fmt.Errorf("unsupported dialect %q: use %s or %s", name, strings.Join(names[:last], ", "), names[last])
 }
 
 // Quote makes a user's table or column name safe to put in a statement. A dot
@@ -122,4 +102,21 @@ func (d *Dialect) Bind(statement string) string {
 		statement = strings.Replace(statement, "?", "$"+strconv.Itoa(n), 1)
 	}
 	return statement
+}
+
+// Querier is sqlx.Querier.
+type Querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// ExecAll runs statements in order, and stops at the first that fails.
+func ExecAll(ctx context.Context, q Querier, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := q.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
 }

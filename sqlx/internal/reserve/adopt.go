@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strings"
 
 	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/types"
@@ -23,18 +24,17 @@ type storeRecord struct{ version, shard, id, retiredAt sql.NullInt64 }
 func (r storeRecord) isLive() bool { return r.version.Valid && r.version.Int64 != retiredVersion }
 
 func (db *Database) readStoreRecord(ctx context.Context, tx dialect.Querier) (r storeRecord, err error) {
-	settings := db.Name(settingsTable)
-	err = db.Read(ctx, tx,
-		Column{settingIn(settings, db.feature.versionKey()), &r.version},
-		Column{settingIn(settings, db.feature.settingKey()), &r.shard},
-		Column{settingIn(settings, idKey), &r.id},
-		Column{settingIn(settings, retiredKey), &r.retiredAt})
-	return r, db.explain(err, []string{db.Grant("SELECT", settingsTable)})
+	err = db.read(ctx, tx,
+		column{db.setting(db.feature.versionKey), &r.version},
+		column{db.setting(db.feature.settingKey), &r.shard},
+		column{db.setting(idKey), &r.id},
+		column{db.setting(retiredKey), &r.retiredAt})
+	return r, db.explainWith(err, []string{db.grant("SELECT", settingsTable)})
 }
 
 // findStore describes another database, and returns the record of its store, which may be this one.
 func (c *Counter) findStore(ctx context.Context, db *Database, tx dialect.Querier) (theirs storeRecord, isOurs bool, err error) {
-	if err := db.Read(ctx, tx, db.backend.describe(db, &db.server)...); err != nil || !db.server.hasSettings {
+	if err := db.read(ctx, tx, db.backend.describe(db, &db.server)...); err != nil || !db.server.hasSettings {
 		return theirs, false, err
 	}
 	if theirs, err = db.readStoreRecord(ctx, tx); err != nil || !theirs.isLive() {
@@ -75,7 +75,7 @@ func (c *Counter) Adopt(ctx context.Context, pool *sql.DB, d *dialect.Dialect) (
 func (c *Counter) checkUnadopted(ctx context.Context, db *Database, tx dialect.Querier) error {
 	return c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) error {
 		theirs, isOurs, err := c.findStore(ctx, db, q)
-		if err != nil || isOurs || !theirs.isLive() || theirs.shard.Int64 != c.DB.feature.Value {
+		if err != nil || isOurs || !theirs.isLive() || theirs.shard.Int64 != c.DB.feature.value {
 			return err
 		}
 		return fmt.Errorf("this database has its own Suid store of shard %d, which issues the same IDs: "+
@@ -86,18 +86,17 @@ func (c *Counter) checkUnadopted(ctx context.Context, db *Database, tx dialect.Q
 // retire stops the store's writers, those that are running too, and returns a position past
 // its last. It leaves a replica to its primary.
 func (db *Database) retire(ctx context.Context, record storeRecord) (position sql.NullInt64, err error) {
-	if record.version.Int64 > db.feature.Version {
+	if record.version.Int64 > db.feature.version {
 		return position, fmt.Errorf("it has schema version %d: upgrade idmint", record.version.Int64)
 	}
-	if readOnly, err := db.IsReadOnly(ctx); err != nil || readOnly {
+	if readOnly, err := db.backend.isReadOnly(ctx, db); err != nil || readOnly {
 		return position, err
 	}
-	script := db.storeSQL().retirement
-	script = append(script,
-		fmt.Sprintf("UPDATE %s SET value = %d WHERE name = '%s'", db.Name(settingsTable), retiredVersion, db.feature.versionKey()))
-	err = db.Retry(ctx, func() error {
+	script := append(db.storeSQL().retirement,
+		fmt.Sprintf("UPDATE %s SET value = %d WHERE name = '%s'", db.Name(settingsTable), retiredVersion, db.feature.versionKey))
+	err = db.retry(ctx, func() error {
 		err := db.alter(ctx, script)
-		if db.IsMissing(err) || err != nil && mentions(err, retiredCounter) { // another process has renamed the counter
+		if db.failedAs(err, missing) || err != nil && strings.Contains(err.Error(), retiredCounter) { // another process has renamed the counter
 			if db.alter(ctx, script[1:]) == nil {
 				return nil
 			}
@@ -112,5 +111,5 @@ func (db *Database) retire(ctx context.Context, record storeRecord) (position sq
 
 // recordRetirement returns the statement that sets retiredKey to an expression on the renamed counter.
 func (db *Database) recordRetirement(position string) string {
-	return db.InsertMissing(settingsTable, "name, value", "('"+retiredKey+"', (SELECT "+position+" FROM "+db.Name(retiredCounter)+"))")
+	return db.insertMissing(settingsTable, "name, value", "('"+retiredKey+"', (SELECT "+position+" FROM "+db.Name(retiredCounter)+"))")
 }

@@ -26,7 +26,6 @@ type Run struct{ First, End int64 }
 // put back leave no trace, so after any restart it skips what the gap may have used.
 type Counter struct {
 	DB       *Database
-	options  StoreOptions
 	sql      storeSQL
 	markFile markFile
 
@@ -75,7 +74,7 @@ func (c *Counter) Draw(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, 
 		err = r.run(ctx)
 	}
 	if err != nil {
-		return nil, c.DB.Explain(err)
+		return nil, c.DB.explain(err)
 	}
 	r.remember()
 	r.log(ctx)
@@ -95,12 +94,12 @@ func (c *Counter) commit(ctx context.Context, d Draw) (r *reservation, err error
 		defer c.committing.Unlock()
 	}
 	attempt := func(locked bool) error {
-		return c.DB.InTransaction(ctx, c.sql.isolation, func(tx dialect.Querier) error {
+		return c.DB.inTransaction(ctx, func(tx dialect.Querier) error {
 			r = &reservation{Counter: c, tx: tx, draw: d, own: true, locked: locked}
 			return r.run(ctx)
 		})
 	}
-	err = c.DB.Retry(ctx, func() error {
+	err = c.DB.retry(ctx, func() error {
 		err := attempt(c.recall().unrecorded)
 		if errors.Is(err, errIdentityUnlocked) {
 			err = attempt(true)
@@ -157,7 +156,7 @@ func (c *Counter) sweep(ctx context.Context, table, number string, keep int) {
 		})
 	})
 	if err == nil && len(deletions) > 0 {
-		err = c.DB.InTransaction(ctx, c.sql.isolation, func(tx dialect.Querier) (err error) {
+		err = c.DB.inTransaction(ctx, func(tx dialect.Querier) (err error) {
 			for i, start := 0, time.Now(); i < len(deletions) && err == nil && time.Since(start) < SpareTimeout/4; i++ {
 				err = dialect.ExecAll(ctx, tx, deletions[i])
 			}
@@ -165,9 +164,9 @@ func (c *Counter) sweep(ctx context.Context, table, number string, keep int) {
 		})
 	}
 	deadline, _ := ctx.Deadline() // a driver may see it pass before ctx does
-	if err != nil && ctx.Err() == nil && time.Now().Before(deadline) && !c.DB.failedAs(err, conflict) && !c.DB.failedAs(err, lockTimeout) {
+	if err != nil && ctx.Err() == nil && time.Now().Before(deadline) && !c.DB.failedAs(err, conflict, lockTimeout) {
 		c.sweepFailure.Do(func() {
-			c.DB.logger().WarnContext(ctx, "idmint: the Suid block store cannot delete the old rows of "+table, "error", c.DB.Explain(err))
+			c.DB.logger().WarnContext(ctx, "idmint: the Suid block store cannot delete the old rows of "+table, "error", c.DB.explain(err))
 		})
 	}
 }

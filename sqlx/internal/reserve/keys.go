@@ -24,33 +24,31 @@ const shortKeys = 1 << 15
 // keyColumn is a user's integer column. Both names are quoted.
 type keyColumn struct{ table, name string }
 
-func (db *Database) keyColumn(table, name string) (k keyColumn, err error) {
-	if k.table, err = db.Dialect.Quote(table); err == nil {
-		k.name, err = db.Dialect.Quote(name)
-	}
-	return k, err
-}
-
 // largestUpTo has no subquery, which Vitess would refuse for a sharded table.
 func (k keyColumn) largestUpTo(ctx context.Context, q dialect.Querier, limit int64) (int64, error) {
-	var largest key
-	err := queryRow(ctx, q, "SELECT ", []Column{{"MAX(" + k.name + ")", &largest}}, fmt.Sprintf(" FROM %s WHERE %s > 0 AND %[2]s <= %d", k.table, k.name, limit))
+	var value any // the column may hold anything
+	err := queryRow(ctx, q, fmt.Sprintf("SELECT MAX(%s) FROM %s WHERE %[1]s > 0 AND %[1]s <= %[3]d", k.name, k.table, limit), nil, &value)
+	var largest sql.NullInt64
+	if largest.Scan(value) != nil {
+		return 0, ErrNoKeyColumn
+	}
 	return largest.Int64, err
 }
 
 // PassKeys moves the counter past the keys in a column of db, apart from stray ones. It returns
 // the largest key that it is past. tx is a transaction of db, or nil.
 func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier, table, name string) (types.Suid, error) {
-	k, err := db.keyColumn(table, name)
-	if err != nil {
+	table, badTable := db.Dialect.Quote(table)
+	name, badName := db.Dialect.Quote(name)
+	if err := cmp.Or(badTable, badName); err != nil {
 		return 0, err
 	}
 	if db.Pool == nil && tx == nil {
 		return 0, errors.New("the store was given no pool of that database, so pass a connection or a transaction")
 	}
-	reached := c.recall().reached << types.SuidShardBits
+	k, reached := keyColumn{table, name}, c.recall().reached<<types.SuidShardBits
 	var found keys
-	err = c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) (err error) {
+	err := c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) (err error) {
 		if tx != nil && db.Dialect.OneWriter {
 			// A transaction that reads before it writes fails at once if it meets another writer.
 			_, _ = q.ExecContext(ctx, "DELETE FROM "+k.table+" WHERE 0") // the read reports a missing table
@@ -72,7 +70,7 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 		log.WarnContext(ctx, "idmint: new Suids can collide with a table's older keys, because the role may not read them: run this SQL and restart",
 			"sql", "GRANT SELECT ("+k.name+") ON "+k.table+" TO "+db.server.role+";")
 		return 0, nil
-	case db.IsMissing(err):
+	case db.failedAs(err, missing):
 		return 0, fmt.Errorf("%w: %w", ErrNoKeyColumn, err)
 	case err != nil:
 		return 0, err
@@ -97,11 +95,11 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 }
 
 func (c *Counter) checkStoreBeside(ctx context.Context, q dialect.Querier, quotedTable string) error {
-	if c.sql.storeBeside == nil || c.options.SchemaPerTenant {
+	if c.sql.storeBeside == nil || !c.DB.options.RefuseRivals {
 		return nil
 	}
 	var rival sql.NullString
-	if err := c.DB.Read(ctx, q, Column{c.sql.storeBeside(quotedTable), &rival}); err != nil || !rival.Valid {
+	if err := c.DB.read(ctx, q, column{c.sql.storeBeside(quotedTable), &rival}); err != nil || !rival.Valid {
 		return err
 	}
 	return c.DB.checkRival(ctx, q, rival.String)
@@ -112,17 +110,6 @@ func Past(id types.Suid) Draw { return Draw{AtLeast: (id.Block() + 1) * types.Su
 
 // ErrNoKeyColumn is sqlx.ErrNoKeyColumn.
 var ErrNoKeyColumn = errors.New("there is no such column of integers")
-
-// key is a value of a user's column, which may hold anything. NULL is zero.
-type key struct{ sql.NullInt64 }
-
-// Scan implements [sql.Scanner].
-func (k *key) Scan(value any) error {
-	if k.NullInt64.Scan(value) != nil {
-		return ErrNoKeyColumn
-	}
-	return nil
-}
 
 // keys are the largest Suid in a column, and the largest that is not stray.
 type keys struct{ largest, passable int64 }
@@ -149,7 +136,7 @@ func (c *Counter) readBeside(ctx context.Context, db *Database, tx dialect.Queri
 		return db.onConnection(ctx, func(conn dialect.Querier) error { return work(ctx, conn) })
 	}
 	if tx == nil {
-		return db.Retry(ctx, func() error { return onPool(ctx) })
+		return db.retry(ctx, func() error { return onPool(ctx) })
 	}
 	if db == c.DB && db.HasSpare() {
 		attempt, cancel := context.WithTimeout(ctx, SpareTimeout)
@@ -159,7 +146,7 @@ func (c *Counter) readBeside(ctx context.Context, db *Database, tx dialect.Queri
 		}
 	}
 	// The savepoint fails on a connection that is in no transaction, and none is needed there.
-	if !db.Traits().ErrorsAbort || dialect.ExecAll(ctx, tx, "SAVEPOINT idmint") != nil {
+	if !db.backend.errorsAbort || dialect.ExecAll(ctx, tx, "SAVEPOINT idmint") != nil {
 		return work(ctx, tx)
 	}
 	return cmp.Or(work(ctx, tx), dialect.ExecAll(ctx, tx, "ROLLBACK TO SAVEPOINT idmint", "RELEASE SAVEPOINT idmint"))

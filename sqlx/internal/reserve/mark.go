@@ -122,6 +122,7 @@ func (m mark) room() int64 {
 // markFile is the path of a file beside a SQLite database, which holds the highest position drawn.
 // It outlives a rollback, and a copy of the database that is put back. It is used only under the
 // database's write lock. The store works without it, so its errors are ignored.
+// Other databases have the empty path, which never opens.
 type markFile string
 
 func (db *Database) markFile() markFile {
@@ -132,9 +133,6 @@ func (db *Database) markFile() markFile {
 }
 
 func (f markFile) read() int64 {
-	if f == "" {
-		return 0
-	}
 	text, _ := os.ReadFile(string(f))
 	position, _ := strconv.ParseInt(string(text), 10, 64)
 	return position
@@ -142,13 +140,8 @@ func (f markFile) read() int64 {
 
 // write does not truncate, so that a process that is killed leaves the old position or the new.
 func (f markFile) write(position int64) {
-	if f == "" {
-		return
-	}
 	if file, err := os.OpenFile(string(f), os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
 		_, _ = fmt.Fprintf(file, "%019d", position)
 		_ = file.Close()
 	}
 }
-
-func (f markFile) remove() { _ = os.Remove(string(f)) }

@@ -14,20 +14,27 @@ import (
 
 // mysql serves MySQL and MariaDB. Its statements hold their integers as text,
 // because a statement with arguments takes three messages to the server.
-type mysql struct{}
-
-func (mysql) traits() Traits {
-	return Traits{
-		version:       dialect.MySQLVersion,
-		Now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
-		afterUse:      []string{"COMMIT"}, // the session may have autocommit off
-		tableOptions:  " ENGINE=InnoDB",
-		insertMissing: "INSERT IGNORE %s",
-		cluster:       mysqlCluster,
-		unusualReads:  either("@@tx_isolation", "@@transaction_isolation") + " IN ('SERIALIZABLE', 'READ-UNCOMMITTED')",
-		alter:         dialect.ExecAll,
-		quoteRole:     quoteAccount,
-	}
+var mysql = &backend{
+	now:          "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
+	version:      dialect.MySQLVersion,
+	cluster:      mysqlCluster,
+	unusualReads: either("@@tx_isolation", "@@transaction_isolation") + " IN ('SERIALIZABLE', 'READ-UNCOMMITTED')",
+	describe:     describeMySQL,
+	checkEngine:  checkMySQLEngine,
+	hazards:      mysqlHazards,
+	// MariaDB 12 gives read_only a name, where other servers give a number. It is also on for a replica that lets an administrator write.
+	isReadOnly:    asks("CONCAT(@@read_only) NOT IN ('0', 'OFF') OR @@innodb_read_only OR " + either("@@tx_read_only", "@@transaction_read_only")),
+	classify:      byText(mysqlFailures),
+	afterUse:      []string{"COMMIT"}, // the session may have autocommit off
+	alter:         dialect.ExecAll,
+	tableOptions:  " ENGINE=InnoDB",
+	insertMissing: "INSERT IGNORE %s",
+	quoteRole:     quoteAccount,
+	// A row that has changed since the snapshot of a user's transaction must not fail that transaction.
+	nodesPrefix: "/*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */ ",
+	lockNode:    selectForUpdate,
+	storeSQL:    mysqlStore,
+	take:        takeTickets,
 }
 
 // quoteAccount takes USER or USER@HOST. A user's name may hold an @, and a host's may not.
@@ -52,9 +59,9 @@ func mysqlVariable(table, name string) string {
 var mysqlCluster = "COALESCE(" + mysqlVariable("global_status", "wsrep_cluster_state_uuid") + ", " +
 	mysqlVariable("global_variables", "group_replication_group_name") + ")"
 
-func (mysql) describe(_ *Database, s *server) []Column {
+func describeMySQL(_ *Database, s *server) []column {
 	const host = "SUBSTRING_INDEX(CURRENT_USER(), '@', -1)"
-	return []Column{
+	return []column{
 		{"CONCAT('`', REPLACE(DATABASE(), '`', '``'), '`')", &s.schema},
 		{"DATABASE()", &s.database},
 		{"EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" + settingsTable + "')", &s.hasSettings},
@@ -62,7 +69,7 @@ func (mysql) describe(_ *Database, s *server) []Column {
 	}
 }
 
-func (mysql) checkEngine(ctx context.Context, db *Database, version string) error {
+func checkMySQLEngine(ctx context.Context, db *Database, version string) error {
 	var major, minor int
 	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "5.5.5-"), "%d.%d", &major, &minor); err != nil {
 		return fmt.Errorf("reading the server's version %q: %w", version, err)
@@ -94,25 +101,16 @@ func checkKeyspace(ctx context.Context, pool *sql.DB) error {
 	})
 }
 
-func (mysql) hazards(f Feature) []hazard {
-	otherEngine := "EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name IN ('" +
-		strings.Join(f.Tables, "', '") + "') AND engine <> 'InnoDB')"
-	useInnoDB := "use ENGINE=InnoDB for " + strings.Join(f.Tables, " and ")
-	inCluster := mysqlCluster + " IS NOT NULL AND "
+func mysqlHazards(table string) []hazard {
+	otherEngine := "EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" + table + "' AND engine <> 'InnoDB')"
+	useInnoDB, inCluster := "use ENGINE=InnoDB for "+table, mysqlCluster+" IS NOT NULL"
 	return []hazard{
-		{inCluster + mysqlVariable("session_variables", "wsrep_on") + " = 'OFF'", "the other nodes do not see this session's writes: set wsrep_on = ON", true},
-		{otherEngine + " AND " + mysqlCluster + " IS NOT NULL", "a cluster checks only InnoDB tables for conflicts: " + useInnoDB, true},
-		{otherEngine, useInnoDB, false},
-		{"@@innodb_flush_log_at_trx_commit IN (0, 2)", "set innodb_flush_log_at_trx_commit = 1", false},
+		{condition: inCluster + " AND " + mysqlVariable("session_variables", "wsrep_on") + " = 'OFF'", always: true,
+			advice: "the other nodes do not see this session's writes: set wsrep_on = ON"},
+		{condition: otherEngine + " AND " + inCluster, always: true, advice: "a cluster checks only InnoDB tables for conflicts: " + useInnoDB},
+		{condition: otherEngine, advice: useInnoDB},
+		{condition: "@@innodb_flush_log_at_trx_commit IN (0, 2)", advice: "set innodb_flush_log_at_trx_commit = 1"},
 	}
-}
-
-// isReadOnly compares with text because MariaDB 12 gives read_only a name, where other servers give a number.
-func (mysql) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err error) {
-	err = db.Read(ctx, nil, Column{
-		"CONCAT(@@read_only) NOT IN ('0', 'OFF') OR @@innodb_read_only OR " + either("@@tx_read_only", "@@transaction_read_only"), &readOnly,
-	})
-	return readOnly, err
 }
 
 var mysqlFailures = map[string]failure{
@@ -121,6 +119,7 @@ var mysqlFailures = map[string]failure{
 	"Error 1213": conflict, // a deadlock, or a commit that Galera did not certify
 	"Error 3101": conflict, // Group Replication rolled the transaction back
 	"Error 1205": lockTimeout,
+	"Error 1062": duplicate,
 	"Error 1142": denied,  // on a table
 	"Error 1143": denied,  // on a column
 	"Error 1049": missing, // a database
@@ -128,31 +127,21 @@ var mysqlFailures = map[string]failure{
 	"Error 1146": missing, // a table
 }
 
-func (mysql) classify(err error) failure {
-	for text, kind := range mysqlFailures {
-		if mentions(err, text) {
-			return kind
-		}
-	}
-	return otherFailure
-}
-
-// storeSQL names the schema and a single server, or else the cluster. The seal is a FLOAT that needs
+// mysqlStore names the schema and a single server, or else the cluster. The seal is a FLOAT that needs
 // eight digits. Replication and state transfers copy its bits, and a dump has the six that the server prints.
 //
 // It gives no marksUsable: a plain read would start the snapshot of a user's transaction,
 // and a locking one would block other writers' marks.
-func (mysql) storeSQL(db *Database) storeSQL {
+func mysqlStore(db *Database) storeSQL {
 	const seal = "16777215"
 	counter, retired := db.Name(counterName), db.Name(retiredCounter)
 	table, server := db.Name(identityTable), "'server ', "+either("@@server_id", "@@server_uuid")
 	if db.server.cluster.Valid {
 		server = "'cluster ', " + mysqlCluster
 	}
-	s := storeSQL{
-		take:          mysqlCounter{db, counter}.take,
-		counterScript: []string{db.CreateTable(counterName, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")},
-		counterGrants: []string{db.Grant("SELECT, INSERT, DELETE", counterName)},
+	return storeSQL{
+		counterScript: []string{db.createTable(counterName, "ticket bigint NOT NULL AUTO_INCREMENT, claim bigint NOT NULL, PRIMARY KEY (ticket, claim)")},
+		counterGrants: []string{db.grant("SELECT, INSERT, DELETE", counterName)},
 		probe:         "(SELECT COUNT(*) FROM " + counter + " WHERE ticket = 0 AND claim = 0)",
 		retirement: []string{
 			"RENAME TABLE " + counter + " TO " + retired,
@@ -161,7 +150,7 @@ func (mysql) storeSQL(db *Database) storeSQL {
 		},
 
 		randomID:       "FLOOR(RAND() * 1e15)",
-		identityScript: []string{db.CreateTable(identityTable, "id integer NOT NULL PRIMARY KEY, identity varchar(255) NOT NULL, seal float NOT NULL")},
+		identityScript: []string{db.createTable(identityTable, "id integer NOT NULL PRIMARY KEY, identity varchar(255) NOT NULL, seal float NOT NULL")},
 		identity:       fmt.Sprintf("CONCAT(%s, ' schema %d')", server, crc32.ChecksumIEEE([]byte(db.server.database.String))),
 		// A locking read starts no snapshot. Only a change of identity waits for its lock.
 		recorded:     "(SELECT IF(seal = " + seal + ", identity, '" + brokenSeal + "') FROM " + table + " WHERE id = 1 LOCK IN SHARE MODE)",
@@ -169,17 +158,11 @@ func (mysql) storeSQL(db *Database) storeSQL {
 		recordIdentity: func(live identity) string {
 			return fmt.Sprintf("INSERT INTO %s VALUES (1, _ascii x'%x', %s) ON DUPLICATE KEY UPDATE identity = _ascii x'%[2]x', seal = %[3]s", table, live, seal)
 		},
-		started:  "(UUID_SHORT() >> 24 & 4294967295) * 1000", // those bits are the second at which the server started
-		markRow:  "CONCAT_WS(' ', " + markNames + ")",
-		readHead: "SELECT ",
+		started: "(UUID_SHORT() >> 24 & 4294967295) * 1000", // those bits are the second at which the server started
 	}
-	if db.server.unusualReads { // any level but the default costs a statement
-		s.isolation = sql.LevelRepeatableRead
-	}
-	return s
 }
 
-// mysqlCounter is the AUTO_INCREMENT value of a table, which ignores snapshots
+// takeTickets uses the AUTO_INCREMENT value of a table, which ignores snapshots
 // and rollbacks. One value, a ticket, stands for a block, so every run
 // is aligned to that.
 //
@@ -188,33 +171,28 @@ func (mysql) storeSQL(db *Database) storeSQL {
 //
 // Each node of a cluster counts by itself, and two can draw the same ticket. There the
 // claim is always zero, so that the two rows conflict and only one transaction commits.
-type mysqlCounter struct {
-	db    *Database
-	table string
-}
-
-func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) (runs []Run, err error) {
+func takeTickets(ctx context.Context, db *Database, tx dialect.Querier, d Draw) (runs []Run, err error) {
 	const block = types.SuidsPerBlock
-	lowest := (d.AtLeast + block - 1) / block
+	table, lowest := db.Name(counterName), (d.AtLeast+block-1)/block
 	if lowest > 1 { // an explicit value raises AUTO_INCREMENT, and never lowers it
-		_, err = c.insertAndDelete(ctx, tx, fmt.Sprint(lowest-1))
+		_, err = insertAndDelete(ctx, tx, table, fmt.Sprint(lowest-1))
 	}
 	if err != nil || d.N == 0 {
 		return []Run{{d.AtLeast, d.AtLeast}}, err
 	}
 	for int64(len(runs))*block < d.N {
 		var ticket int64
-		if c.db.server.cluster.Valid {
-			ticket, err = c.insert(ctx, tx, "NULL", 0)
+		if db.server.cluster.Valid {
+			ticket, err = insertTicket(ctx, tx, table, "NULL", 0)
 		} else {
-			ticket, err = c.insertAndDelete(ctx, tx, "NULL")
+			ticket, err = insertAndDelete(ctx, tx, table, "NULL")
 		}
 		switch {
-		case err != nil && mentions(err, "Error 1062"): // a duplicate key: another node's ticket arrived first
+		case db.failedAs(err, duplicate): // another node's ticket arrived first
 		case err != nil:
 			return nil, err
 		case ticket < lowest:
-			return nil, fmt.Errorf("the AUTO_INCREMENT value of %s went back to %d", c.table, ticket)
+			return nil, fmt.Errorf("the AUTO_INCREMENT value of %s went back to %d", table, ticket)
 		default:
 			runs = append(runs, Run{ticket * block, (ticket + 1) * block})
 		}
@@ -222,9 +200,9 @@ func (c mysqlCounter) take(ctx context.Context, tx dialect.Querier, d Draw) (run
 	return runs, nil
 }
 
-// insert returns the row's ticket. For NULL, the server draws the next.
-func (c mysqlCounter) insert(ctx context.Context, tx dialect.Querier, ticket string, claim int64) (int64, error) {
-	result, err := tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (ticket, claim) VALUES (%s, %d)", c.table, ticket, claim))
+// insertTicket returns the row's ticket. For NULL, the server draws the next.
+func insertTicket(ctx context.Context, tx dialect.Querier, table, ticket string, claim int64) (int64, error) {
+	result, err := tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (ticket, claim) VALUES (%s, %d)", table, ticket, claim))
 	if err != nil {
 		return 0, err
 	}
@@ -232,11 +210,11 @@ func (c mysqlCounter) insert(ctx context.Context, tx dialect.Querier, ticket str
 }
 
 // insertAndDelete names one whole key, since for a list or a range the optimizer may scan, and wait for, other sessions' rows.
-func (c mysqlCounter) insertAndDelete(ctx context.Context, tx dialect.Querier, ticket string) (int64, error) {
+func insertAndDelete(ctx context.Context, tx dialect.Querier, table, ticket string) (int64, error) {
 	claim := 1 + rand.Int64N(1<<62)
-	inserted, err := c.insert(ctx, tx, ticket, claim)
+	inserted, err := insertTicket(ctx, tx, table, ticket, claim)
 	if err != nil {
 		return 0, err
 	}
-	return inserted, dialect.ExecAll(ctx, tx, fmt.Sprintf("DELETE FROM %s WHERE ticket = %d AND claim = %d", c.table, inserted, claim))
+	return inserted, dialect.ExecAll(ctx, tx, fmt.Sprintf("DELETE FROM %s WHERE ticket = %d AND claim = %d", table, inserted, claim))
 }

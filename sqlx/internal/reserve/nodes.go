@@ -32,44 +32,28 @@ var (
 	ErrLocked = errors.New("a transaction is writing (inside one, use FillTx)")
 )
 
-// nodeSQL is what differs between databases.
-type nodeSQL struct {
-	tableOptions string
-	isolation    sql.IsolationLevel // of the lease's own transactions
-	prefix       string             // of a statement that locks a row
-	lock         string             // locks the first row of the table %[1]s that matches %[2]s, and returns it
-}
-
 const selectForUpdate = "SELECT node, reserved_until FROM %s WHERE %s ORDER BY node LIMIT 1 FOR UPDATE SKIP LOCKED"
-
-var nodeSQLs = map[*dialect.Dialect]nodeSQL{
-	// With room on its page, an update leaves the index alone. Serializable transactions would conflict there.
-	dialect.Postgres: {tableOptions: " WITH (fillfactor = 25)", isolation: sql.LevelReadCommitted, lock: selectForUpdate},
-	// A row that has changed since the snapshot of a user's transaction must not fail that transaction.
-	dialect.MySQL: {prefix: "/*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */ ", lock: selectForUpdate},
-	// After a read, a transaction that meets another writer would fail at once, whatever its busy timeout.
-	dialect.SQLite: {lock: "UPDATE %[1]s SET node = node WHERE node = (SELECT min(node) FROM %[1]s WHERE %[2]s) RETURNING node, reserved_until"},
-}
 
 // Snowflakes is the lease.
 func Snowflakes(nodeBits int) Feature {
 	return Feature{
-		Title: "the Snowflake44 lease", Prefix: "snowflake", Setting: "node_bits", Value: int64(nodeBits), Version: 2,
-		Conflict: "the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)",
-		Tables:   []string{nodesTable},
-		Script:   nodesScript,
-		Grants:   func(db *Database) []string { return []string{db.Grant("SELECT, UPDATE", nodesTable)} },
+		title: "the Snowflake44 lease", table: nodesTable,
+		versionKey: "snowflake.schema_version", version: 2, settingKey: "snowflake.node_bits", value: int64(nodeBits),
+		conflict: "the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)",
+		script:   nodesScript,
+		probe:    func(*Database) string { return "0" }, // Lock notices lost rows
+		grants:   func(db *Database) []string { return []string{db.grant("SELECT, UPDATE", nodesTable)} },
 	}
 }
 
 func nodesScript(db *Database) []string {
-	rows := make([]string, 1<<db.feature.Value)
+	rows := make([]string, 1<<db.feature.value)
 	for node := range rows {
 		rows[node] = fmt.Sprintf("(%d, 0)", node)
 	}
 	return []string{
-		db.CreateTable(nodesTable, "node integer NOT NULL PRIMARY KEY, reserved_until bigint NOT NULL") + nodeSQLs[db.Dialect].tableOptions,
-		db.InsertMissing(nodesTable, "node, reserved_until", rows...),
+		db.createTable(nodesTable, "node integer NOT NULL PRIMARY KEY, reserved_until bigint NOT NULL") + db.backend.nodesOptions,
+		db.insertMissing(nodesTable, "node, reserved_until", rows...),
 	}
 }
 
@@ -79,22 +63,21 @@ type Node struct{ Number, Until int64 }
 // Nodes is the table in one database.
 type Nodes struct {
 	*Database
-	sql                nodeSQL
 	count, firstShared int64
 	used               atomic.Bool
 }
 
 // OpenNodes finds or creates the lease's tables.
 func OpenNodes(ctx context.Context, pool *sql.DB, d *dialect.Dialect, nodeBits int, logger *slog.Logger) (*Nodes, error) {
-	db, err := Open(ctx, pool, d, Snowflakes(nodeBits), Options{Create: true, Logger: logger})
+	db, err := open(ctx, pool, d, Snowflakes(nodeBits), Options{Create: true, Logger: logger})
 	if err != nil {
 		return nil, err
 	}
 	count := int64(1) << nodeBits
-	if db.Version() == 1 {
+	if db.server.schemaVersion.Int64 == 1 {
 		count-- // such tables have a counter for the highest node, on which installed defaults may still draw
 	}
-	return &Nodes{Database: db, sql: nodeSQLs[d], count: count, firstShared: count - max(count/16, 1)}, nil
+	return &Nodes{Database: db, count: count, firstShared: count - max(count/16, 1)}, nil
 }
 
 // IsShared reports whether a node is one of those that only have short spans.
@@ -102,7 +85,7 @@ func (n *Nodes) IsShared(node Node) bool { return node.Number >= n.firstShared }
 
 // Now reads the database's clock, as a Unix millisecond.
 func (n *Nodes) Now(ctx context.Context, tx dialect.Querier) (milli int64, err error) {
-	err = n.Read(ctx, tx, Column{n.Traits().Now, &milli})
+	err = n.read(ctx, tx, column{n.backend.now, &milli})
 	return milli, cmp.Or(err, checkMilli(milli))
 }
 
@@ -133,7 +116,7 @@ func (n *Nodes) Lock(ctx context.Context, tx dialect.Querier, own Node) (row Nod
 		return row, err
 	}
 	var rows int64
-	if err := n.Read(ctx, tx, Column{"(SELECT count(*) FROM " + n.Name(nodesTable) + ")", &rows}); err != nil || rows < n.count {
+	if err := n.read(ctx, tx, column{"(SELECT count(*) FROM " + n.Name(nodesTable) + ")", &rows}); err != nil || rows < n.count {
 		return row, cmp.Or(err, ErrNodesLost)
 	}
 	return row, ErrNoFreeNode
@@ -150,16 +133,15 @@ func (n *Nodes) Holds(ctx context.Context, tx dialect.Querier, own Node) (bool, 
 
 // lockBetween takes arguments, since GORM may keep a prepared statement for each text.
 func (n *Nodes) lockBetween(ctx context.Context, tx dialect.Querier, first, last int64, own Node) (row Node, err error) {
-	condition := n.Dialect.Bind("node BETWEEN ? AND ? AND (node = ? AND reserved_until = ? OR reserved_until <= " + n.Traits().Now + ")")
-	found := ErrNoFreeNode
-	err = eachRow(ctx, tx, n.sql.prefix+fmt.Sprintf(n.sql.lock, n.Name(nodesTable), condition), []any{first, last, own.Number, own.Until}, func(rows *sql.Rows) error {
-		found = nil
-		return rows.Scan(&row.Number, &row.Until)
-	})
-	if n.IsMissing(err) {
+	condition := n.Dialect.Bind("node BETWEEN ? AND ? AND (node = ? AND reserved_until = ? OR reserved_until <= " + n.backend.now + ")")
+	query := n.backend.nodesPrefix + fmt.Sprintf(n.backend.lockNode, n.Name(nodesTable), condition)
+	switch err = queryRow(ctx, tx, query, []any{first, last, own.Number, own.Until}, &row.Number, &row.Until); {
+	case errors.Is(err, sql.ErrNoRows):
+		return row, ErrNoFreeNode
+	case n.failedAs(err, missing):
 		return row, fmt.Errorf("%w: %w", ErrNodesLost, err)
 	}
-	return row, cmp.Or(err, found)
+	return row, err
 }
 
 // Extend takes the time of a locked row up to until.
@@ -167,12 +149,15 @@ func (n *Nodes) Extend(ctx context.Context, tx dialect.Querier, row Node, until 
 	if err := checkMilli(until); err != nil || until == row.Until {
 		return err
 	}
-	change := n.Dialect.Bind(" SET reserved_until = ? WHERE node = ? AND reserved_until = ?") + n.Traits().DurableWhere
-	changed, err := ChangedRow(tx.ExecContext(ctx, n.sql.prefix+"UPDATE "+n.Name(nodesTable)+change, until, row.Number, row.Until))
-	if err == nil && !changed {
-		return ErrNoFreeNode // tx is a connection with no transaction, so its lock did not last
+	change := n.Dialect.Bind(" SET reserved_until = ? WHERE node = ? AND reserved_until = ?") + n.backend.durableWhere
+	result, err := tx.ExecContext(ctx, n.backend.nodesPrefix+"UPDATE "+n.Name(nodesTable)+change, until, row.Number, row.Until)
+	if err != nil {
+		return err
 	}
-	return err
+	if changed, err := result.RowsAffected(); err != nil || changed == 1 {
+		return err
+	}
+	return ErrNoFreeNode // tx is a connection with no transaction, so its lock did not last
 }
 
 // Commit runs work in a transaction of its own, which is on disk afterwards.
@@ -181,20 +166,20 @@ func (n *Nodes) Commit(ctx context.Context, work func(tx dialect.Querier) error)
 		if err := n.recheckSettings(ctx); err != nil {
 			return err
 		}
-		return n.InTransaction(ctx, n.sql.isolation, work)
+		return n.inTransaction(ctx, work)
 	}
 	if !n.Dialect.OneWriter {
-		err = n.Retry(ctx, attempt)
+		err = n.retry(ctx, attempt)
 	} else if err = attempt(); n.failedAs(err, lockTimeout) { // an insert would have waited no longer
 		return fmt.Errorf("%w: %w", ErrLocked, err)
 	}
 	if err == nil || errors.Is(err, ErrNoFreeNode) {
 		return err
 	}
-	if readOnly, _ := n.IsReadOnly(ctx); readOnly {
+	if readOnly, _ := n.backend.isReadOnly(ctx, n.Database); readOnly {
 		return fmt.Errorf("%w: %w", ErrReadOnly, err)
 	}
-	return n.Explain(err)
+	return n.explain(err)
 }
 
 // recheckSettings stops a running lease whose tables have been migrated, or made again with other node bits.
@@ -204,9 +189,8 @@ func (n *Nodes) recheckSettings(ctx context.Context) error {
 		return nil // opening has just read them
 	}
 	var s server
-	f, table := n.feature, n.Name(settingsTable)
-	err := n.Read(ctx, nil, Column{settingIn(table, f.versionKey()), &s.schemaVersion}, Column{settingIn(table, f.settingKey()), &s.setting})
-	if err = cmp.Or(err, s.checkSettings(f)); n.IsMissing(err) || errors.Is(err, ErrNotCreated) {
+	err := n.read(ctx, nil, n.settingColumns(&s)...)
+	if err = cmp.Or(err, s.checkSettings(n.feature)); n.failedAs(err, missing) || errors.Is(err, ErrNotCreated) {
 		return ErrNodesLost
 	}
 	return err
@@ -214,8 +198,8 @@ func (n *Nodes) recheckSettings(ctx context.Context) error {
 
 // InUsersTx runs work, which reserves in a user's transaction, so that a passing failure does not fail that transaction.
 func (n *Nodes) InUsersTx(ctx context.Context, tx dialect.Querier, holdsRow bool, work func() error) error {
-	if n.Traits().ErrorsAbort && !holdsRow {
-		return n.Explain(n.withSavepoint(ctx, tx, work))
+	if n.backend.errorsAbort && !holdsRow {
+		return n.explain(n.withSavepoint(ctx, tx, work))
 	}
 	err := work()
 	if n.Dialect.OneWriter && errors.Is(err, ErrNodesLost) { // no other connection could make the tables meanwhile
@@ -223,7 +207,7 @@ func (n *Nodes) InUsersTx(ctx context.Context, tx dialect.Querier, holdsRow bool
 			err = work()
 		}
 	}
-	return n.Explain(err)
+	return n.explain(err)
 }
 
 // withSavepoint repeats work that chose a row which has changed since the transaction's snapshot.

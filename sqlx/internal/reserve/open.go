@@ -20,23 +20,24 @@ var (
 	ErrReadOnly = errors.New("the database is read-only")
 )
 
-// Options configure [Open].
+// Options say how to open a feature.
 type Options struct {
 	Create bool         // make the tables if they are missing
 	Logger *slog.Logger // nil stands for the default logger
 
-	check func(ctx context.Context, db *Database, creating bool) error // extends checkSetUp
+	RefuseRivals     bool  // stores in other schemas are a mistake
+	MinJump, MaxJump int64 // of a store, in blocks
 }
 
-// Open finds a feature's tables, and checks that they and the server are safe to use.
-func Open(ctx context.Context, pool *sql.DB, d *dialect.Dialect, f Feature, options Options) (*Database, error) {
+// open finds a feature's tables, and checks that they and the server are safe to use.
+func open(ctx context.Context, pool *sql.DB, d *dialect.Dialect, f Feature, options Options) (*Database, error) {
 	if pool == nil {
 		return nil, errors.New("the *sql.DB is nil")
 	}
 	db := newDatabase(pool, d, f, options)
-	err := db.Retry(ctx, func() (err error) {
+	err := db.retry(ctx, func() (err error) {
 		if db.server, err = db.inspect(ctx); !errors.Is(err, ErrNotCreated) || !options.Create {
-			return db.Explain(err)
+			return db.explain(err)
 		}
 		if err := db.checkSetUp(ctx, true); err != nil {
 			return err
@@ -46,7 +47,7 @@ func Open(ctx context.Context, pool *sql.DB, d *dialect.Dialect, f Feature, opti
 		}
 		db.created = true
 		db.server, err = db.inspect(ctx)
-		return db.Explain(err)
+		return db.explain(err)
 	})
 	if err != nil {
 		return nil, err
@@ -59,54 +60,58 @@ func (db *Database) Ping(ctx context.Context) error {
 	if _, err := db.inspect(ctx); err != nil {
 		return err
 	}
-	readOnly, err := db.IsReadOnly(ctx)
+	readOnly, err := db.backend.isReadOnly(ctx, db)
 	if err == nil && readOnly {
 		return ErrReadOnly
 	}
 	return err
 }
 
+// asks returns a test of a condition in SQL.
+func asks(condition string) func(context.Context, *Database) (bool, error) {
+	return func(ctx context.Context, db *Database) (holds bool, err error) {
+		err = db.read(ctx, nil, column{condition, &holds})
+		return holds, err
+	}
+}
+
 // inspect reads the server's description and the feature's tables. If all is well that takes
 // one statement. After any failure it reads one part at a time, to find the part that fails.
 func (db *Database) inspect(ctx context.Context) (s server, err error) {
 	f := db.feature
-	version := []Column{{db.Traits().version, &s.version}}
+	version := []column{{db.backend.version, &s.version}}
 	description := append(db.backend.describe(db, &s),
-		Column{cmp.Or(db.Traits().cluster, "NULL"), &s.cluster}, Column{cmp.Or(db.Traits().unusualReads, "FALSE"), &s.unusualReads})
-	hazards := db.backend.hazards(f)
-	s.hazards = make([]sql.NullBool, len(hazards))
-	for i, h := range hazards {
-		description = append(description, Column{"(" + h.condition + ")", &s.hazards[i]})
+		column{cmp.Or(db.backend.cluster, "NULL"), &s.cluster}, column{cmp.Or(db.backend.unusualReads, "FALSE"), &s.unusualReads})
+	s.hazards = db.backend.hazards(f.table)
+	for i, h := range s.hazards {
+		description = append(description, column{"(" + h.condition + ")", &s.hazards[i].present})
 	}
-	settings := []Column{
-		{settingIn(db.Name(settingsTable), f.versionKey()), &s.schemaVersion},
-		{settingIn(db.Name(settingsTable), f.settingKey()), &s.setting},
-	}
-	probe := []Column{{"0", &s.probe}}
-	if f.Probe != nil {
-		probe[0].Expression = f.Probe(db)
-	}
+	settings, probe := db.settingColumns(&s), []column{{f.probe(db), &s.probe}}
 
-	readAll := db.Read(ctx, nil, slices.Concat(version, description, settings, probe)...) == nil
-	for _, part := range []struct {
-		columns []Column
-		check   func() error
-	}{
-		{version, func() error { return db.backend.checkEngine(ctx, db, s.version) }},
-		{description, s.checkSchema},
-		{settings, func() error { return s.checkSettings(f) }},
-		{probe, func() error { return s.checkProbe(f) }},
-	} {
-		if !readAll {
-			if err := db.Read(ctx, nil, part.columns...); err != nil {
-				return s, err
-			}
+	readAll := db.read(ctx, nil, slices.Concat(version, description, settings, probe)...) == nil
+	read := func(part []column) error {
+		if readAll {
+			return nil
 		}
-		if err := part.check(); err != nil {
-			return s, err
-		}
+		return db.read(ctx, nil, part...)
 	}
-	return s, nil
+	if err := read(version); err != nil {
+		return s, err
+	}
+	if err := cmp.Or(db.backend.checkEngine(ctx, db, s.version), read(description), s.checkSchema()); err != nil {
+		return s, err
+	}
+	if err := cmp.Or(read(settings), s.checkSettings(f)); err != nil {
+		return s, err
+	}
+	if err := read(probe); err != nil || s.probe.Valid {
+		return s, err
+	}
+	return s, errLostRow(f.table)
+}
+
+func (db *Database) settingColumns(s *server) []column {
+	return []column{{db.setting(db.feature.versionKey), &s.schemaVersion}, {db.setting(db.feature.settingKey), &s.setting}}
 }
 
 // errNoHome refuses a database that can hold an application's tables, but not the library's.
@@ -130,21 +135,14 @@ func (s *server) checkSettings(f Feature) error {
 	case !s.schemaVersion.Valid && !s.setting.Valid:
 		return ErrNotCreated
 	case version == retiredVersion:
-		return fmt.Errorf("%s has moved to another database: pass that one to gormplugin.WithIDDatabase", f.Title)
-	case version > f.Version:
+		return fmt.Errorf("%s has moved to another database: pass that one to gormplugin.WithIDDatabase", f.title)
+	case version > f.version:
 		return fmt.Errorf("%s has schema version %d, and this release of idmint knows only version %d: upgrade idmint",
-			f.Title, version, f.Version)
+			f.title, version, f.version)
 	case version < 1 || !s.setting.Valid:
-		return fmt.Errorf("%s is damaged: %s needs the rows %s and %s", f.Title, settingsTable, f.versionKey(), f.settingKey())
-	case s.setting.Int64 != f.Value:
-		return fmt.Errorf(f.Conflict, s.setting.Int64, f.Value)
-	}
-	return nil
-}
-
-func (s *server) checkProbe(f Feature) error {
-	if !s.probe.Valid {
-		return errLostRow(f.Tables[0])
+		return fmt.Errorf("%s is damaged: %s needs the rows %s and %s", f.title, settingsTable, f.versionKey, f.settingKey)
+	case s.setting.Int64 != f.value:
+		return fmt.Errorf(f.conflict, s.setting.Int64, f.value)
 	}
 	return nil
 }
@@ -156,21 +154,19 @@ type hazard struct {
 	condition string // SQL that is true if the setting is in force
 	advice    string
 	always    bool // they repeat in normal running, and not only after a crash
+	present   sql.NullBool
 }
 
 // checkSetUp runs before the tables are made, when it only refuses, and once they are found.
 func (db *Database) checkSetUp(ctx context.Context, creating bool) error {
-	for i, h := range db.backend.hazards(db.feature) {
+	for _, h := range db.server.hazards {
 		switch {
-		case !db.server.hazards[i].Bool:
+		case !h.present.Bool:
 		case h.always:
 			return errors.New("IDs would repeat: " + h.advice)
 		case !creating:
-			db.logger().WarnContext(ctx, "idmint: "+db.feature.Title+" can repeat IDs after a crash: "+h.advice)
+			db.logger().WarnContext(ctx, "idmint: "+db.feature.title+" can repeat IDs after a crash: "+h.advice)
 		}
 	}
-	if db.options.check == nil {
-		return nil
-	}
-	return db.options.check(ctx, db, creating)
+	return db.checkRivals(ctx, creating)
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-type postgres struct{}
-
 // advisoryLockClass is the first key of the library's advisory locks: "idmt" in ASCII.
 const advisoryLockClass = 0x69646d74
 
@@ -23,27 +21,37 @@ const advisoryLockClass = 0x69646d74
 const synchronousCommit = `CASE current_setting('synchronous_commit')
 	WHEN 'off' THEN set_config('synchronous_commit', 'on', true) ELSE '' END IS NOT NULL`
 
-func (postgres) traits() Traits {
-	return Traits{
-		version:       "version()",
-		Now:           "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
-		alter:         alterPostgres,
-		alterLevel:    sql.LevelReadCommitted,
-		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
-		DurableWhere:  " AND " + synchronousCommit,
-		ErrorsAbort:   true,
-		schemaGrant:   "GRANT USAGE ON SCHEMA %s TO %s",
-		quoteRole:     func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` },
-	}
+var postgres = &backend{
+	now:         "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+	version:     "version()",
+	describe:    describePostgres,
+	checkEngine: checkPostgresEngine,
+	hazards: func(string) []hazard {
+		return []hazard{{condition: "current_setting('fsync') = 'off' AND " + neonBranch + " IS NULL", advice: "set fsync = on"}}
+	},
+	isReadOnly:    asks("current_setting('transaction_read_only') = 'on'"),
+	classify:      classifyPostgres,
+	isolation:     sql.LevelReadCommitted,
+	errorsAbort:   true,
+	durableWhere:  " AND " + synchronousCommit,
+	alter:         alterPostgres,
+	insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
+	schemaGrant:   "GRANT USAGE ON SCHEMA %s TO %s",
+	quoteRole:     func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` },
+	// With room on its page, an update leaves the index alone. Serializable transactions would conflict there.
+	nodesOptions: " WITH (fillfactor = 25)",
+	lockNode:     selectForUpdate,
+	storeSQL:     postgresStore,
+	take:         takeFromSequence,
 }
 
 func postgresSchemaOf(table string) string {
 	return "(SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass(" + dialect.PostgresText(table) + "))"
 }
 
-func (postgres) describe(db *Database, s *server) []Column {
+func describePostgres(db *Database, s *server) []column {
 	found := postgresSchemaOf(db.Name(settingsTable))
-	return []Column{
+	return []column{
 		{"coalesce(" + found + ", quote_ident(current_schema()))", &s.schema},
 		{"current_database()", &s.database},
 		{found + " IS NOT NULL", &s.hasSettings},
@@ -51,7 +59,7 @@ func (postgres) describe(db *Database, s *server) []Column {
 	}
 }
 
-func (postgres) checkEngine(_ context.Context, _ *Database, version string) error {
+func checkPostgresEngine(_ context.Context, _ *Database, version string) error {
 	for mark, product := range map[string]string{"-YB-": "YugabyteDB", "CockroachDB": "CockroachDB"} {
 		if strings.Contains(version, mark) {
 			return errNoHome(product + " does not have PostgreSQL's sequences and locks")
@@ -62,15 +70,6 @@ func (postgres) checkEngine(_ context.Context, _ *Database, version string) erro
 
 // neonBranch is NULL except on Neon, where other servers keep the log, and the timeline never changes.
 const neonBranch = "nullif(current_setting('neon.timeline_id', true), '')"
-
-func (postgres) hazards(Feature) []hazard {
-	return []hazard{{condition: "current_setting('fsync') = 'off' AND " + neonBranch + " IS NULL", advice: "set fsync = on"}}
-}
-
-func (postgres) isReadOnly(ctx context.Context, db *Database) (readOnly bool, err error) {
-	err = db.Read(ctx, nil, Column{"current_setting('transaction_read_only') = 'on'", &readOnly})
-	return readOnly, err
-}
 
 // alterPostgres takes a lock, because IF NOT EXISTS fails when two sessions race. It refuses to
 // make a table that a publication would send to subscribers that lack it, since they would halt.
@@ -101,7 +100,7 @@ var postgresFailures = map[string]failure{
 	"42883": missing, // undefined_function, or operator
 }
 
-func (postgres) classify(err error) failure {
+func classifyPostgres(err error) failure {
 	var standard interface{ SQLState() string }
 	var bun interface{ Field(byte) string }
 	switch {
@@ -113,10 +112,10 @@ func (postgres) classify(err error) failure {
 	return otherFailure
 }
 
-// storeSQL names the timeline and the database: a promotion or a recovery to a point in time starts
+// postgresStore names the timeline and the database: a promotion or a recovery to a point in time starts
 // a timeline, and a copy of a template is another database. The seal is the number of the
 // transaction that wrote it, which a row that was loaded later does not have as its xmin.
-func (postgres) storeSQL(db *Database) storeSQL {
+func postgresStore(db *Database) storeSQL {
 	const seal = "txid_current() % 4294967296"
 	sequence, table, schema := db.Name(counterName), db.Name(identityTable), dialect.PostgresText(db.server.schema.String)
 
@@ -127,9 +126,8 @@ func (postgres) storeSQL(db *Database) storeSQL {
 	// It reaches other schemas' tables only by their full names, which storeBeside checks.
 	const ownSchema = "current_setting('search_path') NOT LIKE '%,%' AND current_schema() <> 'public'"
 	return storeSQL{
-		take:          postgresSequence(sequence).take,
 		counterScript: []string{"CREATE SEQUENCE IF NOT EXISTS " + sequence + " AS bigint MINVALUE 0", fmt.Sprintf(takeFunction, sequence, advisoryLockClass)},
-		counterGrants: []string{db.Grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + sequence + "_take TO " + db.server.role},
+		counterGrants: []string{db.grant("SELECT, UPDATE", counterName), "GRANT EXECUTE ON FUNCTION " + sequence + "_take TO " + db.server.role},
 		probe:         "(SELECT last_value + is_called::integer FROM " + sequence + ")",
 		retirement: []string{
 			"ALTER SEQUENCE " + sequence + " RENAME TO " + retiredCounter,
@@ -137,9 +135,8 @@ func (postgres) storeSQL(db *Database) storeSQL {
 			"DROP SEQUENCE " + db.Name(retiredCounter), // a draw that waited for the renaming still finds it by its number
 		},
 
-		isolation:      sql.LevelReadCommitted,
 		randomID:       "floor(random() * 1e15)",
-		identityScript: []string{db.CreateTable(identityTable, "id integer PRIMARY KEY CHECK (id = 1), identity text NOT NULL, seal bigint NOT NULL")},
+		identityScript: []string{db.createTable(identityTable, "id integer PRIMARY KEY CHECK (id = 1), identity text NOT NULL, seal bigint NOT NULL")},
 		identity:       "concat('database ', (SELECT oid FROM pg_database WHERE datname = current_database()), ' branch ' || " + neonBranch + ")",
 		timeline:       "CASE WHEN NOT pg_is_in_recovery() THEN 'timeline ' || left(pg_walfile_name(pg_current_wal_lsn()), 8) END",
 		recorded:       "(SELECT CASE WHEN xmin::text::bigint = seal THEN identity ELSE '" + brokenSeal + "' END FROM " + table + ")",
@@ -149,10 +146,8 @@ func (postgres) storeSQL(db *Database) storeSQL {
 				" ON CONFLICT (id) DO UPDATE SET identity = excluded.identity, seal = excluded.seal"
 		},
 		started: "floor(extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint",
-		markRow: "concat_ws(' ', " + markNames + ")",
 		// Serializable transactions that both read and insert marks fail each other.
 		marksUsable: "current_setting('transaction_isolation') <> 'serializable'",
-		readHead:    "SELECT ",
 		rivals:      fmt.Sprintf("SELECT name FROM %s AND (name = 'public' OR NOT (%s)) LIMIT %d", others, ownSchema, types.SuidShards),
 		storeBeside: func(quotedTable string) string {
 			return "(SELECT name FROM " + others + " AND name = " + postgresSchemaOf(quotedTable) + ")"
@@ -178,13 +173,12 @@ EXCEPTION WHEN SQLSTATE 'IDMNT' THEN
 	RETURN first_taken;
 END $$`
 
-// postgresSequence is the name of a sequence that holds the last position taken. Sequences ignore snapshots and rollbacks.
-type postgresSequence string
-
-// take makes the caller's commit synchronous. Otherwise a crash could undo a draw whose IDs the caller has published.
-func (s postgresSequence) take(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
+// takeFromSequence uses a sequence that holds the last position taken, since sequences ignore snapshots and rollbacks.
+// It makes the caller's commit synchronous. Otherwise a crash could undo a draw whose IDs the caller has published.
+func takeFromSequence(ctx context.Context, db *Database, tx dialect.Querier, d Draw) ([]Run, error) {
 	var first int64
-	err := queryRow(ctx, tx, "SELECT ", []Column{{string(s) + "_take($1::text::regclass, $2, $3, $4)", &first}},
-		" WHERE "+synchronousCommit, string(s), d.AtLeast, d.N, d.Align)
+	sequence := db.Name(counterName)
+	query := "SELECT " + sequence + "_take($1::text::regclass, $2, $3, $4) WHERE " + synchronousCommit
+	err := queryRow(ctx, tx, query, []any{sequence, d.AtLeast, d.N, d.Align}, &first)
 	return []Run{{first, first + d.N}}, err
 }

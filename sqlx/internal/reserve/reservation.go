@@ -20,15 +20,15 @@ type observation struct {
 }
 
 // columns fill in seen. Unless all is set they leave out any that would harm a user's transaction.
-func (c *Counter) columns(seen *observation, all bool) []Column {
+func (c *Counter) columns(seen *observation, all bool) []column {
 	marks := c.DB.Name(marksTable)
-	highest := "(SELECT " + c.sql.markRow + " FROM " + marks + " ORDER BY next_position DESC LIMIT 1)"
-	columns := []Column{{c.sql.identity, &seen.live}, {c.sql.recorded, &seen.recorded}, {c.sql.started, &seen.started}, {c.DB.Traits().Now, &seen.now}}
+	highest := "(SELECT " + cmp.Or(c.sql.markRow, "concat_ws(' ', "+markNames+")") + " FROM " + marks + " ORDER BY next_position DESC LIMIT 1)"
+	columns := []column{{c.sql.identity, &seen.live}, {c.sql.recorded, &seen.recorded}, {c.sql.started, &seen.started}, {c.DB.backend.now, &seen.now}}
 	switch {
 	case all:
-		return append(columns, Column{highest, &seen.mark}, Column{"(SELECT COUNT(*) FROM " + marks + ")", &seen.markCount})
+		return append(columns, column{highest, &seen.mark}, column{"(SELECT COUNT(*) FROM " + marks + ")", &seen.markCount})
 	case c.sql.marksUsable != "":
-		return append(columns, Column{"CASE WHEN " + c.sql.marksUsable + " THEN " + highest + " END", &seen.mark})
+		return append(columns, column{"CASE WHEN " + c.sql.marksUsable + " THEN " + highest + " END", &seen.mark})
 	}
 	return columns
 }
@@ -88,7 +88,7 @@ func (r *reservation) run(ctx context.Context) error {
 		}
 	}
 	// A user's transaction cannot delete old marks, so it inserts one only when the last is well behind.
-	isBehind := end-last.position > min(last.used, r.options.MinJump*types.SuidsPerBlock)/16
+	isBehind := end-last.position > min(last.used, r.DB.options.MinJump*types.SuidsPerBlock)/16
 	if !r.own && !isBehind && r.seen.started <= last.at {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (r *reservation) takeFirst(ctx context.Context) error {
 		return nil
 	}
 	// A crash can undo uncommitted draws, and only the marks show whether more is lost. They must be older than the draw.
-	if err := r.DB.Read(ctx, r.tx, r.columns(&r.seen, true)...); err != nil {
+	if err := r.DB.read(ctx, r.tx, r.columns(&r.seen, true)...); err != nil {
 		return err
 	}
 	return r.take(ctx, first+1)
@@ -120,7 +120,7 @@ func (r *reservation) observe(ctx context.Context) error {
 			return err
 		}
 	}
-	err := queryRow(ctx, r.tx, r.sql.readHead, r.columns(&r.seen, r.own), "")
+	err := queryColumns(ctx, r.tx, cmp.Or(r.sql.readHead, "SELECT "), r.columns(&r.seen, r.own))
 	if errors.Is(err, sql.ErrNoRows) {
 		return errLostRow(counterName)
 	}
@@ -131,13 +131,13 @@ func (r *reservation) observe(ctx context.Context) error {
 	if err != nil || r.own || r.seen.mark.exists() || !hasChanged {
 		return err
 	}
-	return r.DB.Read(ctx, r.tx, r.columns(&r.seen, true)...)
+	return r.DB.read(ctx, r.tx, r.columns(&r.seen, true)...)
 }
 
 // take draws, unless it has drawn already and got nothing below atLeast.
 func (r *reservation) take(ctx context.Context, atLeast int64) (err error) {
 	if r.runs == nil || r.runs[0].First < atLeast {
-		r.runs, err = r.sql.take(ctx, r.tx, Draw{max(r.draw.AtLeast, atLeast), r.draw.N, r.draw.Align})
+		r.runs, err = r.DB.backend.take(ctx, r.DB, r.tx, Draw{max(r.draw.AtLeast, atLeast), r.draw.N, r.draw.Align})
 	}
 	return err
 }
@@ -159,14 +159,14 @@ func (r *reservation) insert(ctx context.Context, m mark) error {
 
 func (r *reservation) jump(from, past int64, cause string) {
 	r.from, r.cause = from, cause
-	blocks := r.options.MinJump + rand.Int64N(r.options.MaxJump-r.options.MinJump+1)
+	blocks := r.DB.options.MinJump + rand.Int64N(r.DB.options.MaxJump-r.DB.options.MinJump+1)
 	r.to = ((past+types.SuidsPerBlock-1)/types.SuidsPerBlock + blocks) * types.SuidsPerBlock
 }
 
 // allowedLag is how far a cluster's node may be behind what this process saw on another.
 func (c *Counter) allowedLag() int64 {
 	if c.DB.server.cluster.Valid {
-		return c.options.MinJump * types.SuidsPerBlock / 2
+		return c.DB.options.MinJump * types.SuidsPerBlock / 2
 	}
 	return 0
 }

@@ -1,8 +1,8 @@
 // Package reserve keeps the Suid counter and the rows of leased nodes in a database.
 //
-// [Open] finds or creates a feature's tables. A [Counter] draws Suid positions from them,
+// [OpenStore] and [OpenNodes] find or create their tables. A [Counter] draws Suid positions,
 // and keeps from going back when the database does. All that differs between databases
-// is behind the backend interface, in one file for each.
+// is in a backend, with one file for each.
 package reserve
 
 import (
@@ -11,75 +11,62 @@ import (
 	"database/sql"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/idmint/idmint/internal/dialect"
 )
 
 // backend is all that differs between databases.
-type backend interface {
-	traits() Traits
+type backend struct {
+	now          string // the Unix millisecond, which moves during a transaction
+	version      string // the server's version
+	cluster      string // for the fields of server that have these names, if the database has such things
+	unusualReads string
 
 	// describe returns the columns that fill in s. They read none of the library's tables,
 	// and work on the engines that checkEngine refuses too.
-	describe(db *Database, s *server) []Column
+	describe    func(db *Database, s *server) []column
+	checkEngine func(ctx context.Context, db *Database, version string) error // refuses a server on which IDs would repeat
+	hazards     func(table string) []hazard
+	isReadOnly  func(ctx context.Context, db *Database) (bool, error)
+	classify    func(err error) failure
 
-	// checkEngine refuses a server on which IDs would repeat.
-	checkEngine(ctx context.Context, db *Database, version string) error
+	isolation    sql.IsolationLevel // of the library's own transactions
+	errorsAbort  bool               // a failed statement fails its whole transaction
+	afterUse     []string           // end a transaction that a statement may have started by itself
+	durableWhere string             // follows the WHERE clause of a statement that must wait for the disk
+	// makeDurable, if it is set, makes a connection's commits wait for the disk until restore is called.
+	makeDurable func(ctx context.Context, conn *sql.Conn) (restore func(), err error)
 
-	hazards(f Feature) []hazard
-
-	isReadOnly(ctx context.Context, db *Database) (bool, error)
-
-	classify(err error) failure
-
-	storeSQL(db *Database) storeSQL
-}
-
-// failure is why a statement failed.
-type failure int
-
-const (
-	otherFailure failure = iota
-	conflict             // it lost to another session, and may be repeated
-	lockTimeout          // it waited for a lock for as long as the session allows
-	denied               // the role lacks a privilege
-	missing              // it names a missing table or column, or one of another type
-)
-
-// Traits are a backend's fixed facts and pieces of SQL.
-type Traits struct {
-	Now          string // the Unix millisecond, which moves during a transaction
-	DurableWhere string // follows the WHERE clause of a statement that must wait for the disk
-	ErrorsAbort  bool   // a failed statement fails its whole transaction
-
-	version       string // the server's version
-	cluster       string // for the fields of server that have these names, if the database has such things
-	unusualReads  string
+	// alter runs a script of DDL, which other processes may be running too.
+	alter         func(ctx context.Context, tx dialect.Querier, script ...string) error
 	tableOptions  string // follows the columns in CREATE TABLE
 	insertMissing string // makes an INSERT that skips existing keys, from "INTO ..."
 	schemaGrant   string // lets a role use a schema, from the two names
 	quoteRole     func(name string) string
-	alterLevel    sql.IsolationLevel
-	afterUse      []string // end a transaction that a statement may have started by itself
 
-	// alter runs a script of DDL, which other processes may be running too.
-	alter func(ctx context.Context, tx dialect.Querier, script ...string) error
+	nodesOptions string // follows tableOptions for the table of nodes
+	nodesPrefix  string // of a statement that locks a node
+	lockNode     string // locks the first row of the table %[1]s that matches %[2]s, and returns it
 
-	// makeDurable, if it is set, makes a connection's commits wait for the disk until restore is called.
-	makeDurable func(ctx context.Context, conn *sql.Conn) (restore func(), err error)
+	storeSQL func(db *Database) storeSQL
+
+	// take gives positions in rising order and never twice, in at least one run, which is empty if d asks for
+	// none. On a server it holds no lock that others need, and does not depend on the transaction's snapshot.
+	take func(ctx context.Context, db *Database, tx dialect.Querier, d Draw) ([]Run, error)
 }
 
-var backends = map[*dialect.Dialect]backend{dialect.Postgres: postgres{}, dialect.MySQL: mysql{}, dialect.SQLite: sqlite{}}
+var backends = map[*dialect.Dialect]*backend{dialect.Postgres: postgres, dialect.MySQL: mysql, dialect.SQLite: sqlite}
 
 // Database is a pool, and one feature's tables in it.
 type Database struct {
 	Pool    *sql.DB
 	Dialect *dialect.Dialect
-	backend backend
+	backend *backend
 	feature Feature
 	options Options
-	server  server // as Open found it
-	created bool   // Open made the tables
+	server  server // as open found it
+	created bool   // open made the tables
 }
 
 func newDatabase(pool *sql.DB, d *dialect.Dialect, f Feature, options Options) *Database {
@@ -99,7 +86,7 @@ type server struct {
 
 	cluster        sql.NullString // identifies the cluster, if several servers accept writes
 	unusualReads   bool           // by default, a plain SELECT locks rows, or sees uncommitted ones
-	hazards        []sql.NullBool // whether each of the backend's hazards is present
+	hazards        []hazard
 	schemaVersion  sql.NullInt64
 	setting, probe sql.NullInt64
 }
@@ -112,25 +99,17 @@ func (db *Database) Name(object string) string {
 	return db.server.schema.String + "." + object
 }
 
-// Traits returns the facts of the database's backend.
-func (db *Database) Traits() Traits { return db.backend.traits() }
-
-// Version returns the feature's schema version, as Open found it.
-func (db *Database) Version() int64 { return db.server.schemaVersion.Int64 }
-
-// IsMissing reports whether a statement failed because it names a missing table or column.
-func (db *Database) IsMissing(err error) bool { return db.failedAs(err, missing) }
-
-func (db *Database) failedAs(err error, kind failure) bool {
-	return err != nil && db.backend.classify(err) == kind
-}
-
-// IsReadOnly also reports a MySQL replica that would let an administrator write.
-func (db *Database) IsReadOnly(ctx context.Context) (bool, error) {
-	return db.backend.isReadOnly(ctx, db)
-}
-
 func (db *Database) logger() *slog.Logger { return cmp.Or(db.options.Logger, slog.Default()) }
+
+// SpareTimeout limits work on a second connection that the caller can do without. A pool's statistics can
+// count a free connection that another goroutine then takes, or that a proxy such as PgBouncer does not have.
+const SpareTimeout = time.Second
+
+// HasSpare reports whether a caller that is in a transaction may ask the pool for a second connection.
+func (db *Database) HasSpare() bool {
+	stats := db.Pool.Stats()
+	return !db.Dialect.OneWriter && (stats.MaxOpenConnections == 0 || stats.InUse < stats.MaxOpenConnections)
+}
 
 // onConnection runs work on a connection from the pool, outside any transaction.
 func (db *Database) onConnection(ctx context.Context, work func(dialect.Querier) error) error {
@@ -139,22 +118,25 @@ func (db *Database) onConnection(ctx context.Context, work func(dialect.Querier)
 		return err
 	}
 	defer conn.Close()
-	return cmp.Or(work(conn), dialect.ExecAll(ctx, conn, db.Traits().afterUse...))
+	return cmp.Or(work(conn), dialect.ExecAll(ctx, conn, db.backend.afterUse...))
 }
 
-// InTransaction runs work in a transaction, and commits it.
-func (db *Database) InTransaction(ctx context.Context, level sql.IsolationLevel, work func(dialect.Querier) error) error {
+func (db *Database) inTransaction(ctx context.Context, work func(dialect.Querier) error) error {
 	conn, err := db.Pool.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	if makeDurable := db.Traits().makeDurable; makeDurable != nil {
+	if makeDurable := db.backend.makeDurable; makeDurable != nil {
 		restore, err := makeDurable(ctx, conn)
 		if err != nil {
 			return err
 		}
 		defer restore()
+	}
+	level := db.backend.isolation
+	if db.server.unusualReads { // any level but the default costs a statement
+		level = sql.LevelRepeatableRead
 	}
 	tx, err := conn.BeginTx(ctx, &sql.TxOptions{Isolation: level})
 	if err != nil {
@@ -167,29 +149,32 @@ func (db *Database) InTransaction(ctx context.Context, level sql.IsolationLevel,
 	return tx.Commit()
 }
 
-// Column is an SQL expression, and where its value goes.
-type Column struct {
-	Expression string
-	Into       any
+// column is an SQL expression, and where its value goes.
+type column struct {
+	expression string
+	into       any
 }
 
-// Read selects one row in tx or, if that is nil, on a connection from the pool.
-func (db *Database) Read(ctx context.Context, tx dialect.Querier, columns ...Column) error {
+// read selects one row in tx or, if that is nil, on a connection from the pool.
+func (db *Database) read(ctx context.Context, tx dialect.Querier, columns ...column) error {
 	if tx == nil {
-		return db.onConnection(ctx, func(conn dialect.Querier) error { return db.Read(ctx, conn, columns...) })
+		return db.onConnection(ctx, func(conn dialect.Querier) error { return db.read(ctx, conn, columns...) })
 	}
-	return queryRow(ctx, tx, "SELECT ", columns, "")
+	return queryColumns(ctx, tx, "SELECT ", columns)
 }
 
-// queryRow runs a statement that has the columns between head and tail. Unlike database/sql's,
-// it runs the statement to its end, which is where SQLite commits it or fails to.
-func queryRow(ctx context.Context, q dialect.Querier, head string, columns []Column, tail string, args ...any) error {
+func queryColumns(ctx context.Context, q dialect.Querier, head string, columns []column) error {
 	expressions, into := make([]string, len(columns)), make([]any, len(columns))
 	for i, c := range columns {
-		expressions[i], into[i] = c.Expression, c.Into
+		expressions[i], into[i] = c.expression, c.into
 	}
+	return queryRow(ctx, q, head+strings.Join(expressions, ", "), nil, into...)
+}
+
+// queryRow, unlike database/sql's, runs the statement to its end, which is where SQLite commits it or fails to.
+func queryRow(ctx context.Context, q dialect.Querier, query string, args []any, into ...any) error {
 	found := sql.ErrNoRows
-	err := eachRow(ctx, q, head+strings.Join(expressions, ", ")+tail, args, func(rows *sql.Rows) error {
+	err := eachRow(ctx, q, query, args, func(rows *sql.Rows) error {
 		found = nil
 		return rows.Scan(into...)
 	})
@@ -208,13 +193,4 @@ func eachRow(ctx context.Context, q dialect.Querier, query string, args []any, s
 		}
 	}
 	return rows.Err()
-}
-
-// ChangedRow reports whether a statement changed exactly one row.
-func ChangedRow(result sql.Result, err error) (bool, error) {
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n == 1, err
 }

@@ -21,19 +21,19 @@ func succeed(t *testing.T, err error) {
 
 func TestUnsafeServersAreRefusedAsAHome(t *testing.T) {
 	for _, c := range []struct {
-		backend          backend
+		backend          *backend
 		version, refusal string
 	}{
-		{mysql{}, "8.0.36-0ubuntu0 (Ubuntu)", ""},
-		{mysql{}, "10.6.21-MariaDB", ""},
-		{mysql{}, "5.5.5-10.11.2-MariaDB", ""},
-		{mysql{}, "11.0.1-MariaDB", ""},
-		{mysql{}, "5.7.44-log", "older"},
-		{mysql{}, "10.5.28-MariaDB", "older"},
-		{mysql{}, "8.0.11-TiDB-v8.5.1", "TiDB"},
-		{postgres{}, "PostgreSQL 15.12 on x86_64-pc-linux-gnu", ""},
-		{postgres{}, "PostgreSQL 15.12-YB-2.25.2.0-b0 on x86_64-pc-linux-gnu", "YugabyteDB"},
-		{postgres{}, "CockroachDB CCL v25.1.0 (x86_64-pc-linux-gnu)", "CockroachDB"},
+		{mysql, "8.0.36-0ubuntu0 (Ubuntu)", ""},
+		{mysql, "10.6.21-MariaDB", ""},
+		{mysql, "5.5.5-10.11.2-MariaDB", ""},
+		{mysql, "11.0.1-MariaDB", ""},
+		{mysql, "5.7.44-log", "older"},
+		{mysql, "10.5.28-MariaDB", "older"},
+		{mysql, "8.0.11-TiDB-v8.5.1", "TiDB"},
+		{postgres, "PostgreSQL 15.12 on x86_64-pc-linux-gnu", ""},
+		{postgres, "PostgreSQL 15.12-YB-2.25.2.0-b0 on x86_64-pc-linux-gnu", "YugabyteDB"},
+		{postgres, "CockroachDB CCL v25.1.0 (x86_64-pc-linux-gnu)", "CockroachDB"},
 	} {
 		err := c.backend.checkEngine(t.Context(), nil, c.version)
 		if (err == nil) != (c.refusal == "") || err != nil && (!strings.Contains(err.Error(), c.refusal) || !strings.Contains(err.Error(), "WithIDDatabase")) {
@@ -53,7 +53,7 @@ func TestOnlyALockTimeoutEndsTheRetries(t *testing.T) {
 	for state, wantSuccess := range map[string]bool{"40001": true, "40P01": true, "55P03": false} {
 		synctest.Test(t, func(t *testing.T) {
 			start, lost := time.Now(), fmt.Errorf("drawing: %w", bunError{'C': state})
-			err := db.Retry(t.Context(), func() error {
+			err := db.retry(t.Context(), func() error {
 				if time.Sleep(time.Second); time.Since(start) < time.Hour {
 					return lost
 				}
@@ -71,7 +71,7 @@ func TestAClustersTicketsAreKeptAndThenSwept(t *testing.T) {
 	for _, engine := range []testdb.Engine{testdb.MariaDB, testdb.MySQL} {
 		t.Run(string(engine), func(t *testing.T) {
 			ctx, pool := t.Context(), testdb.New(t, engine).Open(t)
-			c, err := OpenStore(ctx, pool, dialect.MySQL, 0, StoreOptions{Options: Options{Create: true}, MinJump: 1, MaxJump: 1})
+			c, err := OpenStore(ctx, pool, dialect.MySQL, 0, Options{Create: true, MinJump: 1, MaxJump: 1})
 			succeed(t, err)
 			c.DB.server.cluster.Valid = true
 

@@ -14,25 +14,18 @@ const settingsTable = "idmint_settings"
 
 // Feature is the block store or the lease, as the database sees it.
 type Feature struct {
-	Title    string // for messages
-	Prefix   string // of its rows in the settings table
-	Setting  string // the one setting that all its users must agree on
-	Value    int64  // of that setting
-	Conflict string // the error for another recorded value, from that and this one
+	title string // for messages
+	table string // the one whose rows keep IDs unique
 
-	// Version is the layout of the tables that Script makes. Earlier layouts open too, and later ones are refused.
-	Version int64
+	versionKey, settingKey string // its rows in the settings table
+	version                int64  // of the tables that script makes; earlier ones open too, and later ones are refused
+	value                  int64  // of the one setting that all its users must agree on
+	conflict               string // the error for another recorded value, from that and this one
 
-	Tables []string                 // those whose rows keep IDs unique
-	Script func(*Database) []string // makes its tables; each statement is harmless to repeat
-	Grants func(*Database) []string // the privileges that it needs on them, from [Database.Grant]
-
-	// Probe, if it is set, gives an expression that fails or is NULL if the tables are damaged.
-	Probe func(*Database) string
+	script func(*Database) []string // makes its tables; each statement is harmless to repeat
+	grants func(*Database) []string // the privileges that it needs on them
+	probe  func(*Database) string   // an expression that fails or is NULL if the tables are damaged
 }
-
-func (f Feature) versionKey() string { return f.Prefix + ".schema_version" }
-func (f Feature) settingKey() string { return f.Prefix + "." + f.Setting }
 
 // Script returns the statements that create a feature's tables in the current schema.
 func Script(d *dialect.Dialect, f Feature) []string {
@@ -42,7 +35,7 @@ func Script(d *dialect.Dialect, f Feature) []string {
 // Grants returns the statements that let a role use a feature's tables in the current schema.
 func Grants(d *dialect.Dialect, f Feature, role string) ([]string, error) {
 	db := newDatabase(nil, d, f, Options{})
-	quoteRole := db.Traits().quoteRole
+	quoteRole := db.backend.quoteRole
 	switch {
 	case quoteRole == nil:
 		return nil, fmt.Errorf("%s has no roles", d.Name)
@@ -58,37 +51,37 @@ func Grants(d *dialect.Dialect, f Feature, role string) ([]string, error) {
 func (db *Database) creationScript() []string {
 	f := db.feature
 	return slices.Concat(
-		[]string{db.CreateTable(settingsTable, "name varchar(64) NOT NULL PRIMARY KEY, value bigint NOT NULL")},
-		f.Script(db),
-		[]string{db.InsertMissing(settingsTable, "name, value",
-			fmt.Sprintf("('%s', %d)", f.versionKey(), f.Version),
-			fmt.Sprintf("('%s', %d)", f.settingKey(), f.Value))})
+		[]string{db.createTable(settingsTable, "name varchar(64) NOT NULL PRIMARY KEY, value bigint NOT NULL")},
+		f.script(db),
+		[]string{db.insertMissing(settingsTable, "name, value",
+			fmt.Sprintf("('%s', %d)", f.versionKey, f.version),
+			fmt.Sprintf("('%s', %d)", f.settingKey, f.value))})
 }
 
 func (db *Database) alter(ctx context.Context, script []string) error {
-	return db.InTransaction(ctx, db.Traits().alterLevel, func(tx dialect.Querier) error { return db.Traits().alter(ctx, tx, script...) })
+	return db.inTransaction(ctx, func(tx dialect.Querier) error { return db.backend.alter(ctx, tx, script...) })
 }
 
 // Create makes whatever is missing of the feature's tables.
 func (db *Database) Create(ctx context.Context) error { return db.create(ctx, db.creationScript()) }
 
 func (db *Database) create(ctx context.Context, script []string) error {
-	switch readOnly, err := db.IsReadOnly(ctx); {
+	switch readOnly, err := db.backend.isReadOnly(ctx, db); {
 	case err != nil:
 		return err
 	case readOnly:
 		return fmt.Errorf("creating its tables: %w", ErrReadOnly)
 	}
 	if err := db.alter(ctx, script); err != nil {
-		return fmt.Errorf("creating its tables: %w", db.explain(err, slices.Concat(script, db.grants())))
+		return fmt.Errorf("creating its tables: %w", db.explainWith(err, slices.Concat(script, db.grants())))
 	}
 	return nil
 }
 
-// Explain adds the feature's grants to the error of a statement that lacked a privilege.
-func (db *Database) Explain(err error) error { return db.explain(err, db.grants()) }
+// explain adds the feature's grants to the error of a statement that lacked a privilege.
+func (db *Database) explain(err error) error { return db.explainWith(err, db.grants()) }
 
-func (db *Database) explain(err error, statements []string) error {
+func (db *Database) explainWith(err error, statements []string) error {
 	if !db.failedAs(err, denied) {
 		return err
 	}
@@ -98,28 +91,28 @@ func (db *Database) explain(err error, statements []string) error {
 func joinStatements(statements []string) string { return strings.Join(statements, ";\n") + ";" }
 
 func (db *Database) grants() (grants []string) {
-	if format := db.Traits().schemaGrant; format != "" && db.server.schema.Valid {
+	if format := db.backend.schemaGrant; format != "" && db.server.schema.Valid {
 		grants = append(grants, fmt.Sprintf(format, db.server.schema.String, db.server.role))
 	}
-	return slices.Concat(grants, []string{db.Grant("SELECT", settingsTable)}, db.feature.Grants(db))
+	return slices.Concat(grants, []string{db.grant("SELECT", settingsTable)}, db.feature.grants(db))
 }
 
-// Grant returns the statement that gives the connection's role privileges on one of the library's tables.
-func (db *Database) Grant(privileges, table string) string {
+func (db *Database) grant(privileges, table string) string {
 	return "GRANT " + privileges + " ON " + db.Name(table) + " TO " + db.server.role
 }
 
-// CreateTable returns the statement that makes one of the library's tables, unless it exists.
-func (db *Database) CreateTable(table, columns string) string {
-	return "CREATE TABLE IF NOT EXISTS " + db.Name(table) + " (" + columns + ")" + db.Traits().tableOptions
+func (db *Database) createTable(table, columns string) string {
+	return "CREATE TABLE IF NOT EXISTS " + db.Name(table) + " (" + columns + ")" + db.backend.tableOptions
 }
 
-// InsertMissing returns the statement that inserts those rows whose keys a table lacks.
-func (db *Database) InsertMissing(table, columns string, rows ...string) string {
-	return fmt.Sprintf(db.Traits().insertMissing, "INTO "+db.Name(table)+" ("+columns+") VALUES "+strings.Join(rows, ", "))
+// insertMissing returns the statement that inserts those rows whose keys a table lacks.
+func (db *Database) insertMissing(table, columns string, rows ...string) string {
+	return fmt.Sprintf(db.backend.insertMissing, "INTO "+db.Name(table)+" ("+columns+") VALUES "+strings.Join(rows, ", "))
 }
 
-// settingIn is an expression for one value of a settings table.
+// setting is an expression for one value of the settings table.
+func (db *Database) setting(key string) string { return settingIn(db.Name(settingsTable), key) }
+
 func settingIn(table, key string) string {
 	return "(SELECT value FROM " + table + " WHERE name = '" + key + "')"
 }

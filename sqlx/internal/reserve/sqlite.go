@@ -10,47 +10,43 @@ import (
 	"github.com/idmint/idmint/internal/dialect"
 )
 
-type sqlite struct{}
-
-func (sqlite) traits() Traits {
-	return Traits{
-		version:       "sqlite_version()",
-		Now:           "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
-		insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
-		alter:         dialect.ExecAll,
-		makeDurable:   raiseSyncLevel,
-	}
+var sqlite = &backend{
+	now:         "CAST(round((julianday('now') - 2440587.5) * 86400000) AS integer)",
+	version:     "sqlite_version()",
+	describe:    describeSQLite,
+	checkEngine: func(context.Context, *Database, string) error { return nil },
+	hazards: func(string) []hazard {
+		noJournal := "(SELECT journal_mode FROM pragma_journal_mode) IN ('off', 'memory') AND " + sqliteFile + " <> ''"
+		return []hazard{{condition: noJournal, advice: "set journal_mode to WAL or DELETE"}}
+	},
+	isReadOnly:    refusesWrites,
+	classify:      byText(sqliteFailures),
+	makeDurable:   raiseSyncLevel,
+	alter:         dialect.ExecAll,
+	insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
+	// After a read, a transaction that meets another writer would fail at once, whatever its busy timeout.
+	lockNode: "UPDATE %[1]s SET node = node WHERE node = (SELECT min(node) FROM %[1]s WHERE %[2]s) RETURNING node, reserved_until",
+	storeSQL: sqliteStore,
+	take:     takeFromRow,
 }
 
 const sqliteFile = "(SELECT file FROM pragma_database_list WHERE name = 'main')"
 
-func (sqlite) describe(_ *Database, s *server) []Column {
-	return []Column{
+func describeSQLite(_ *Database, s *server) []column {
+	return []column{
 		{"'main'", &s.schema},
 		{sqliteFile, &s.database},
 		{"EXISTS (SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name = '" + settingsTable + "')", &s.hasSettings},
 	}
 }
 
-func (sqlite) checkEngine(context.Context, *Database, string) error { return nil }
-
-func (sqlite) hazards(Feature) []hazard {
-	return []hazard{{
-		condition: "(SELECT journal_mode FROM pragma_journal_mode) IN ('off', 'memory') AND " + sqliteFile + " <> ''",
-		advice:    "set journal_mode to WAL or DELETE",
-	}}
-}
-
-// isReadOnly tries a write that changes nothing, since SQL cannot ask how the file was opened.
-func (sqlite) isReadOnly(ctx context.Context, db *Database) (bool, error) {
-	switch err := dialect.ExecAll(ctx, db.Pool, "PRAGMA main.incremental_vacuum(1)"); {
-	case err == nil, db.failedAs(err, lockTimeout):
-		return false, nil
-	case mentions(err, "readonly database"):
-		return true, nil
-	default:
-		return false, err
+// refusesWrites tries a write that changes nothing, since SQL cannot ask how the file was opened.
+func refusesWrites(ctx context.Context, db *Database) (bool, error) {
+	err := dialect.ExecAll(ctx, db.Pool, "PRAGMA main.incremental_vacuum(1)")
+	if db.failedAs(err, refusedWrite, lockTimeout) {
+		return db.failedAs(err, refusedWrite), nil
 	}
+	return false, err
 }
 
 // raiseSyncLevel is needed because drivers default to NORMAL, under which a power cut can undo a commit.
@@ -64,30 +60,25 @@ func raiseSyncLevel(ctx context.Context, conn *sql.Conn) (restore func(), err er
 	}, dialect.ExecAll(ctx, conn, "PRAGMA synchronous = EXTRA")
 }
 
-func (sqlite) classify(err error) failure {
-	switch {
-	case mentions(err, "database is locked", "database table is locked"):
-		return lockTimeout
-	case mentions(err, "no such table", "no such column"):
-		return missing
-	}
-	return otherFailure
+var sqliteFailures = map[string]failure{
+	"database is locked":       lockTimeout,
+	"database table is locked": lockTimeout,
+	"readonly database":        refusedWrite,
+	"no such table":            missing,
+	"no such column":           missing,
 }
 
-// storeSQL counts in a row, which a rollback puts back.
+// sqliteStore counts in a row, which a rollback puts back.
 //
 // It has no identity table, since a file has no identity that a copy lacks. The seal is a
 // row of the settings with a negative rowid, which a dump leaves out. Each opening is a restart.
-func (sqlite) storeSQL(db *Database) storeSQL {
+func sqliteStore(db *Database) storeSQL {
 	const name, live = "'suid.seal'", "'engine SQLite'"
 	settings, counter := db.Name(settingsTable), db.Name(counterName)
 	return storeSQL{
-		take: func(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error) {
-			return takeFromRow(ctx, tx, counter, d)
-		},
 		counterScript: []string{
-			db.CreateTable(counterName, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
-			db.InsertMissing(counterName, "id, next_position", "(1, 0)"),
+			db.createTable(counterName, "id integer PRIMARY KEY CHECK (id = 1), next_position bigint NOT NULL"),
+			db.insertMissing(counterName, "id, next_position", "(1, 0)"),
 		},
 		probe:      "(SELECT next_position FROM " + counter + ")",
 		retirement: []string{"ALTER TABLE " + counter + " RENAME TO " + retiredCounter, db.recordRetirement("next_position")},
@@ -106,9 +97,9 @@ func (sqlite) storeSQL(db *Database) storeSQL {
 	}
 }
 
-func takeFromRow(ctx context.Context, tx dialect.Querier, table string, d Draw) ([]Run, error) {
+func takeFromRow(ctx context.Context, db *Database, tx dialect.Querier, d Draw) ([]Run, error) {
 	var end int64
-	update := "UPDATE " + table + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING "
-	err := queryRow(ctx, tx, update, []Column{{"next_position", &end}}, "", d.AtLeast, d.Align-1, d.Align, d.Align, d.N)
+	update := "UPDATE " + db.Name(counterName) + " SET next_position = (max(next_position, ?) + ?) / ? * ? + ? RETURNING next_position"
+	err := queryRow(ctx, tx, update, []any{d.AtLeast, d.Align - 1, d.Align, d.Align, d.N}, &end)
 	return []Run{{end - d.N, end}}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"os"
 
 	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/dialect"
@@ -22,17 +23,12 @@ const (
 
 // storeSQL is one database's SQL for the block store.
 type storeSQL struct {
-	// take gives positions in rising order and never twice, in at least one run, which is empty if d asks for
-	// none. On a server it holds no lock that others need, and does not depend on the transaction's snapshot.
-	take func(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, error)
-
 	counterScript []string
 	counterGrants []string
 	probe         string   // a position that the counter has reached, or zero; fails or is NULL if that is damaged
 	retirement    []string // renames the counter, which stops its writers, and sets retiredKey past its last position
 
-	isolation sql.IsolationLevel // of the store's own transactions
-	randomID  string
+	randomID string
 
 	identityScript []string // creates the table of the identity, unless that is a row of the settings
 	identity       string   // of the database that the connection leads to
@@ -42,13 +38,13 @@ type storeSQL struct {
 	recordIdentity func(identity) string
 
 	started string // the Unix millisecond at which the server started
-	markRow string // the columns of a mark, as one text
+	markRow string // the columns of a mark, as one text; by default from concat_ws
 
 	// marksUsable is a condition that holds if a user's transaction can read the marks with no harm.
 	// If it is empty, none can.
 	marksUsable string
 
-	// readHead starts the first statement of a transaction, which returns columns.
+	// readHead starts the first statement of a transaction, which returns columns. The default is SELECT.
 	readHead string
 
 	rivals      string                          // lists other schemas with a store, whose writers may share tables with ours
@@ -58,13 +54,13 @@ type storeSQL struct {
 // Suids is the block store of a shard. A position of its counter is a Suid without its shard.
 func Suids(shard int) Feature {
 	return Feature{
-		Title: "the Suid block store", Prefix: "suid", Setting: "shard", Value: int64(shard), Version: 1,
-		Conflict: "it belongs to shard %d, and cannot serve shard %d",
-		Tables:   []string{counterName},
-		Script:   func(db *Database) []string { return append(db.storeSQL().counterScript, db.guardScript()...) },
-		Probe:    func(db *Database) string { return db.storeSQL().probe },
-		Grants: func(db *Database) []string {
-			return append(db.storeSQL().counterGrants, db.Grant("SELECT, INSERT, DELETE", marksTable), db.Grant("SELECT, INSERT, UPDATE", identityTable))
+		title: "the Suid block store", table: counterName,
+		versionKey: "suid.schema_version", version: 1, settingKey: "suid.shard", value: int64(shard),
+		conflict: "it belongs to shard %d, and cannot serve shard %d",
+		script:   func(db *Database) []string { return append(db.storeSQL().counterScript, db.guardScript()...) },
+		probe:    func(db *Database) string { return db.storeSQL().probe },
+		grants: func(db *Database) []string {
+			return append(db.storeSQL().counterGrants, db.grant("SELECT, INSERT, DELETE", marksTable), db.grant("SELECT, INSERT, UPDATE", identityTable))
 		},
 	}
 }
@@ -74,31 +70,21 @@ func (db *Database) storeSQL() storeSQL { return db.backend.storeSQL(db) }
 // guardScript makes all but the counter, so it is safe for a store whose counter is lost.
 func (db *Database) guardScript() []string {
 	s := db.storeSQL()
-	return append(s.identityScript, db.InsertMissing(settingsTable, "name, value", "('"+idKey+"', "+s.randomID+")"), db.CreateTable(marksTable, markColumns))
-}
-
-// StoreOptions configure [OpenStore].
-type StoreOptions struct {
-	Options
-	SchemaPerTenant  bool  // stores in other schemas are intended
-	MinJump, MaxJump int64 // in blocks
+	return append(s.identityScript, db.insertMissing(settingsTable, "name, value", "('"+idKey+"', "+s.randomID+")"), db.createTable(marksTable, markColumns))
 }
 
 // OpenStore opens the block store of a shard, and returns its counter.
-func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int, options StoreOptions) (*Counter, error) {
-	if !options.SchemaPerTenant {
-		options.check = checkRivals
-	}
-	db, err := Open(ctx, pool, d, Suids(shard), options.Options)
+func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int, options Options) (*Counter, error) {
+	db, err := open(ctx, pool, d, Suids(shard), options)
 	if err != nil {
 		return nil, err
 	}
-	c := &Counter{DB: db, options: options, sql: db.storeSQL(), committing: ctxlock.New()}
+	c := &Counter{DB: db, sql: db.storeSQL(), committing: ctxlock.New()}
 	c.memory.reached = db.server.probe.Int64
 	if c.markFile = db.markFile(); db.created {
-		c.markFile.remove()
+		_ = os.Remove(string(c.markFile))
 	}
-	if err := db.Retry(ctx, func() error { return c.open(ctx) }); err != nil {
+	if err := db.retry(ctx, func() error { return c.open(ctx) }); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -111,11 +97,11 @@ func (c *Counter) open(ctx context.Context) error {
 		return err
 	}
 	var seen observation
-	look := func() error { return db.Read(ctx, nil, c.columns(&seen, true)...) }
+	look := func() error { return db.read(ctx, nil, c.columns(&seen, true)...) }
 	err := look()
-	if db.IsMissing(err) || db.failedAs(err, denied) { // MySQL does not say whether a forbidden table exists
+	if db.failedAs(err, missing, denied) { // MySQL does not say whether a forbidden table exists
 		if err = db.create(ctx, db.guardScript()); err == nil {
-			err = db.Explain(look())
+			err = db.explain(look())
 		}
 	}
 	if err == nil {
@@ -126,14 +112,14 @@ func (c *Counter) open(ctx context.Context) error {
 		c.tidy(ctx, seen.markCount)
 		return nil
 	}
-	if readOnly, _ := db.IsReadOnly(ctx); readOnly && !db.failedAs(err, lockTimeout) {
+	if readOnly, _ := db.backend.isReadOnly(ctx, db); readOnly && !db.failedAs(err, lockTimeout) {
 		return nil // it gives no IDs now, and a draw checks everything again
 	}
 	switch {
 	case err != nil:
 		return err
 	case !seen.recorded.Valid && !seen.mark.exists(): // with a mark, a copy has left the identity out
-		return db.Explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
+		return db.explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
 	return err
@@ -143,7 +129,7 @@ func (c *Counter) open(ctx context.Context) error {
 func (c *Counter) start(ctx context.Context, seen observation) {
 	if !seen.mark.exists() {
 		var progress sql.NullInt64
-		_ = c.DB.Read(ctx, nil, Column{"(SELECT MAX(next_position) FROM " + c.DB.Name(progressTable) + ")", &progress}) // most stores have none
+		_ = c.DB.read(ctx, nil, column{"(SELECT MAX(next_position) FROM " + c.DB.Name(progressTable) + ")", &progress}) // most stores have none
 		c.memory.floor = progress.Int64
 	}
 	if seen.isRecorded() {
@@ -157,7 +143,7 @@ func (c *Counter) start(ctx context.Context, seen observation) {
 // It asks again after a failure, so that a lost connection does not pass for a refusal.
 func (c *Counter) addTimeline(ctx context.Context) error {
 	for attempt := 0; attempt < 2 && c.sql.timeline != ""; attempt++ {
-		if c.DB.Read(ctx, nil, Column{c.sql.timeline, new(sql.NullString)}) == nil {
+		if c.DB.read(ctx, nil, column{c.sql.timeline, new(sql.NullString)}) == nil {
 			c.sql.identity, c.sql.timeline = "concat_ws(' ', "+c.sql.timeline+", "+c.sql.identity+")", ""
 		} else if err := c.DB.Pool.PingContext(ctx); err != nil {
 			return err
@@ -175,7 +161,7 @@ func (c *Counter) checkPrivileges(ctx context.Context) error {
 	return c.DB.onConnection(ctx, func(conn dialect.Querier) error {
 		for _, statement := range []string{"INSERT INTO " + marks + " SELECT * FROM " + marks, "DELETE FROM " + marks, "UPDATE " + identity + " SET id = id"} {
 			if err := dialect.ExecAll(ctx, conn, "EXPLAIN "+statement); c.DB.failedAs(err, denied) {
-				return c.DB.Explain(err)
+				return c.DB.explain(err)
 			}
 		}
 		return nil
@@ -184,16 +170,18 @@ func (c *Counter) checkPrivileges(ctx context.Context) error {
 
 // checkRivals looks for a store of this shard in another schema. It refuses only to create a
 // second: two that exist may have served separate tables for years.
-func checkRivals(ctx context.Context, db *Database, creating bool) error {
+func (db *Database) checkRivals(ctx context.Context, creating bool) error {
+	query := db.storeSQL().rivals
+	if query == "" || !db.options.RefuseRivals {
+		return nil
+	}
 	var rivals []string
-	if query := db.storeSQL().rivals; query != "" {
-		err := eachRow(ctx, db.Pool, query, nil, func(rows *sql.Rows) error {
-			rivals = append(rivals, "")
-			return rows.Scan(&rivals[len(rivals)-1])
-		})
-		if err != nil {
-			return err
-		}
+	err := eachRow(ctx, db.Pool, query, nil, func(rows *sql.Rows) error {
+		rivals = append(rivals, "")
+		return rows.Scan(&rivals[len(rivals)-1])
+	})
+	if err != nil {
+		return err
 	}
 	for _, rival := range rivals {
 		if err := db.checkRival(ctx, nil, rival); err != nil && creating {
@@ -208,8 +196,8 @@ func checkRivals(ctx context.Context, db *Database, creating bool) error {
 // checkRival fails if the store in another schema has this store's shard, or cannot be read.
 func (db *Database) checkRival(ctx context.Context, tx dialect.Querier, schema string) error {
 	var shard int64
-	err := db.Read(ctx, tx, Column{settingIn(schema+"."+settingsTable, db.feature.settingKey()), &shard})
-	if err == nil && shard != db.feature.Value {
+	err := db.read(ctx, tx, column{settingIn(schema+"."+settingsTable, db.feature.settingKey), &shard})
+	if err == nil && shard != db.feature.value {
 		return nil
 	}
 	return cmp.Or(ctx.Err(), fmt.Errorf("the schema %s has a Suid block store, and a second one in %s issues the same IDs: "+

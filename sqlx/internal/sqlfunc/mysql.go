@@ -30,22 +30,19 @@ const (
 )
 
 func (mysql) apply(ctx context.Context, db *sql.DB, plan Plan) error {
-	const lockWaitTimeout = "Error 1205"
-	return retryWhileLocked(ctx, lockWaitTimeout, func() error {
-		conn, err := db.Conn(ctx)
-		if err != nil {
-			return err
-		}
-		defer conn.Close()
-		var locked sql.NullBool
-		if err := conn.QueryRowContext(ctx, "SELECT "+mysqlLock).Scan(&locked); err != nil || !locked.Bool {
-			return cmp.Or(err, errors.New("another session still holds the lock idmint_functions"))
-		}
-		if err = plan.run(ctx, conn, []string{mysqlPinMode, mysqlShortWait}, []string{mysqlRestoreWait, mysqlRestoreMode, mysqlUnlock}); err != nil {
-			_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // keeps the lock and the settings out of the pool
-		}
+	conn, err := db.Conn(ctx)
+	if err != nil {
 		return err
-	})
+	}
+	defer conn.Close()
+	var locked sql.NullBool
+	if err := conn.QueryRowContext(ctx, "SELECT "+mysqlLock).Scan(&locked); err != nil || !locked.Bool {
+		return cmp.Or(err, errors.New("another session still holds the lock idmint_functions"))
+	}
+	if err = plan.run(ctx, conn, []string{mysqlPinMode, mysqlShortWait}, []string{mysqlRestoreWait, mysqlRestoreMode, mysqlUnlock}); err != nil {
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // keeps the lock and the settings out of the pool
+	}
+	return err
 }
 
 func refuseVitess(ctx context.Context, q dialect.Querier) error {
@@ -118,14 +115,14 @@ func (m mysql) Default(c Column) (install, remove []string, err error) {
 	// SIGNAL cannot be prepared, so the refusal is the name of a column that does not exist.
 	refusal := m.run("IF(" + m.isSuitable(c) + ", NULL, " + m.literal("DO `"+mysqlUnsuitable+"`") + ")")
 	dropOutdated := "DROP TRIGGER IF EXISTS " + m.triggerStem(c)
-	return slices.Concat(refusal, []string{"CREATE TRIGGER IF NOT EXISTS " + m.trigger(c, Lease{}), dropOutdated}, m.addPlaceholder(c)),
+	return slices.Concat(refusal, []string{"CREATE TRIGGER IF NOT EXISTS " + m.trigger(c, "", 0), dropOutdated}, m.addPlaceholder(c)),
 		append(m.dropPlaceholder(c), dropOutdated, dropOutdated+mysqlTriggerVersion), nil
 }
 
 // InstallDefault drops an outdated trigger only when the new one exists, so that no insert finds none.
-func (m mysql) InstallDefault(ctx context.Context, q dialect.Querier, c Column, lease Lease) (statements []string, err error) {
+func (m mysql) InstallDefault(ctx context.Context, q dialect.Querier, c Column, leasePrefix string, nodeBits int) (statements []string, err error) {
 	if c.schema == "" {
-		lease.Prefix = "" // a dump that is restored under another name must use its own lease
+		leasePrefix = "" // a dump that is restored under another name must use its own lease
 	}
 	if err := refuseVitess(ctx, q); err != nil {
 		return nil, err
@@ -136,7 +133,7 @@ func (m mysql) InstallDefault(ctx context.Context, q dialect.Querier, c Column, 
 	}
 	dropCurrent, dropOutdated, err := m.findTriggers(ctx, q, c)
 	if dropCurrent == nil {
-		statements = []string{"CREATE TRIGGER " + m.trigger(c, lease)}
+		statements = []string{"CREATE TRIGGER " + m.trigger(c, leasePrefix, nodeBits)}
 	}
 	return slices.Concat(statements, dropOutdated, m.addPlaceholder(c)), err
 }
@@ -159,10 +156,11 @@ func (mysql) triggerPrefix(c Column) string {
 
 func (m mysql) triggerStem(c Column) string { return objectName(m.triggerPrefix(c)+"_", c.table) }
 
-func (m mysql) trigger(c Column, lease Lease) string {
+// trigger falls back on nodeBits, unless that is zero, if the lease's settings are emptied.
+func (m mysql) trigger(c Column, leasePrefix string, nodeBits int) string {
 	return source(dialect.MySQL, "default", "{trigger}", c.prefix+m.triggerStem(c)+mysqlTriggerVersion, "{table}", c.quotedTable,
-		"{column}", c.quotedName, "{placeholder}", mariaDBPlaceholder, "{lease}", lease.Prefix, "{lease key}", objectName("/", lease.Prefix),
-		"{node bits}", fmt.Sprintf("NULLIF(%d, 0)", lease.NodeBits))
+		"{column}", c.quotedName, "{placeholder}", mariaDBPlaceholder, "{lease}", leasePrefix, "{lease key}", objectName("/", leasePrefix),
+		"{node bits}", fmt.Sprintf("NULLIF(%d, 0)", nodeBits))
 }
 
 // findTriggers returns the statements that drop the column's triggers.

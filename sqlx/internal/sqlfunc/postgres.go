@@ -33,8 +33,8 @@ func (p postgres) Default(c Column) (install, remove []string, err error) {
 	return []string{p.defaultSQL("install_default", c, "")}, []string{p.defaultSQL("remove_default", c, "")}, nil
 }
 
-func (p postgres) InstallDefault(_ context.Context, _ dialect.Querier, c Column, lease Lease) ([]string, error) {
-	return []string{p.defaultSQL("install_default", c, lease.Prefix)}, nil
+func (p postgres) InstallDefault(_ context.Context, _ dialect.Querier, c Column, leasePrefix string, _ int) ([]string, error) {
+	return []string{p.defaultSQL("install_default", c, leasePrefix)}, nil
 }
 
 func (p postgres) RemoveDefault(_ context.Context, _ dialect.Querier, c Column) ([]string, error) {
@@ -42,18 +42,15 @@ func (p postgres) RemoveDefault(_ context.Context, _ dialect.Querier, c Column) 
 }
 
 func (postgres) apply(ctx context.Context, db *sql.DB, plan Plan) error {
-	const lockNotAvailable = "55P03"
-	return retryWhileLocked(ctx, lockNotAvailable, func() error {
-		tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
-		if err != nil {
-			return err
-		}
-		defer tx.Rollback() //nolint:errcheck // it fails after a commit
-		if err := plan.run(ctx, tx, []string{"SELECT " + postgresLock, "SET LOCAL lock_timeout = '100ms'"}, nil); err != nil {
-			return err
-		}
-		return tx.Commit()
-	})
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails after a commit
+	if err := plan.run(ctx, tx, []string{"SELECT " + postgresLock, "SET LOCAL lock_timeout = '100ms'"}, nil); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
 func (postgres) defaultSQL(file string, c Column, leasePrefix string) string {

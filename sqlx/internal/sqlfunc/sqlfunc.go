@@ -26,23 +26,17 @@ type Backend interface {
 	// Default returns statements that need no connection, and find the lease's tables by their plain names.
 	Default(c Column) (install, remove []string, err error)
 
-	// apply carries out a plan while no other installer runs.
+	// apply carries out a plan while no other installer runs. On a server it gives up quickly on a table's lock.
 	apply(ctx context.Context, db *sql.DB, plan Plan) error
 
 	// These read the database, and return the statements that make their change there.
 	InstallFunctions(ctx context.Context, q dialect.Querier) ([]string, error)
-	InstallDefault(ctx context.Context, q dialect.Querier, c Column, lease Lease) ([]string, error)
+	InstallDefault(ctx context.Context, q dialect.Querier, c Column, leasePrefix string, nodeBits int) ([]string, error)
 	RemoveDefault(ctx context.Context, q dialect.Querier, c Column) ([]string, error)
 	alterCheck(ctx context.Context, q dialect.Querier, c Column, change checkChange) ([]string, error)
 
 	// constraints returns text that has the table's CHECK constraints as CREATE TABLE writes them.
 	constraints(ctx context.Context, q dialect.Querier, c Column) (string, error)
-}
-
-// Lease is what a default knows of the lease whose nodes it uses.
-type Lease struct {
-	Prefix   string // qualifies the names of its tables
-	NodeBits int    // apply if its settings are emptied; zero if unknown
 }
 
 // Plan reads a database, and returns the statements that make a change there.
@@ -56,7 +50,16 @@ func Apply(ctx context.Context, b Backend, db *sql.DB, plan Plan) error {
 	if statements, err := plan(ctx, db); err != nil || statements == nil {
 		return err
 	}
-	return b.apply(ctx, db, plan)
+	// A change that simply waited for a table's lock would make every new query of the table wait too.
+	for {
+		err := b.apply(ctx, db, plan)
+		if err == nil || !isLockTimeout(err) {
+			return err
+		}
+		if ended := ctxlock.Sleep(ctx, time.Second); ended != nil {
+			return fmt.Errorf("%w: %w", ended, err)
+		}
+	}
 }
 
 // run runs the plan's statements between those of before and after.
@@ -125,17 +128,9 @@ func objectName(prefix string, parts ...string) string {
 
 const defaultPrefix = "idmint_default_"
 
-// retryWhileLocked repeats work that gives up quickly on a table's lock, with an error that has
-// the code. A change that simply waited for the lock would make every new query of the table wait too.
-func retryWhileLocked(ctx context.Context, code string, work func() error) error {
-	for {
-		err := work()
-		var failure interface{ SQLState() string }
-		if err == nil || !strings.Contains(err.Error(), code) && (!errors.As(err, &failure) || failure.SQLState() != code) {
-			return err
-		}
-		if ended := ctxlock.Sleep(ctx, time.Second); ended != nil {
-			return fmt.Errorf("%w: %w", ended, err)
-		}
-	}
+// isLockTimeout knows the codes of PostgreSQL and MySQL. Not every driver has the former in its text.
+func isLockTimeout(err error) bool {
+	var failure interface{ SQLState() string }
+	return strings.Contains(err.Error(), "55P03") || strings.Contains(err.Error(), "Error 1205") ||
+		errors.As(err, &failure) && failure.SQLState() == "55P03"
 }
