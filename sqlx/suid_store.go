@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/suidblock"
 	"github.com/idmint/idmint/sqlx/internal/reserve"
 	"github.com/idmint/idmint/types"
@@ -109,7 +108,7 @@ func CreateSuidStore(ctx context.Context, db *sql.DB, d Dialect, shard int, opts
 	if err != nil {
 		return nil, storeError("opening", err)
 	}
-	s := &SuidStore{shard: shard, counter: counter, cache: &suidCache{turn: ctxlock.New()}, served: counter.DB}
+	s := &SuidStore{shard: shard, counter: counter, cache: new(suidCache), served: counter.DB}
 	s.dropCache()
 	return s, nil
 }
@@ -326,31 +325,29 @@ func (s *SuidStore) AdvancePastKeys(ctx context.Context, tx Querier, table, colu
 	return nil
 }
 
-// suidCache holds committed blocks, which one goroutine at a time refills.
+// suidCache holds committed blocks.
 type suidCache struct {
 	blocks    atomic.Pointer[types.SuidGenerator]
 	above     atomic.Int64 // a block that AdvancePastKeys has put them past
-	turn      ctxlock.Lock
-	notBefore time.Time // of the next call of tryRefill that tries; guarded by turn
+	refilling atomic.Int64 // counts the goroutines in refill and tryRefill
+	notBefore time.Time    // of the next call of tryRefill that tries; only one is let in at a time
 }
 
 // refill is for a caller that holds none of the pool's connections.
 func (c *suidCache) refill(ctx context.Context) (types.Suid, error) {
-	if err := c.turn.Lock(ctx); err != nil {
-		return 0, err
-	}
-	defer c.turn.Unlock()
+	c.refilling.Add(1)
+	defer c.refilling.Add(-1)
 	return c.blocks.Load().Next(ctx)
 }
 
-// tryRefill is for a caller that is in a transaction. It does not wait for
-// the turn, whose holder may be waiting for the caller's connection.
+// tryRefill is for a caller that is in a transaction. It does not queue behind
+// another refill, which may be waiting for the caller's connection.
 func (c *suidCache) tryRefill(ctx context.Context, id *types.Suid) bool {
 	const backoff = 5 * time.Second
-	if !c.turn.TryLock() {
+	if !c.refilling.CompareAndSwap(0, 1) {
 		return false
 	}
-	defer c.turn.Unlock()
+	defer c.refilling.Add(-1)
 	if time.Now().Before(c.notBefore) {
 		return false
 	}

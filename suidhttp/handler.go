@@ -74,11 +74,8 @@ func NewHandler(source types.SuidSource, config HandlerConfig) (http.Handler, er
 	if config.MaxBlocks < 0 || config.MaxBlocks > suidblock.MaxPerRequest {
 		return nil, fmt.Errorf("suidhttp: the cap on blocks is from 1 to %d, not %d", suidblock.MaxPerRequest, config.MaxBlocks)
 	}
-	if err := checkToken(config.Token); err != nil {
-		return nil, err
-	}
 	allowed, err := parseOrigins(config.CORSOrigins)
-	if err != nil {
+	if err := cmp.Or(checkToken(config.Token), err); err != nil {
 		return nil, err
 	}
 	return &handler{

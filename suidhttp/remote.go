@@ -1,6 +1,7 @@
 package suidhttp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -147,11 +148,8 @@ func statusError(response *http.Response) error {
 func retryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	if date, err := http.ParseTime(value); err == nil {
-		now, err := http.ParseTime(header.Get("Date"))
-		if err != nil {
-			now = time.Now()
-		}
-		return min(date.Sub(now), longestRetryAfter)
+		now, _ := http.ParseTime(header.Get("Date"))
+		return min(date.Sub(cmp.Or(now, time.Now())), longestRetryAfter)
 	}
 	seconds, _ := strconv.ParseUint(value, 10, 32) // 0 if unreadable, the most on overflow
 	return min(time.Duration(seconds)*time.Second, longestRetryAfter)

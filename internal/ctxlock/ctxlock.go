@@ -22,16 +22,6 @@ func (l Lock) Lock(ctx context.Context) error {
 	}
 }
 
-// TryLock takes the lock if it is free.
-func (l Lock) TryLock() bool {
-	select {
-	case l <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
 // Unlock frees the lock.
 func (l Lock) Unlock() { <-l }
 

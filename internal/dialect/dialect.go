@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -21,8 +20,7 @@ type Dialect struct {
 	OneWriter    bool               // a transaction that writes blocks all other connections' writes
 	Upserts      Upserts
 
-	quoteMark            string
-	numberedPlaceholders bool
+	quoteMark string
 }
 
 // Upserts describes an INSERT with a conflict clause, and the catalog of unique indexes.
@@ -52,7 +50,8 @@ type Storage string
 // The values are also GORM's data types for these columns.
 const (
 	// GORM would make a key of type "int" auto-increment, and overwrite the ID
-	// with LastInsertId. It leaves one of type "bigint" alone.
+	// with LastInsertId. It leaves one of type "bigint" alone. So does SQLite,
+	// where a key declared integer would count up by itself.
 	Integer Storage = "bigint"
 	UUID    Storage = "uuid"
 
@@ -60,13 +59,17 @@ const (
 	Reference Storage = "varchar(53)"
 )
 
+func columns(uuid string) map[Storage]string {
+	return map[Storage]string{Integer: string(Integer), UUID: uuid, Reference: string(Reference)}
+}
+
 // All lists the supported dialects.
 var All = []*Dialect{Postgres, MySQL, SQLite}
 
 // other describes a GORM dialector that is none of All. Keys that need no
 // database work there, in columns of standard SQL.
 var other = &Dialect{
-	Columns:   map[Storage]string{Integer: "bigint", UUID: "char(36)", Reference: "varchar(53)"},
+	Columns:   columns("char(36)"),
 	Upserts:   Upserts{SentValue: "excluded.?"},
 	quoteMark: `"`,
 }
@@ -93,15 +96,6 @@ func (d *Dialect) Quote(name string) (string, error) {
 		parts[i] = d.quoteMark + strings.ReplaceAll(part, d.quoteMark, d.quoteMark+d.quoteMark) + d.quoteMark
 	}
 	return strings.Join(parts, "."), nil
-}
-
-// Bind replaces each question mark with the dialect's placeholder. Call it before
-// putting a user's name into the statement, since a name may hold a question mark.
-func (d *Dialect) Bind(statement string) string {
-	for n := 1; d.numberedPlaceholders && strings.Contains(statement, "?"); n++ {
-		statement = strings.Replace(statement, "?", "$"+strconv.Itoa(n), 1)
-	}
-	return statement
 }
 
 // Querier is sqlx.Querier.

@@ -6,11 +6,7 @@ import "strings"
 var MySQL = &Dialect{
 	Name:    "mysql",
 	Aliases: []string{"mariadb"},
-	Columns: map[Storage]string{
-		Integer:   "bigint",
-		UUID:      "char(36)", // MariaDB's UUID type rejects half of all RON UUIDs
-		Reference: "varchar(53)",
-	},
+	Columns: columns("char(36)"), // MariaDB's UUID type rejects half of all RON UUIDs
 	Upserts: Upserts{
 		IgnoresTarget:  true,
 		ChecksKeyFirst: true,

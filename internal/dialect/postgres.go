@@ -6,7 +6,7 @@ import "strings"
 var Postgres = &Dialect{
 	Name:    "postgres",
 	Aliases: []string{"postgresql", "pgx"},
-	Columns: map[Storage]string{Integer: "bigint", UUID: "uuid", Reference: "varchar(53)"},
+	Columns: columns("uuid"),
 	Upserts: Upserts{
 		SentValue: "excluded.?",
 		IndexesQuery: `SELECT i.indexrelid::text AS "Key_name", a.attname AS "Column_name",
@@ -21,8 +21,7 @@ var Postgres = &Dialect{
 			FROM pg_attribute WHERE attrelid = to_regclass(@quoted) AND attnum > 0 AND NOT attisdropped`,
 	},
 
-	quoteMark:            `"`,
-	numberedPlaceholders: true,
+	quoteMark: `"`,
 }
 
 // PostgresText returns a string literal that means the same under every session

@@ -2,13 +2,9 @@ package dialect
 
 // SQLite describes SQLite.
 var SQLite = &Dialect{
-	Name:    "sqlite",
-	Aliases: []string{"sqlite3"},
-	Columns: map[Storage]string{
-		Integer:   "bigint", // a key declared integer would count up by itself
-		UUID:      "text",   // a column declared uuid has numeric affinity
-		Reference: "varchar(53)",
-	},
+	Name:         "sqlite",
+	Aliases:      []string{"sqlite3"},
+	Columns:      columns("text"), // a column declared uuid has numeric affinity
 	NullableKeys: true,
 	LooseTypes:   true,
 	OneWriter:    true,

@@ -92,7 +92,8 @@ func (db *Database) retire(ctx context.Context, record storeRecord) (position sq
 	if readOnly, err := db.backend.isReadOnly(ctx, db); err != nil || readOnly {
 		return position, err
 	}
-	script := append(db.storeSQL().retirement,
+	script := db.storeSQL().retirement
+	script = append(script,
 		fmt.Sprintf("UPDATE %s SET value = %d WHERE name = '%s'", db.Name(settingsTable), retiredVersion, db.feature.versionKey))
 	err = db.retry(ctx, func() error {
 		err := db.alter(ctx, script)

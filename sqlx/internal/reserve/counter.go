@@ -10,6 +10,7 @@ import (
 
 	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/dialect"
+	"github.com/idmint/idmint/types"
 )
 
 // Draw asks for N positions or more, none below AtLeast, that start at a
@@ -77,7 +78,10 @@ func (c *Counter) Draw(ctx context.Context, tx dialect.Querier, d Draw) ([]Run, 
 		return nil, c.DB.explain(err)
 	}
 	r.remember()
-	r.log(ctx)
+	if r.to != 0 {
+		r.DB.logger().WarnContext(ctx, "idmint: the Suid block store jumped ahead, because "+r.cause,
+			"from_block", r.from/types.SuidsPerBlock, "to_block", r.to/types.SuidsPerBlock, "recorded", r.seen.recorded.V, "database", r.seen.live)
+	}
 	if r.own {
 		c.tidy(ctx, r.seen.markCount)
 	}

@@ -21,6 +21,9 @@ const (
 // shortKeys is the Suids of up to three digits. A move among them is not worth a line in the log.
 const shortKeys = 1 << 15
 
+// ErrNoKeyColumn is sqlx.ErrNoKeyColumn.
+var ErrNoKeyColumn = errors.New("there is no such column of integers")
+
 // keyColumn is a user's integer column. Both names are quoted.
 type keyColumn struct{ table, name string }
 
@@ -47,13 +50,13 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 		return 0, errors.New("the store was given no pool of that database, so pass a connection or a transaction")
 	}
 	k, reached := keyColumn{table, name}, c.recall().reached<<types.SuidShardBits
-	var found keys
+	var largest, passable int64
 	err := c.readBeside(ctx, db, tx, func(ctx context.Context, q dialect.Querier) (err error) {
 		if tx != nil && db.Dialect.OneWriter {
 			// A transaction that reads before it writes fails at once if it meets another writer.
 			_, _ = q.ExecContext(ctx, "DELETE FROM "+k.table+" WHERE 0") // the read reports a missing table
 		}
-		if found, err = k.read(ctx, q, reached); err != nil || db != c.DB {
+		if largest, passable, err = k.read(ctx, q, reached); err != nil || db != c.DB {
 			return err
 		}
 		return c.checkStoreBeside(ctx, q, k.table)
@@ -74,12 +77,12 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 		return 0, fmt.Errorf("%w: %w", ErrNoKeyColumn, err)
 	case err != nil:
 		return 0, err
-	case found.largest > found.passable:
+	case largest > passable:
 		log.WarnContext(ctx, "idmint: a table has keys far beyond the Suid block store, which stays below them to keep IDs short: "+
-			"if they are not stray values, call AdvancePast", "largest_key", found.largest)
+			"if they are not stray values, call AdvancePast", "largest_key", largest)
 	}
-	passed := types.Suid(found.passable)
-	if found.passable < reached || passed.Block() == 0 {
+	passed := types.Suid(passable)
+	if passable < reached || passed.Block() == 0 {
 		return passed, nil
 	}
 	if db != c.DB {
@@ -88,8 +91,8 @@ func (c *Counter) PassKeys(ctx context.Context, db *Database, tx dialect.Querier
 	if _, err := c.Draw(ctx, tx, Past(passed)); err != nil {
 		return 0, err
 	}
-	if found.passable > 2*reached+shortKeys {
-		log.InfoContext(ctx, "idmint: the Suid block store moved past a table's largest key, so new IDs are longer", "largest_key", found.passable)
+	if passable > 2*reached+shortKeys {
+		log.InfoContext(ctx, "idmint: the Suid block store moved past a table's largest key, so new IDs are longer", "largest_key", passable)
 	}
 	return passed, nil
 }
@@ -108,25 +111,19 @@ func (c *Counter) checkStoreBeside(ctx context.Context, q dialect.Querier, quote
 // Past is the draw that moves the Suid counter beyond the block of id.
 func Past(id types.Suid) Draw { return Draw{AtLeast: (id.Block() + 1) * types.SuidsPerBlock, Align: 1} }
 
-// ErrNoKeyColumn is sqlx.ErrNoKeyColumn.
-var ErrNoKeyColumn = errors.New("there is no such column of integers")
-
-// keys are the largest Suid in a column, and the largest that is not stray.
-type keys struct{ largest, passable int64 }
-
-func (k keyColumn) read(ctx context.Context, q dialect.Querier, reached int64) (found keys, err error) {
-	if found.largest, err = k.largestUpTo(ctx, q, int64(types.MaxSuid)); err != nil {
-		return keys{}, err
-	}
-	for from := reached; ; from = found.passable {
+// read returns the largest Suid in the column, and the largest that is not stray.
+func (k keyColumn) read(ctx context.Context, q dialect.Querier, reached int64) (largest, passable int64, err error) {
+	largest, err = k.largestUpTo(ctx, q, int64(types.MaxSuid))
+	for from := reached; err == nil; from = passable {
 		limit := max(min(from+keyReach, keyCeiling), reached)
-		if found.largest <= limit {
-			return keys{found.largest, found.largest}, nil
+		if largest <= limit {
+			return largest, largest, nil
 		}
-		if found.passable, err = k.largestUpTo(ctx, q, limit); err != nil || found.passable <= from {
-			return found, err
+		if passable, err = k.largestUpTo(ctx, q, limit); passable <= from {
+			break
 		}
 	}
+	return largest, passable, err
 }
 
 // readBeside runs reads in db that may fail, for a caller that may be in tx. A failed read leaves tx usable.

@@ -12,7 +12,7 @@ import (
 	"github.com/idmint/idmint/types"
 )
 
-// mysql serves MySQL and MariaDB. Its statements hold their integers as text,
+// mysql serves MySQL and MariaDB. The store's statements hold their integers as text,
 // because a statement with arguments takes three messages to the server.
 var mysql = &backend{
 	now:          "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6)) DIV 1000",
@@ -30,12 +30,15 @@ var mysql = &backend{
 	tableOptions:  " ENGINE=InnoDB",
 	insertMissing: "INSERT IGNORE %s",
 	quoteRole:     quoteAccount,
-	// A row that has changed since the snapshot of a user's transaction must not fail that transaction.
-	nodesPrefix: "/*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */ ",
-	lockNode:    selectForUpdate,
-	storeSQL:    mysqlStore,
-	take:        takeTickets,
+	lockNode: ignoreSnapshot + `SELECT node, reserved_until FROM %s WHERE node BETWEEN ? AND ?
+		AND (node = ? AND reserved_until = ? OR reserved_until <= %s) ORDER BY node LIMIT 1 FOR UPDATE SKIP LOCKED`,
+	extendNode: ignoreSnapshot + "UPDATE %s SET reserved_until = ? WHERE node = ? AND reserved_until = ?",
+	storeSQL:   mysqlStore,
+	take:       takeTickets,
 }
+
+// A row that has changed since the snapshot of a user's transaction must not fail that transaction.
+const ignoreSnapshot = "/*M!101108 SET STATEMENT innodb_snapshot_isolation = OFF FOR */ "
 
 // quoteAccount takes USER or USER@HOST. A user's name may hold an @, and a host's may not.
 func quoteAccount(name string) string {

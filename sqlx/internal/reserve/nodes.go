@@ -32,8 +32,6 @@ var (
 	ErrLocked = errors.New("a transaction is writing (inside one, use FillTx)")
 )
 
-const selectForUpdate = "SELECT node, reserved_until FROM %s WHERE %s ORDER BY node LIMIT 1 FOR UPDATE SKIP LOCKED"
-
 // Snowflakes is the lease.
 func Snowflakes(nodeBits int) Feature {
 	return Feature{
@@ -133,8 +131,7 @@ func (n *Nodes) Holds(ctx context.Context, tx dialect.Querier, own Node) (bool, 
 
 // lockBetween takes arguments, since GORM may keep a prepared statement for each text.
 func (n *Nodes) lockBetween(ctx context.Context, tx dialect.Querier, first, last int64, own Node) (row Node, err error) {
-	condition := n.Dialect.Bind("node BETWEEN ? AND ? AND (node = ? AND reserved_until = ? OR reserved_until <= " + n.backend.now + ")")
-	query := n.backend.nodesPrefix + fmt.Sprintf(n.backend.lockNode, n.Name(nodesTable), condition)
+	query := fmt.Sprintf(n.backend.lockNode, n.Name(nodesTable), n.backend.now)
 	switch err = queryRow(ctx, tx, query, []any{first, last, own.Number, own.Until}, &row.Number, &row.Until); {
 	case errors.Is(err, sql.ErrNoRows):
 		return row, ErrNoFreeNode
@@ -149,8 +146,7 @@ func (n *Nodes) Extend(ctx context.Context, tx dialect.Querier, row Node, until 
 	if err := checkMilli(until); err != nil || until == row.Until {
 		return err
 	}
-	change := n.Dialect.Bind(" SET reserved_until = ? WHERE node = ? AND reserved_until = ?") + n.backend.durableWhere
-	result, err := tx.ExecContext(ctx, n.backend.nodesPrefix+"UPDATE "+n.Name(nodesTable)+change, until, row.Number, row.Until)
+	result, err := tx.ExecContext(ctx, fmt.Sprintf(n.backend.extendNode, n.Name(nodesTable)), until, row.Number, row.Until)
 	if err != nil {
 		return err
 	}
@@ -198,8 +194,9 @@ func (n *Nodes) recheckSettings(ctx context.Context) error {
 
 // InUsersTx runs work, which reserves in a user's transaction, so that a passing failure does not fail that transaction.
 func (n *Nodes) InUsersTx(ctx context.Context, tx dialect.Querier, holdsRow bool, work func() error) error {
-	if n.backend.errorsAbort && !holdsRow {
-		return n.explain(n.withSavepoint(ctx, tx, work))
+	// The savepoint fails if tx is a connection with no transaction, or if work will fail too.
+	if n.backend.errorsAbort && !holdsRow && dialect.ExecAll(ctx, tx, "SAVEPOINT idmint_lease") == nil {
+		return n.explain(cmp.Or(n.retryFromSavepoint(ctx, tx, work), dialect.ExecAll(ctx, tx, "RELEASE SAVEPOINT idmint_lease")))
 	}
 	err := work()
 	if n.Dialect.OneWriter && errors.Is(err, ErrNodesLost) { // no other connection could make the tables meanwhile
@@ -210,19 +207,13 @@ func (n *Nodes) InUsersTx(ctx context.Context, tx dialect.Querier, holdsRow bool
 	return n.explain(err)
 }
 
-// withSavepoint repeats work that chose a row which has changed since the transaction's snapshot.
-func (n *Nodes) withSavepoint(ctx context.Context, tx dialect.Querier, work func() error) (err error) {
+// retryFromSavepoint repeats work that chose a row which has changed since the transaction's snapshot.
+func (n *Nodes) retryFromSavepoint(ctx context.Context, tx dialect.Querier, work func() error) error {
 	const attempts = 20
-	if dialect.ExecAll(ctx, tx, "SAVEPOINT idmint_lease") != nil {
-		return work() // tx is a connection with no transaction, or work fails too
-	}
-	for range attempts {
-		if err = work(); err == nil {
-			break
-		}
-		if dialect.ExecAll(ctx, tx, "ROLLBACK TO SAVEPOINT idmint_lease") != nil || !n.failedAs(err, conflict) {
-			break
+	for attempt := 1; ; attempt++ {
+		err := work()
+		if err == nil || dialect.ExecAll(ctx, tx, "ROLLBACK TO SAVEPOINT idmint_lease") != nil || !n.failedAs(err, conflict) || attempt == attempts {
+			return err
 		}
 	}
-	return cmp.Or(err, dialect.ExecAll(ctx, tx, "RELEASE SAVEPOINT idmint_lease"))
 }

@@ -98,8 +98,13 @@ func (db *Database) inspect(ctx context.Context) (s server, err error) {
 	if err := read(version); err != nil {
 		return s, err
 	}
-	if err := cmp.Or(db.backend.checkEngine(ctx, db, s.version), read(description), s.checkSchema()); err != nil {
+	switch err := cmp.Or(db.backend.checkEngine(ctx, db, s.version), read(description)); {
+	case err != nil:
 		return s, err
+	case !s.schema.Valid:
+		return s, errors.New("the connection has no current schema or database, or the role may not use it")
+	case !s.hasSettings:
+		return s, ErrNotCreated
 	}
 	if err := cmp.Or(read(settings), s.checkSettings(f)); err != nil {
 		return s, err
@@ -118,16 +123,6 @@ func (db *Database) settingColumns(s *server) []column {
 func errNoHome(reason string) error {
 	return fmt.Errorf("%s: keep idmint's tables in one PostgreSQL, MySQL or MariaDB database, or an unsharded Vitess keyspace, "+
 		"and pass that to gormplugin.WithIDDatabase", reason)
-}
-
-func (s *server) checkSchema() error {
-	switch {
-	case !s.schema.Valid:
-		return errors.New("the connection has no current schema or database, or the role may not use it")
-	case !s.hasSettings:
-		return ErrNotCreated
-	}
-	return nil
 }
 
 func (s *server) checkSettings(f Feature) error {

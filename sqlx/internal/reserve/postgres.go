@@ -33,16 +33,17 @@ var postgres = &backend{
 	classify:      classifyPostgres,
 	isolation:     sql.LevelReadCommitted,
 	errorsAbort:   true,
-	durableWhere:  " AND " + synchronousCommit,
 	alter:         alterPostgres,
 	insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
 	schemaGrant:   "GRANT USAGE ON SCHEMA %s TO %s",
 	quoteRole:     func(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` },
 	// With room on its page, an update leaves the index alone. Serializable transactions would conflict there.
 	nodesOptions: " WITH (fillfactor = 25)",
-	lockNode:     selectForUpdate,
-	storeSQL:     postgresStore,
-	take:         takeFromSequence,
+	lockNode: `SELECT node, reserved_until FROM %s WHERE node BETWEEN $1 AND $2
+		AND (node = $3 AND reserved_until = $4 OR reserved_until <= %s) ORDER BY node LIMIT 1 FOR UPDATE SKIP LOCKED`,
+	extendNode: "UPDATE %s SET reserved_until = $1 WHERE node = $2 AND reserved_until = $3 AND " + synchronousCommit,
+	storeSQL:   postgresStore,
+	take:       takeFromSequence,
 }
 
 func postgresSchemaOf(table string) string {

@@ -9,10 +9,14 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"log/slog"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/idmint/idmint/internal/ctxlock"
 	"github.com/idmint/idmint/internal/dialect"
 )
 
@@ -31,10 +35,9 @@ type backend struct {
 	isReadOnly  func(ctx context.Context, db *Database) (bool, error)
 	classify    func(err error) failure
 
-	isolation    sql.IsolationLevel // of the library's own transactions
-	errorsAbort  bool               // a failed statement fails its whole transaction
-	afterUse     []string           // end a transaction that a statement may have started by itself
-	durableWhere string             // follows the WHERE clause of a statement that must wait for the disk
+	isolation   sql.IsolationLevel // of the library's own transactions
+	errorsAbort bool               // a failed statement fails its whole transaction
+	afterUse    []string           // end a transaction that a statement may have started by itself
 	// makeDurable, if it is set, makes a connection's commits wait for the disk until restore is called.
 	makeDurable func(ctx context.Context, conn *sql.Conn) (restore func(), err error)
 
@@ -46,8 +49,8 @@ type backend struct {
 	quoteRole     func(name string) string
 
 	nodesOptions string // follows tableOptions for the table of nodes
-	nodesPrefix  string // of a statement that locks a node
-	lockNode     string // locks the first row of the table %[1]s that matches %[2]s, and returns it
+	lockNode     string // locks and returns the first row in a range of the table %[1]s that is a given row, or is free at the time %[2]s
+	extendNode   string // durably sets reserved_until in a given row of the table %s
 
 	storeSQL func(db *Database) storeSQL
 
@@ -193,4 +196,52 @@ func eachRow(ctx context.Context, q dialect.Querier, query string, args []any, s
 		}
 	}
 	return rows.Err()
+}
+
+// failure is why a statement failed.
+type failure int
+
+const (
+	otherFailure failure = iota
+	conflict             // it lost to another session, and may be repeated
+	lockTimeout          // it waited for a lock for as long as the session allows
+	denied               // the role lacks a privilege
+	duplicate            // it inserts a key that exists
+	refusedWrite         // the database is read-only
+	missing              // it names a missing table or column, or one of another type
+)
+
+func (db *Database) failedAs(err error, kinds ...failure) bool {
+	return err != nil && slices.Contains(kinds, db.backend.classify(err))
+}
+
+// byText recognises a driver's errors by their text, since the library imports no driver.
+func byText(failures map[string]failure) func(error) failure {
+	return func(err error) failure {
+		for text, kind := range failures {
+			if strings.Contains(err.Error(), text) {
+				return kind
+			}
+		}
+		return otherFailure
+	}
+}
+
+// lockPatience is how long retry goes on after the session's own lock timeout has ended a
+// statement. The lock may be the caller's, as when it has a SQLite transaction open.
+const lockPatience = 15 * time.Second
+
+// retry repeats work while it loses to other sessions.
+func (db *Database) retry(ctx context.Context, work func() error) error {
+	err := work()
+	for start := time.Now(); db.failedAs(err, conflict) || db.failedAs(err, lockTimeout) && time.Since(start) < lockPatience; {
+		lost := err
+		if err = ctxlock.Sleep(ctx, rand.N(10*time.Millisecond)); err == nil {
+			err = work()
+		}
+		if err != nil && ctx.Err() != nil {
+			return fmt.Errorf("%w: %w", ctx.Err(), lost)
+		}
+	}
+	return err
 }

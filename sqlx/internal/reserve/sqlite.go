@@ -25,9 +25,11 @@ var sqlite = &backend{
 	alter:         dialect.ExecAll,
 	insertMissing: "INSERT %s ON CONFLICT DO NOTHING",
 	// After a read, a transaction that meets another writer would fail at once, whatever its busy timeout.
-	lockNode: "UPDATE %[1]s SET node = node WHERE node = (SELECT min(node) FROM %[1]s WHERE %[2]s) RETURNING node, reserved_until",
-	storeSQL: sqliteStore,
-	take:     takeFromRow,
+	lockNode: `UPDATE %[1]s SET node = node WHERE node = (SELECT min(node) FROM %[1]s WHERE node BETWEEN ? AND ?
+		AND (node = ? AND reserved_until = ? OR reserved_until <= %[2]s)) RETURNING node, reserved_until`,
+	extendNode: "UPDATE %s SET reserved_until = ? WHERE node = ? AND reserved_until = ?",
+	storeSQL:   sqliteStore,
+	take:       takeFromRow,
 }
 
 const sqliteFile = "(SELECT file FROM pragma_database_list WHERE name = 'main')"

@@ -27,8 +27,7 @@ type storeSQL struct {
 	counterGrants []string
 	probe         string   // a position that the counter has reached, or zero; fails or is NULL if that is damaged
 	retirement    []string // renames the counter, which stops its writers, and sets retiredKey past its last position
-
-	randomID string
+	randomID      string   // for idKey
 
 	identityScript []string // creates the table of the identity, unless that is a row of the settings
 	identity       string   // of the database that the connection leads to
@@ -84,10 +83,7 @@ func OpenStore(ctx context.Context, pool *sql.DB, d *dialect.Dialect, shard int,
 	if c.markFile = db.markFile(); db.created {
 		_ = os.Remove(string(c.markFile))
 	}
-	if err := db.retry(ctx, func() error { return c.open(ctx) }); err != nil {
-		return nil, err
-	}
-	return c, nil
+	return c, db.retry(ctx, func() error { return c.open(ctx) })
 }
 
 // open deals with a new identity at once, so that the log says so at start-up.
@@ -127,10 +123,8 @@ func (c *Counter) open(ctx context.Context) error {
 
 // start remembers the first observation.
 func (c *Counter) start(ctx context.Context, seen observation) {
-	if !seen.mark.exists() {
-		var progress sql.NullInt64
-		_ = c.DB.read(ctx, nil, column{"(SELECT MAX(next_position) FROM " + c.DB.Name(progressTable) + ")", &progress}) // most stores have none
-		c.memory.floor = progress.Int64
+	if !seen.mark.exists() { // most stores have no progress table either, and the read then fails
+		_ = c.DB.read(ctx, nil, column{"(SELECT COALESCE(MAX(next_position), 0) FROM " + c.DB.Name(progressTable) + ")", &c.memory.floor})
 	}
 	if seen.isRecorded() {
 		c.memory.identities = seen.identities
@@ -180,9 +174,6 @@ func (db *Database) checkRivals(ctx context.Context, creating bool) error {
 		rivals = append(rivals, "")
 		return rows.Scan(&rivals[len(rivals)-1])
 	})
-	if err != nil {
-		return err
-	}
 	for _, rival := range rivals {
 		if err := db.checkRival(ctx, nil, rival); err != nil && creating {
 			return err
@@ -190,7 +181,7 @@ func (db *Database) checkRivals(ctx context.Context, creating bool) error {
 			db.logger().WarnContext(ctx, "idmint: "+err.Error())
 		}
 	}
-	return nil
+	return err
 }
 
 // checkRival fails if the store in another schema has this store's shard, or cannot be read.

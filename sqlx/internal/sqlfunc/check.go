@@ -16,6 +16,7 @@ type checkChange struct {
 	name      string
 	exists    bool
 	condition string
+	printed   string // what constraints returned
 }
 
 func (c checkChange) constraint() string {
@@ -40,7 +41,7 @@ func (altersTables) alterCheck(_ context.Context, _ dialect.Querier, c Column, c
 func ChangeCheck(ctx context.Context, q dialect.Querier, b Backend, c Column, values []string) ([]string, error) {
 	constraints, err := b.constraints(ctx, q, c)
 	name, admitted := findCheck(constraints, c)
-	change := checkChange{name: name, exists: admitted != nil}
+	change := checkChange{name: name, exists: admitted != nil, printed: constraints}
 	missing := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(admitted, value) })
 	if len(missing) > 0 {
 		change.condition = c.quotedName + " IN (" + strings.Join(append(admitted, missing...), ", ") + ")"

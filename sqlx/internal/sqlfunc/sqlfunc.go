@@ -4,6 +4,7 @@
 package sqlfunc
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -102,21 +103,18 @@ type Column struct {
 }
 
 // NewColumn takes a table, which may be "schema.table", and a column.
-func NewColumn(d *dialect.Dialect, table, column string) (c Column, err error) {
-	c.table, c.name = table, column
-	if c.quotedTable, err = d.Quote(table); err != nil {
-		return c, err
-	}
+func NewColumn(d *dialect.Dialect, table, column string) (Column, error) {
+	quotedTable, badTable := d.Quote(table)
+	quotedName, badName := d.Quote(column)
+	c := Column{table: table, name: column, quotedTable: quotedTable, quotedName: quotedName}
 	if schema, rest, qualified := strings.Cut(table, "."); qualified {
-		c.schema, c.table = schema, rest
-		c.prefix, _ = d.Quote(schema) // it is a part of the table's name, which passed
-		c.prefix += "."
+		quotedSchema, _ := d.Quote(schema) // a bad one makes the table's name bad too
+		c.schema, c.table, c.prefix = schema, rest, quotedSchema+"."
 	}
 	if strings.Contains(c.table+column, ".") {
 		return c, fmt.Errorf(`%q and %q have too many dots: write "table" or "schema.table", and "column"`, table, column)
 	}
-	c.quotedName, err = d.Quote(column)
-	return c, err
+	return c, cmp.Or(badTable, badName)
 }
 
 // objectName returns a name that needs no quotes and fits every database's limit.

@@ -126,13 +126,9 @@ func (sqlite) apply(ctx context.Context, db *sql.DB, plan Plan) error {
 
 // alterCheck edits the stored CREATE TABLE, as SQLite's manual describes for changes
 // that leave the rows as they are. Rebuilding the table would set off ON DELETE CASCADE.
-func (s sqlite) alterCheck(ctx context.Context, q dialect.Querier, c Column, change checkChange) ([]string, error) {
-	create, err := s.constraints(ctx, q, c)
-	if err != nil {
-		return nil, err
-	}
+func (sqlite) alterCheck(ctx context.Context, q dialect.Querier, c Column, change checkChange) ([]string, error) {
 	old := regexp.MustCompile(`,\s*CONSTRAINT ` + change.name + ` CHECK \((?:` + identifier + `) IN \([0-9, ]+\)\)`)
-	create = old.ReplaceAllLiteralString(create, "")
+	create := old.ReplaceAllLiteralString(change.printed, "")
 	if change.condition != "" {
 		var outside int64
 		if err := q.QueryRowContext(ctx, "SELECT count(*) FROM "+c.quotedTable+" WHERE NOT "+change.condition).Scan(&outside); err != nil || outside > 0 {
@@ -142,7 +138,7 @@ func (s sqlite) alterCheck(ctx context.Context, q dialect.Querier, c Column, cha
 		create = create[:end] + ", " + change.constraint() + create[end:]
 	}
 	var version int64
-	err = q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version)
+	err := q.QueryRowContext(ctx, "PRAGMA "+c.prefix+"schema_version").Scan(&version)
 	return []string{
 		"PRAGMA writable_schema = ON",
 		"UPDATE " + c.prefix + "sqlite_master SET sql = " + sqliteText(create) + sqliteTableRow(c),
