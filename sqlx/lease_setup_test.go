@@ -61,7 +61,11 @@ func TestARoleThatCannotLeaseIsToldWhatToRun(t *testing.T) {
 			if err == nil {
 				t.Fatalf("a role with %q has a lease", grants)
 			}
-			_, advice, found := strings.Cut(err.Error(), "run:\n")
+			summary, advice, found := strings.Cut(err.Error(), "run:\n")
+			namesRemedy := strings.Contains(summary, "idmint sql "+database.Dialect+" --node-bits 10 --grant ROLE") && strings.Contains(summary, "GRANT SELECT, UPDATE")
+			if strings.Contains(advice, "CREATE TABLE") && !namesRemedy {
+				t.Errorf("the command and the grants do not come before the long script: %s", summary)
+			}
 			if !found {
 				t.Fatalf("with %q the error has no SQL: %v", grants, err)
 			}

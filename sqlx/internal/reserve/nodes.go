@@ -35,7 +35,7 @@ var (
 // Snowflakes is the lease.
 func Snowflakes(nodeBits int) Feature {
 	return Feature{
-		title: "the Snowflake44 lease", table: nodesTable,
+		title: "the Snowflake44 lease", flag: "--node-bits", table: nodesTable,
 		versionKey: "snowflake.schema_version", version: 2, settingKey: "snowflake.node_bits", value: int64(nodeBits),
 		conflict: "the database records %d node bits, and this writer has %d: pass WithNodeBits(%[1]d)",
 		script:   nodesScript,

@@ -15,6 +15,7 @@ const settingsTable = "idmint_settings"
 // Feature is the block store or the lease, as the database sees it.
 type Feature struct {
 	title string // for messages
+	flag  string // of `idmint sql`, which takes value
 	table string // the one whose rows keep IDs unique
 
 	versionKey, settingKey string // its rows in the settings table
@@ -72,7 +73,12 @@ func (db *Database) create(ctx context.Context, script []string) error {
 	case readOnly:
 		return fmt.Errorf("creating its tables: %w", ErrReadOnly)
 	}
-	if err := db.alter(ctx, script); err != nil {
+	err := db.alter(ctx, script)
+	if db.failedAs(err, denied) { // the script can be long, so a log that cuts the message must still show the remedy
+		err = fmt.Errorf("%w (`idmint sql %s %s %d --grant ROLE` prints the SQL for the tables and these grants: %s)",
+			err, db.Dialect.Name, db.feature.flag, db.feature.value, strings.Join(db.grants(), "; "))
+	}
+	if err != nil {
 		return fmt.Errorf("creating its tables: %w", db.explainWith(err, slices.Concat(script, db.grants())))
 	}
 	return nil

@@ -53,7 +53,7 @@ type storeSQL struct {
 // Suids is the block store of a shard. A position of its counter is a Suid without its shard.
 func Suids(shard int) Feature {
 	return Feature{
-		title: "the Suid block store", table: counterName,
+		title: "the Suid block store", flag: "--suid-shard", table: counterName,
 		versionKey: "suid.schema_version", version: 1, settingKey: "suid.shard", value: int64(shard),
 		conflict: "it belongs to shard %d, and cannot serve shard %d",
 		script:   func(db *Database) []string { return append(db.storeSQL().counterScript, db.guardScript()...) },
