@@ -123,7 +123,8 @@ func (c *Client) ReserveBlocks(ctx context.Context, n int) ([]types.Suid, error)
 			}
 			return blocks, nil
 		}
-		if !slices.ContainsFunc(c.servers, func(s *server) bool { return !s.refusedSince(start) }) {
+		// Refusals before start do not count, so that every call asks each server again.
+		if !slices.ContainsFunc(c.servers, func(s *server) bool { return !isRefusal(s.failure) || s.finished <= start }) {
 			return nil, c.addFailures(errors.New("suidhttp: no server gives blocks"))
 		}
 		c.sleep(ctx, c.ask(ctx, n))

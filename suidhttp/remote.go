@@ -168,6 +168,3 @@ func (s *server) finish(count uint64, err error) (isNewFailure bool) {
 	s.readyAt, s.retryAfter = time.Now().Add(max(jittered, s.retryAfter)), 0
 	return isNewFailure
 }
-
-// refusedSince ignores refusals before count, so that every call asks each server again.
-func (s *server) refusedSince(count uint64) bool { return isRefusal(s.failure) && s.finished > count }

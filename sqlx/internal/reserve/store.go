@@ -101,7 +101,14 @@ func (c *Counter) open(ctx context.Context) error {
 		}
 	}
 	if err == nil {
-		c.start(ctx, seen)
+		if !seen.mark.exists() { // most stores have no progress table either, and the read then fails
+			_ = db.read(ctx, nil, column{"(SELECT COALESCE(MAX(next_position), 0) FROM " + db.Name(progressTable) + ")", &c.memory.floor})
+		}
+		if seen.isRecorded() {
+			c.memory.identities = seen.identities
+		}
+		c.memory.opened = seen.now
+		c.memory.note(seen.mark)
 		err = c.checkPrivileges(ctx)
 	}
 	if err == nil && seen.isRecorded() {
@@ -119,18 +126,6 @@ func (c *Counter) open(ctx context.Context) error {
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
 	return err
-}
-
-// start remembers the first observation.
-func (c *Counter) start(ctx context.Context, seen observation) {
-	if !seen.mark.exists() { // most stores have no progress table either, and the read then fails
-		_ = c.DB.read(ctx, nil, column{"(SELECT COALESCE(MAX(next_position), 0) FROM " + c.DB.Name(progressTable) + ")", &c.memory.floor})
-	}
-	if seen.isRecorded() {
-		c.memory.identities = seen.identities
-	}
-	c.memory.opened = seen.now
-	c.memory.note(seen.mark)
 }
 
 // addTimeline leaves the timeline out of the identity where the server refuses to give it, as Aurora does.
