@@ -23,12 +23,15 @@ func TestMapsHoldIDs(t *testing.T) {
 			query *gorm.DB
 			want  map[string]any
 		}{
-			"all columns": {sales, whole},
-			"a subquery":  {sales.Table("(?) AS sales", sales), whole},
-			"aliases":     {sales.Select("id AS sale, sales.status state, note"), map[string]any{"sale": sale.ID, "state": sale.Status, "note": "first"}},
-			"a join":      {sales.Select("b.id AS buyer").Joins("JOIN buyers b ON b.id = buyer_id"), map[string]any{"buyer": sale.BuyerID}},
-			"MapColumns":  {sales.Distinct("id").MapColumns(map[string]string{"id": "key"}), map[string]any{"key": sale.ID}},
-			"a group":     {sales.Select("status, count(id) AS n").Group("status"), map[string]any{"status": sale.Status, "n": int64(1)}},
+			"all columns":   {sales, whole},
+			"a subquery":    {sales.Table("(?) AS sales", sales), whole},
+			"aliases":       {sales.Select("id AS sale, sales.status state, note"), map[string]any{"sale": sale.ID, "state": sale.Status, "note": "first"}},
+			"a join":        {sales.Select("b.id AS buyer").Joins("JOIN buyers b ON b.id = buyer_id"), map[string]any{"buyer": sale.BuyerID}},
+			"MapColumns":    {sales.Distinct("id").MapColumns(map[string]string{"id": "key"}), map[string]any{"key": sale.ID}},
+			"the greatest":  {sales.Select("max(id) AS latest"), map[string]any{"latest": sale.ID}},
+			"another model": {db.Model(&Buyer{}).Joins("JOIN sales ON buyer_id = buyers.id").Select("sales.id AS sale"), map[string]any{"sale": sale.ID}},
+			"a union":       {sales.Table("(SELECT buyer_id FROM sales UNION SELECT id FROM buyers) u"), map[string]any{"buyer_id": sale.BuyerID}},
+			"a group":       {sales.Select("status, count(id) AS n").Group("status"), map[string]any{"status": sale.Status, "n": int64(1)}},
 		} {
 			one, many := map[string]any{}, []map[string]any{{"id": "kept"}}
 			query := c.query.Session(&gorm.Session{})
@@ -39,6 +42,13 @@ func TestMapsHoldIDs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestMapRefusesAColumnOfAnotherKind(t *testing.T) {
+	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
+	feed := db.Model(&Buyer{}).Table("(? UNION ALL ?) AS feed", db.Model(&Buyer{}).Select("id"), db.Model(&Sale{}).Select("id"))
+	wantErrorText(t, feed.Find(&[]map[string]any{}).Error, "may also hold Sale.ID")
+	wantErrorText(t, db.Model(&Sale{}).Select("'x' AS status").Find(&[]map[string]any{}).Error, "give it an alias")
 }
 
 func TestStoredValueIsNotReadAsText(t *testing.T) {
@@ -68,7 +78,13 @@ func TestStoredValueIsNotReadAsText(t *testing.T) {
 			sales.Pluck("sales.subject", &[]sql.NullString{}).Error,
 			sales.Pluck("id", &[]any{}).Error,
 			sales.Pluck("id", &[][]byte{}).Error,
+			sales.Pluck("DISTINCT(status)", &[]string{}).Error,
+			sales.Joins("JOIN stickers ON 1 = 1").Select("stickers.status AS note").Find(&summaries).Error,
 			sales.Distinct().Pluck("Status", new(string)).Error,
+			db.Model(&Buyer{}).Joins("JOIN sales ON buyer_id = buyers.id").Select("sales.id").Find(&summaries).Error,
+			db.Table("sales").Find(&summaries).Error,
+			gorm.G[Summary](db).Table("sales").Select("id").Scan(t.Context(), &summaries),
+			db.Raw("SELECT id FROM sales").Find(&summaries).Error,
 			gorm.G[Sale](db).Scan(t.Context(), &summaries),
 		} {
 			wantErrorText(t, err, "would misread")
@@ -110,6 +126,10 @@ func TestOtherReadsAreNotRefused(t *testing.T) {
 			check(t, query.Take(&got).Error)
 			equal(t, "the column", got.ID, want)
 		}
+
+		var buyer Buyer
+		check(t, db.Raw("SELECT * FROM sales JOIN buyers ON buyers.id = buyer_id").Find(&buyer).Error)
+		equal(t, "the last of two id columns", buyer.ID, sale.BuyerID)
 
 		plain := db.Table("plain").Model(&holder[types.RONUUID]{}).Session(&gorm.Session{})
 		row := holder[types.RONUUID]{Plain: types.NewRONUUID()}

@@ -471,7 +471,7 @@ func TestFirstOrCreateChecksWhatItInserts(t *testing.T) {
 						t.Errorf("statement %d, %s given the %T %[3]v: got the error %v", i, column, value, err)
 					}
 				}
-				equal(t, "the refused struct", made, Sale{BuyerID: sale.BuyerID, Note: "second"})
+				equal(t, "a retry with the refused struct fails", db.Save(&made).Error != nil, true)
 			}
 		}
 		wantErrorIs(t, missing.Attrs(struct{ Status string }{"Bogus"}).FirstOrCreate(&Sale{}).Error, types.ErrRange)
@@ -602,6 +602,34 @@ func TestAnotherDatabasesTableOfTheSameNameKeepsItsText(t *testing.T) {
 	check(t, old.Exec("ALTER TABLE sales ADD event text").Error)
 	check(t, old.Table("sales").Create(&struct{ Event uuid.UUID }{uuid.New()}).Error)
 	check(t, old.Exec("INSERT INTO sales (event) VALUES (?)", "spring sale").Error)
+	check(t, old.Exec("INSERT INTO sales (id) VALUES (?), (?)", testids.TeamID(7), "8").Error)
+}
+
+func TestMaskedIDIsNotWrittenToAString(t *testing.T) {
+	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
+	wantErrorText(t, db.Model(&Sale{ID: sale.ID}).Update("note", sale.ID).Error, "String()")
+	wantErrorText(t, db.Model(&Buyer{}).Create(map[string]any{"name": &sale.ID}).Error, "String()")
+	wantStored(t, db, sale)
+}
+
+func TestOneOfIsNotComparedWithAKeyColumn(t *testing.T) {
+	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
+	wantErrorText(t, db.Where("subject NOT IN (?)", db.Model(&Buyer{}).Select("id")).Delete(&Sale{}).Error, "never equals Buyer.ID")
+	wantErrorText(t, db.Joins("JOIN buyers b ON b.id = sales.subject").Find(&[]Sale{}).Error, "never equals Sale.Subject")
+	check(t, db.Joins("JOIN stickers s ON s.subject = sales.subject").Find(&[]Sale{}).Error)
+	wantStored(t, db, sale)
+}
+
+func TestUpdateFromSetsItsOwnTable(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
+		t.Run(string(engine), func(t *testing.T) {
+			db, sale := oneSale(t, testdb.New(t, engine))
+			check(t, db.Exec("CREATE TABLE parcels (sale bigint, status varchar(20))").Error)
+			check(t, db.Exec("INSERT INTO parcels (sale) VALUES (?)", sale.ID).Error)
+			check(t, db.Exec("UPDATE parcels SET status = ? FROM sales WHERE sales.id = sale", "sent").Error)
+			equal(t, "sent parcels", count(t, db.Table("parcels").Where("status", "sent")), 1)
+		})
+	}
 }
 
 func TestChecksOutliveAClauseBuilder(t *testing.T) {

@@ -20,6 +20,7 @@ func Column(db *gorm.DB, field *schema.Field, storage dialect.Storage) string {
 		return d.Columns[storage]
 	}
 	if field.Schema != nil {
+		ModelsOf(db).Add(db, field.Schema)
 		typeOtherUUIDs(d, field.Schema)
 		if column := keptInteger(db, d, field); column != "" {
 			return column

@@ -70,7 +70,7 @@ func Convert(id *idtype.Description, value any) (_ any, changed bool, err error)
 			return value, false, nil
 		}
 	case float64:
-		if id.Storage == dialect.Integer && id == id.Plain && isExact(plain, indirect(value).Kind()) {
+		if id.Storage == dialect.Integer && id == id.Plain && isExact(plain) && indirect(value).Kind() != reflect.Float32 {
 			return int64(plain), false, nil
 		}
 	}
@@ -117,13 +117,7 @@ func HasDigitTexts(id *idtype.Description) bool {
 }
 
 // isExact reports whether a float is a whole number that no other integer rounds to.
-func isExact(f float64, kind reflect.Kind) bool {
-	limit := float64(1 << 53)
-	if kind == reflect.Float32 {
-		limit = 1 << 24
-	}
-	return f == math.Trunc(f) && math.Abs(f) < limit
-}
+func isExact(f float64) bool { return f == math.Trunc(f) && math.Abs(f) < 1<<53 }
 
 // Parse reads the text of an ID, which may be that of zero.
 func Parse(id *idtype.Description, text string) (driver.Valuer, error) {

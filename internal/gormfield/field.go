@@ -3,15 +3,14 @@
 package gormfield
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
-	"sync"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -34,40 +33,25 @@ const AssignCallback = "idmint:assign"
 // Prepare runs once for each ID field, while GORM parses its model. It returns
 // the clauses that GORM adds to each insert.
 func Prepare(field *schema.Field) []clause.Interface {
-	if field == nil || field.Serializer != nil {
+	if field == nil || field.Serializer != nil || Held(field) == nil { // a struct that embeds an ID has its methods
 		return nil
-	}
-	id := idtype.Of(field.IndirectFieldType)
-	if id == nil {
-		return nil // a struct that embeds an ID
 	}
 	prepareCounted(field)
 	adapt(field)
-	adaptNullables(field)
+	for _, other := range field.Schema.Fields {
+		if other.Serializer == nil && idtype.InNull(other.IndirectFieldType) != nil {
+			adapt(other) // a sql.Null has no method for GORM to call, and it does no harm to adapt one twice
+		}
+	}
 	switch stored, err := Default(field); {
 	case err != nil:
 		return []clause.Interface{check(func(*gorm.Statement) error { return Error(field, err) })}
 	case stored != nil:
 		field.HasDefaultValue, field.DefaultValue, field.DefaultValueInterface = true, fmt.Sprint(stored), stored
-	case !id.Chosen && (field.Tag.Get(TagKey) == TagAuto || IsSuppliedKey(field)):
+	case !Held(field).Chosen && (field.Tag.Get(TagKey) == TagAuto || IsSuppliedKey(field)):
 		return []clause.Interface{check(func(stmt *gorm.Statement) error { return checkFilled(stmt, field) })}
 	}
 	return nil
-}
-
-// adaptNullables adapts the model's sql.Null fields, which have no method for GORM to
-// call. It acts only for the model's first ID field.
-func adaptNullables(field *schema.Field) {
-	fields := field.Schema.Fields
-	isID := func(f *schema.Field) bool { return f.Serializer == nil && idtype.Of(f.IndirectFieldType) != nil }
-	if slices.IndexFunc(fields, isID) != slices.Index(fields, field) {
-		return
-	}
-	for _, other := range fields {
-		if other.Serializer == nil && idtype.InNull(other.IndirectFieldType) != nil {
-			adapt(other)
-		}
-	}
 }
 
 // IsSuppliedKey reports whether a field is its model's whole key, and the program
@@ -80,10 +64,7 @@ func IsSuppliedKey(field *schema.Field) bool {
 // Held returns the description of the ID in a field, which may be a pointer or a
 // sql.Null. It returns nil if the field holds no ID.
 func Held(field *schema.Field) *idtype.Description {
-	if id := idtype.Of(field.IndirectFieldType); id != nil {
-		return id
-	}
-	return idtype.InNull(field.IndirectFieldType)
+	return cmp.Or(idtype.Of(field.IndirectFieldType), idtype.InNull(field.IndirectFieldType))
 }
 
 // Error names the field in an error.
@@ -93,7 +74,7 @@ func Error(field *schema.Field, err error) error {
 
 // IsChecked reports whether a field holds an ID in a column of the ID's own kind, and has not opted out of checks.
 func IsChecked(field *schema.Field) bool {
-	return Held(field) != nil && field.Serializer == nil && field.Tag.Get(TagKey) != TagSkip
+	return field != nil && Held(field) != nil && field.Serializer == nil && field.Tag.Get(TagKey) != TagSkip
 }
 
 // IsNullWhenUnset reports whether a field's zero stands for NULL, as it does in GORM's inserts.
@@ -101,45 +82,17 @@ func IsNullWhenUnset(field *schema.Field) bool {
 	return strings.EqualFold(field.DefaultValue, "null") && idtype.Of(field.FieldType) != nil
 }
 
-type tableColumn struct{ table, column string }
-
-var (
-	declaredMu sync.RWMutex
-	declared   = make(map[tableColumn][]*schema.Field)
-)
-
-// Declared returns the ID fields, one of each type, that the program's models have for a column.
-// GORM updates the rows of a many-to-many relation with no model, and does not export those that it has parsed.
-func Declared(table, column string) []*schema.Field {
-	declaredMu.RLock()
-	defer declaredMu.RUnlock()
-	return declared[tableColumn{table, column}]
-}
-
-func declare(field *schema.Field) {
-	declaredMu.Lock()
-	defer declaredMu.Unlock()
-	key := tableColumn{field.Schema.Table, field.DBName}
-	if IsChecked(field) && !slices.ContainsFunc(declared[key], func(other *schema.Field) bool { return Held(other) == Held(field) }) {
-		declared[key] = append(declared[key], field)
-	}
-}
-
 // Guard may refuse a value that is about to be converted for a field of a model.
+// The Set of each ID field asks the one that its context has under GuardKey.
 type Guard func(ctx context.Context, field *schema.Field, model reflect.Value, value any) error
 
-type guardKey struct{}
-
-// WithGuard returns a context under which the Set of each ID field asks guard first.
-func WithGuard(ctx context.Context, guard Guard) context.Context {
-	return context.WithValue(ctx, guardKey{}, guard)
-}
+// GuardKey is a context key.
+type GuardKey struct{}
 
 // adapt replaces the Set of a field by one that calls [Convert], and otherwise acts as GORM's
 // does for an int64. GORM's own would make any value an ID by a Go conversion.
 func adapt(field *schema.Field) {
-	declare(field)
-	gormSet, gormValueOf, pointerToField := field.Set, field.ValueOf, reflect.PointerTo(field.FieldType)
+	gormSet, gormValueOf := field.Set, field.ValueOf
 	field.Set = func(ctx context.Context, model reflect.Value, value any) error {
 		source := indirect(value)
 		if source.IsValid() && source.Type() != field.IndirectFieldType {
@@ -154,8 +107,6 @@ func adapt(field *schema.Field) {
 			field.ReflectValueOf(ctx, model).SetZero()
 		case source.Type() == field.FieldType: // each scanned row comes this way
 			field.ReflectValueOf(ctx, model).Set(source)
-		case reflect.TypeOf(value) == pointerToField: // or this way, if the field is a pointer
-			field.ReflectValueOf(ctx, model).Set(reflect.ValueOf(value).Elem())
 		default:
 			return gormSet(ctx, model, value)
 		}
@@ -177,7 +128,7 @@ func convertForField(ctx context.Context, field *schema.Field, model reflect.Val
 	if _, isSQL := value.(clause.Expression); isSQL || indirect(value).Type() == reflect.TypeFor[gorm.DB]() {
 		return nil, nil
 	}
-	if guard, ok := ctx.Value(guardKey{}).(Guard); ok {
+	if guard, ok := ctx.Value(GuardKey{}).(Guard); ok {
 		if err := guard(ctx, field, model, value); err != nil {
 			return nil, err
 		}
@@ -245,12 +196,8 @@ func hasZero(stmt *gorm.Statement, rows reflect.Value, field *schema.Field) bool
 			}
 		}
 	case reflect.Struct:
-		if rows.Type() == field.Schema.ModelType && rows.CanAddr() {
-			value := reflect.Indirect(field.ReflectValueOf(stmt.Context, rows))
-			return !value.IsValid() || value.IsZero()
-		}
-		_, zero := field.ValueOf(stmt.Context, rows)
-		return zero
+		value, isZero := field.ValueOf(stmt.Context, rows)
+		return isZero || indirect(value).IsZero()
 	}
 	return false
 }

@@ -11,7 +11,8 @@ type Query struct {
 
 	outputs     []output
 	outer       *Query
-	seesAliases bool // as HAVING and ORDER BY do
+	union       *Query // the next query whose rows are added to its own
+	seesAliases bool   // as HAVING and ORDER BY do
 }
 
 // Table is a table that a query names.
@@ -83,40 +84,59 @@ func (q *Query) readOutputs(tokens []token) {
 	if end < 0 || !tokens[0].is("SELECT") {
 		return
 	}
-	for _, entry := range split(tokens[1:end]) {
-		entry = slices.DeleteFunc(slices.Clone(entry), func(t token) bool { return t.is("DISTINCT") || t.is("AS") })
-		first, last := at(entry, 0), at(entry, len(entry)-1)
+	list := slices.DeleteFunc(slices.Clone(tokens[1:end]), func(t token) bool { return t.is("DISTINCT") || t.is("AS") })
+	if at(list, 0).is("ON") && len(list) > 1 { // PostgreSQL's DISTINCT ON (…)
+		list = list[2:]
+	}
+	for _, entry := range split(list) {
 		var out output
-		if last.kind == name || last.text == "*" {
-			_, out.name = cutQualifier(last.text)
+		if copied := choices([]token{at(entry, 0)}); len(entry) <= 2 && len(copied) == 1 && (copied[0].kind == name || copied[0].text == "*") {
+			out.source = copied[0].text
 		}
-		if len(entry) <= 2 && out.name != "" && (first.kind == name || first.text == "*") {
-			out.source = first.text
+		if last := at(entry, len(entry)-1); last.kind == name || last.text == "*" {
+			out.name = unqualified(last.text)
+		} else if len(entry) == 1 && last.kind == parentheses { // as in DISTINCT(status)
+			out.name = unqualified(out.source)
 		}
 		q.outputs = append(q.outputs, out)
 	}
 }
 
+// addUnion gives the columns of another query the names that they have in the result.
+func (q *Query) addUnion(other *Query) {
+	for i := range min(len(q.outputs), len(other.outputs)) {
+		if q.outputs[i].name != "*" && other.outputs[i].name != "*" {
+			other.outputs[i].name = q.outputs[i].name
+		}
+	}
+	q.union, other.union = other, q.union
+}
+
 // Source returns the columns that a column of the result may be a copy of. There
 // are none if it is computed. It is not found if the SELECT list rules it out.
 func (q *Query) Source(result string) (columns []Column, found bool) {
-	for _, out := range q.outputs {
+	var inUnion []Column
+	if q.union != nil {
+		inUnion, _ = q.union.Source(result)
+	}
+	for _, out := range slices.Backward(q.outputs) { // of two with one name, GORM keeps the last
 		switch {
 		case strings.EqualFold(out.name, result) && out.source == "":
 			return nil, true
 		case strings.EqualFold(out.name, result):
-			return q.Columns(out.source), true
+			return append(q.Columns(out.source), inUnion...), true
 		case out.name == "*":
 			columns, found = append(columns, q.Columns(strings.TrimSuffix(out.source, "*")+result)...), true
 		}
 	}
-	return columns, found
+	return append(columns, inUnion...), found
 }
 
 // Columns returns the columns that a name may mean.
 func (q *Query) Columns(dotted string) (columns []Column) {
-	qualifier, column := cutQualifier(dotted)
-	for _, table := range q.tablesCalled(qualifier) {
+	column := unqualified(dotted)
+	qualifier := strings.TrimSuffix(strings.TrimSuffix(dotted, column), ".")
+	for _, table := range q.tablesCalled(unqualified(qualifier)) {
 		if table.subquery == nil {
 			columns = append(columns, Column{table, column})
 			continue
@@ -133,14 +153,10 @@ func (q *Query) tablesCalled(qualifier string) []*Table {
 	if qualifier == "" {
 		return q.Tables
 	}
-	_, qualifier = cutQualifier(qualifier)
 	for ; q != nil; q = q.outer {
 		i := slices.IndexFunc(q.Tables, func(t *Table) bool { return strings.EqualFold(t.alias, qualifier) })
 		if i < 0 {
-			i = slices.IndexFunc(q.Tables, func(t *Table) bool {
-				_, unqualified := cutQualifier(t.Name)
-				return strings.EqualFold(unqualified, qualifier)
-			})
+			i = slices.IndexFunc(q.Tables, func(t *Table) bool { return strings.EqualFold(unqualified(t.Name), qualifier) })
 		}
 		if i >= 0 {
 			return q.Tables[i : i+1]
@@ -149,10 +165,7 @@ func (q *Query) tablesCalled(qualifier string) []*Table {
 	return nil
 }
 
-func cutQualifier(dotted string) (qualifier, last string) {
-	dot := strings.LastIndexByte(dotted, '.')
-	return dotted[:max(dot, 0)], dotted[dot+1:]
-}
+func unqualified(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 // split parts tokens at their commas.
 func split(tokens []token) (parts [][]token) {

@@ -4,6 +4,7 @@
 package sqltext
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,9 +15,10 @@ import (
 type Statement struct {
 	*Query
 	Bindings []Binding
+	Pairs    [][2][]Column // the two sides of each comparison of columns
 
 	Numbered bool // its placeholders are like $1
-	Marks    int  // otherwise, how many it has
+	Marks    int  // how many variables it takes
 }
 
 // Binding ties variables to the column that they meet.
@@ -73,6 +75,7 @@ func Parse(sql string) *Statement {
 type parser struct {
 	lexer
 	bindings []Binding
+	pairs    [][2][]Column
 	withs    map[string]*Query // the subqueries that WITH names
 }
 
@@ -84,7 +87,7 @@ func parse(sql string) *Statement {
 		tokens = p.tokens("")
 	}
 	query := p.readQueries(tokens, nil)
-	return &Statement{query, p.bindings, p.numbered, p.marks}
+	return &Statement{query, p.bindings, p.pairs, p.numbered > 0, cmp.Or(p.numbered, p.marks)}
 }
 
 // WithIN replaces the = or <> at each place by IN or NOT IN.
@@ -114,6 +117,8 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 		p.readBindings(q, tokens[:end])
 		if len(first.Tables) == 0 {
 			first = q
+		} else if first.outputs != nil {
+			first.addUnion(q)
 		}
 		tokens = tokens[end:]
 	}
@@ -143,6 +148,8 @@ func (p *parser) readBindings(q *Query, tokens []token) {
 				p.withs[strings.ToLower(named.text)] = subquery
 			} else if at(tokens, i-1).is("AS") && named.kind == call { // it renames the columns
 				p.withs[strings.ToLower(named.text)] = new(Query)
+			} else if comparisons[at(tokens, i-1).text] == Equality && named.kind == name && len(subquery.outputs) == 1 {
+				p.pairs = append(p.pairs, [2][]Column{q.Columns(named.text), subquery.Columns(subquery.outputs[0].source)})
 			}
 		default:
 			p.readBindings(q, t.inside)
@@ -160,11 +167,14 @@ func (p *parser) readComparison(q *Query, tokens []token, i int, inSet bool) {
 	if inSet && (before.is("SET") || before.is(",")) {
 		role = Assignment
 	}
-	left, right := []token{at(tokens, i-1)}, operandAt(tokens, i+1)
+	left, right := []token{at(tokens, i-1)}, []token{operandAt(tokens, i+1)}
 	if sign.text == "BETWEEN" {
-		right = append(right, operandAt(tokens, i+3)...)
+		right = append(right, operandAt(tokens, i+3))
 	}
-	list, known := at(right, 0), len(p.bindings)
+	if role == Equality && left[0].kind == name && right[0].kind == name {
+		p.pairs = append(p.pairs, [2][]Column{q.Columns(left[0].text), q.Columns(right[0].text)})
+	}
+	list, known := right[0], len(p.bindings)
 	isList := list.kind == parentheses && left[0].kind == name && len(elementsOf(list)) > 1 &&
 		role == Equality && (sign.text == "=" || sign.text == "<>")
 	if isList || list.kind == parentheses && sign.text == "IN" {
@@ -208,7 +218,7 @@ func (p *parser) bindRows(q *Query, parts, rows []token, role Role) {
 func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 	var variables []int
 	for _, value := range values {
-		if value.kind == placeholder && p.numbered == (value.text != "?") {
+		if value.kind == placeholder && (p.numbered == 0) == (value.text == "?") {
 			variables = append(variables, value.variable)
 		}
 	}
@@ -219,6 +229,9 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 		columns, isOutput := q.Source(names[0].text)
 		if !q.seesAliases || !isOutput || strings.Contains(names[0].text, ".") {
 			columns = q.Columns(names[0].text)
+		}
+		if role == Assignment && len(columns) > 1 {
+			columns = columns[:1] // the other tables of UPDATE … FROM may have the name too
 		}
 		p.bindings = append(p.bindings, Binding{Columns: columns, Role: role, Variables: variables})
 	}
@@ -265,16 +278,16 @@ func rowsOf(tokens []token) (rows []token) {
 func operandsAfter(tokens []token, words ...string) (operands []token) {
 	for i, t := range tokens {
 		if slices.ContainsFunc(words, t.is) {
-			operands = append(operands, operandAt(tokens, i+1)...)
+			operands = append(operands, operandAt(tokens, i+1))
 		}
 	}
 	return operands
 }
 
-// operandAt returns tokens[i], unless that only starts an expression.
-func operandAt(tokens []token, i int) []token {
+// operandAt returns tokens[i], or a literal if that only starts an expression.
+func operandAt(tokens []token, i int) token {
 	if at(tokens, i+1).kind == operator {
-		return nil
+		return token{}
 	}
-	return []token{at(tokens, i)}
+	return at(tokens, i)
 }

@@ -36,8 +36,9 @@ var bindingCases = map[string]string{
 	"WITH t (a) AS NOT MATERIALIZED (SELECT 1) UPDATE u SET b = 1 FROM t WHERE t.a = ?":           "=[0]",
 	"SELECT count(*) AS a, c AS b FROM t WHERE a = ? GROUP BY c HAVING a > ? AND b = ? AND d = ?": "t.a=[0] <[1] t.c=[2] t.d=[3]",
 	"SELECT $$ a = $1 $$, $x$ ' $x$, E'\\'' FROM t WHERE b = $1":                                  "t.b=[0]",
+	"SELECT * FROM (SELECT a FROM t UNION SELECT b FROM u) x WHERE a = ?":                         "t.a|u.b=[0]",
 	"SELECT EXTRACT(year FROM d) FROM t WHERE a = ?":                                              "t.a=[0]",
-	"UPDATE OR IGNORE t SET a=?, b = (c = ?) FROM u WHERE t.d = ?":                                "t.a|u.a:[0] t.c|u.c=[1] t.d=[2]",
+	"UPDATE OR IGNORE t SET a=?, b = (c = ?) FROM u WHERE t.d = ?":                                "t.a:[0] t.c|u.c=[1] t.d=[2]",
 	"UPDATE t SET a = CASE b WHEN ? THEN ? ELSE ? END, c = ?":                                     "t.a:[1 2] t.b=[0] t.c:[3]",
 	"SELECT CASE WHEN a = ? THEN ? END FROM t WHERE end > ? # it's\n AND b = ?":                   "t.a=[0] t.end<[2] t.b=[3]",
 	"INSERT INTO t (a, b) VALUES (?, ? + 1), (?, ?) RETURNING a, (?, ?)":                          "t.a:[0 2] t.b:[3]",
@@ -63,6 +64,7 @@ func TestSource(t *testing.T) {
 	for list, want := range map[string]string{
 		"*": "t.a|u.a", "u.*": "u.a", "DISTINCT t.a": "t.a", "t.*, u.b AS `A`": "u.b", "u.b a": "u.b",
 		"*, count(*) AS a": "", "b + a": "", "'x' a": "", "NOT a": "", "b": "",
+		"DISTINCT ON (b) t.a": "t.a", "DISTINCT(t.a)": "t.a", "max(u.b) AS a": "u.b", "COALESCE(b, -1) a": "", "t.a, u.a": "u.a",
 	} {
 		if got, _ := Parse("SELECT " + list + " FROM t, u").Source("a"); describe(got) != want {
 			t.Errorf("SELECT %s: got %q, want %q", list, describe(got), want)
@@ -107,7 +109,7 @@ func FuzzParse(f *testing.F) {
 		parsed.Source("a")
 		for _, b := range parsed.Bindings {
 			for _, variable := range b.Variables {
-				if !parsed.Numbered && variable >= strings.Count(sql, "?") {
+				if variable < 0 || variable >= parsed.Marks {
 					t.Errorf("it bound the variable %d", variable)
 				}
 			}

@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -31,15 +32,9 @@ type token struct {
 func (t token) is(word string) bool { return t.kind == keyword && t.text == word }
 
 // keywords has the words that could be taken for a table, a column or an alias.
-var keywords = func() map[string]bool {
-	set := make(map[string]bool)
-	for word := range strings.FieldsSeq(`SELECT DISTINCT ALL FROM JOIN UPDATE DELETE INTO USING SET WHERE ON HAVING GROUP ORDER
-		LIMIT OFFSET FOR UNION INTERSECT EXCEPT RETURNING VALUES WINDOW AS BY AND OR NOT IN IS LIKE ILIKE BETWEEN CASE WHEN
-		THEN ELSE NULL LEFT RIGHT INNER OUTER CROSS FULL NATURAL LATERAL ONLY IGNORE REPLACE LOW_PRIORITY MATERIALIZED`) {
-		set[word] = true
-	}
-	return set
-}()
+var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN UPDATE DELETE INTO USING SET WHERE ON HAVING GROUP ORDER
+	LIMIT OFFSET FOR UNION INTERSECT EXCEPT RETURNING VALUES WINDOW AS BY AND OR NOT IN IS LIKE ILIKE BETWEEN CASE WHEN
+	THEN ELSE NULL LEFT RIGHT INNER OUTER CROSS FULL NATURAL LATERAL ONLY IGNORE REPLACE LOW_PRIORITY MATERIALIZED`)
 
 // phrases joins two words into the keyword that treats its operands in the same way.
 var phrases = map[[2]string]string{
@@ -56,7 +51,7 @@ type lexer struct {
 	isMySQL bool // a backslash escapes a quote, and # starts a comment
 
 	marks    int  // how many ? it has met
-	numbered bool // it has met a placeholder like $1, so ? is an operator
+	numbered int  // the highest placeholder like $1; if there is one, ? is an operator
 	misread  bool // a quote is not closed, or a backslash is outside quotes
 }
 
@@ -93,13 +88,8 @@ func at(tokens []token, i int) token {
 }
 
 func (l *lexer) skipSpace() {
-	for {
-		l.take(func(c byte) bool { return c <= ' ' })
-		closer := l.commentCloser()
-		if closer == "" {
-			return
-		}
-		l.skipPast(2, closer)
+	for l.take(isSpace); l.commentCloser() != ""; l.take(isSpace) {
+		l.skipPast(2, l.commentCloser())
 	}
 }
 
@@ -124,10 +114,10 @@ func (l *lexer) next() token {
 	switch c := l.sql[l.at]; {
 	case c == '\'':
 		l.quoted()
-	case c == '$' && l.at+1 < len(l.sql) && isDigit(l.sql[l.at+1]):
+	case c == '$' && l.at+1 < len(l.sql) && isDigit(l.sql[l.at+1]) && l.sql[l.at+1] != '0':
 		l.at++
 		number, _ := strconv.Atoi(l.take(isDigit))
-		t.kind, t.variable, l.numbered = placeholder, number-1, true
+		t.kind, t.variable, l.numbered = placeholder, number-1, max(l.numbered, number)
 	case c == '$' && dollarQuote.MatchString(l.sql[l.at:]):
 		quote := dollarQuote.FindString(l.sql[l.at:])
 		l.skipPast(len(quote), quote)
@@ -135,7 +125,7 @@ func (l *lexer) next() token {
 		l.take(isWordByte)
 	case isWordByte(c) || isNameQuote(c):
 		t.kind, t.text = name, l.name()
-		if word := strings.ToUpper(l.sql[t.start:l.at]); keywords[word] {
+		if word := strings.ToUpper(l.sql[t.start:l.at]); slices.Contains(keywords, word) {
 			t.kind, t.text = keyword, word
 		}
 	case isSign(c):
@@ -200,6 +190,7 @@ func (l *lexer) take(accept func(byte) bool) string {
 	return l.sql[start:l.at]
 }
 
+func isSpace(c byte) bool     { return c <= ' ' }
 func isDigit(c byte) bool     { return '0' <= c && c <= '9' }
 func isNameQuote(c byte) bool { return c == '"' || c == '`' }
 func isSign(c byte) bool      { return strings.IndexByte("<>=!+-*/%|&^~:@#", c) >= 0 }

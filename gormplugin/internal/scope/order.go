@@ -36,7 +36,7 @@ func OrderByEnum(db *gorm.DB, enum *idtype.Description, column string, desc bool
 	rank += fmt.Sprintf(" ELSE %d END", len(enum.Members)+1)
 	byRank := clause.OrderByColumn{Column: clause.Column{Name: rank, Raw: true}, Desc: desc}
 
-	order, _ := stmt.Clauses[orderClause].Expression.(clause.OrderBy)
+	order, _ := stmt.Clauses["ORDER BY"].Expression.(clause.OrderBy)
 	if order.Expression != nil { // GORM then writes no columns
 		order.Expression = clause.CommaExpression{Exprs: []clause.Expression{order.Expression, clause.OrderBy{Columns: []clause.OrderByColumn{byRank}}}}
 	}
@@ -48,7 +48,7 @@ func OrderByEnum(db *gorm.DB, enum *idtype.Description, column string, desc bool
 		}
 	}
 	order.Columns = slices.Insert(slices.Clone(order.Columns), beforeKey, byRank)
-	stmt.Clauses[orderClause] = clause.Clause{Name: orderClause, Expression: order}
+	stmt.Clauses["ORDER BY"] = clause.Clause{Name: "ORDER BY", Expression: order}
 	return db
 }
 

@@ -12,57 +12,46 @@ import (
 	"gorm.io/gorm/clause"
 )
 
-const (
-	selectClause = "SELECT"
-	fromClause   = "FROM"
-	orderClause  = "ORDER BY"
-	limitClause  = "LIMIT"
-)
-
 // Page keeps the first rows in the order of the key.
 type Page struct {
 	Size       int
 	Descending bool
-
-	refusal error // why the statement cannot be paged
 }
 
 var errBatches = errors.New("FindInBatches makes pages of its own: use Find in a loop")
 
-// addTo sets the statement's limit. It returns a copy of the page, as many
-// statements may share one.
-func (p Page) addTo(stmt *gorm.Statement) *Page {
-	limit, _ := stmt.Clauses[limitClause].Expression.(clause.Limit)
+// addTo sets the statement's limit.
+func (p Page) addTo(stmt *gorm.Statement) (refusal error) {
+	limit, _ := stmt.Clauses["LIMIT"].Expression.(clause.Limit)
 	switch {
 	case p.Size < 1: // GORM reads a negative limit as none
-		p.refusal = fmt.Errorf("the size of a page must be at least 1, not %d", p.Size)
+		refusal = fmt.Errorf("the size of a page must be at least 1, not %d", p.Size)
 	case finisherOf(stmt) == findInBatches && *limit.Limit != p.Size:
-		p.refusal = errBatches
+		refusal = errBatches
 	}
 	stmt.AddClause(clause.Limit{Limit: &p.Size})
-	return &p
+	return refusal
 }
 
-// checked returns a copy of the page, with a refusal if the finished statement
-// would give wrong rows.
-func (p Page) checked(stmt *gorm.Statement) *Page {
-	from, _ := stmt.Clauses[fromClause].Expression.(clause.From)
+// check returns an error if the finished statement would give wrong rows.
+func (p Page) check(stmt *gorm.Statement) error {
+	from, _ := stmt.Clauses["FROM"].Expression.(clause.From)
 	switch finisher := finisherOf(stmt); {
 	case finisher == last && !p.Descending:
-		p.refusal = errors.New("Last would give the first row of the page: use Find, or PageBefore") //nolint:staticcheck // Last is a method's name
+		return errors.New("Last would give the first row of the page: use Find, or PageBefore") //nolint:staticcheck // Last is a method's name
 	case finisher == findInBatches && p.Descending:
-		p.refusal = errBatches
+		return errBatches
 	case finisher == write && len(from.Tables)+len(from.Joins) > 0:
-		p.refusal = errors.New("it cannot limit an update or delete that has a FROM clause: use a subquery")
+		return errors.New("it cannot limit an update or delete that has a FROM clause: use a subquery")
 	case !p.keepsOrder(stmt):
-		p.refusal = errors.New("it sorts by the key, and the statement has another order: remove that, or see \"Another order\" in docs/paging.md")
+		return errors.New("it sorts by the key, and the statement has another order: remove that, or see \"Another order\" in docs/paging.md")
 	}
-	return &p
+	return nil
 }
 
 // keepsOrder reports whether the statement asks for no other order than the page's.
 func (p Page) keepsOrder(stmt *gorm.Statement) bool {
-	order, _ := stmt.Clauses[orderClause].Expression.(clause.OrderBy)
+	order, _ := stmt.Clauses["ORDER BY"].Expression.(clause.OrderBy)
 	return order.Expression == nil && !slices.ContainsFunc(order.Columns, func(c clause.OrderByColumn) bool {
 		isKey, descending := ordersByKey(stmt.Schema, c)
 		// First and its kin add the key's order, and so has an earlier run of this statement.
@@ -76,22 +65,22 @@ func (p Page) keepsOrder(stmt *gorm.Statement) bool {
 // key it could part two rows with one ID, of which the next page would skip the second.
 func (p Page) limit(stmt *gorm.Statement, where clause.Where) []clause.Expression {
 	if finisherOf(stmt) == count {
-		delete(stmt.Clauses, orderClause) // PostgreSQL refuses it beside an aggregate
+		delete(stmt.Clauses, "ORDER BY") // PostgreSQL refuses it beside an aggregate
 		return nil
 	}
 	order := clause.OrderBy{Columns: []clause.OrderByColumn{{Column: clause.PrimaryColumn, Desc: p.Descending, Reorder: true}}}
-	stmt.Clauses[orderClause] = clause.Clause{Name: orderClause, Expression: order}
+	stmt.Clauses["ORDER BY"] = clause.Clause{Name: "ORDER BY", Expression: order}
 	_, grouped := stmt.Clauses["GROUP BY"]
 	mayShareIDs := len(stmt.Schema.PrimaryFields) > 1 && !grouped && !stmt.Distinct
-	if !mayShareIDs && slices.Contains(stmt.BuildClauses, limitClause) {
+	if !mayShareIDs && slices.Contains(stmt.BuildClauses, "LIMIT") {
 		return nil
 	}
-	limit, ok := stmt.Clauses[limitClause].Expression.(clause.Limit)
-	delete(stmt.Clauses, limitClause)
+	limit, ok := stmt.Clauses["LIMIT"].Expression.(clause.Limit)
+	delete(stmt.Clauses, "LIMIT")
 	if !ok { // an earlier run of the statement deleted it
 		limit.Limit = &p.Size
 	}
-	from, _ := stmt.Clauses[fromClause].Expression.(clause.From)
+	from, _ := stmt.Clauses["FROM"].Expression.(clause.From)
 	var locking clause.Expression = gorm.Expr("")
 	if c, ok := stmt.Clauses["FOR"].Expression.(clause.Locking); ok {
 		locking = dialectClause{c} // SKIP LOCKED must apply before the limit
@@ -104,7 +93,6 @@ func (p Page) limit(stmt *gorm.Statement, where clause.Where) []clause.Expressio
 // dialectClause writes a clause as the statement's dialector does.
 type dialectClause struct{ clause clause.Interface }
 
-// Build implements clause.Expression.
 func (d dialectClause) Build(builder clause.Builder) {
 	c := clause.Clause{Name: d.clause.Name()}
 	d.clause.MergeClause(&c)
@@ -128,18 +116,18 @@ const (
 
 // finisherOf goes by what each method leaves in the statement, as GORM does not record it.
 func finisherOf(stmt *gorm.Statement) finisher {
-	if len(stmt.BuildClauses) > 0 && !slices.Contains(stmt.BuildClauses, selectClause) {
+	if len(stmt.BuildClauses) > 0 && !slices.Contains(stmt.BuildClauses, "SELECT") {
 		return write
 	}
-	selected, _ := stmt.Clauses[selectClause].Expression.(clause.Expr)
+	selected, _ := stmt.Clauses["SELECT"].Expression.(clause.Expr)
 	if len(stmt.Selects) > 0 {
 		selected.SQL = cmp.Or(selected.SQL, stmt.Selects[0])
 	}
 	if _, ok := stmt.Dest.(*int64); ok && strings.HasPrefix(strings.ToLower(strings.TrimSpace(selected.SQL)), "count(") {
 		return count
 	}
-	order, _ := stmt.Clauses[orderClause].Expression.(clause.OrderBy)
-	limit, _ := stmt.Clauses[limitClause].Expression.(clause.Limit)
+	order, _ := stmt.Clauses["ORDER BY"].Expression.(clause.OrderBy)
+	limit, _ := stmt.Clauses["LIMIT"].Expression.(clause.Limit)
 	switch {
 	case stmt.RaiseErrorOnNotFound && slices.Contains(order.Columns, clause.OrderByColumn{Column: clause.PrimaryColumn, Desc: true}):
 		return last

@@ -6,6 +6,7 @@
 package scope
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,22 +18,20 @@ import (
 	"github.com/idmint/idmint/gormplugin/internal/values"
 )
 
-const (
-	whereClause  = "WHERE"
-	scopesClause = "idmint:scopes" // never built
-)
+const scopesClause = "idmint:scopes" // never built
 
 // Scope is a condition on the key that every row of the statement must meet.
 type Scope struct {
 	Name      string // as errors give it
 	Condition func(stmt *gorm.Statement, key *schema.Field) (clause.Expression, error)
 	Page      *Page // nil if it neither orders nor limits the rows
+
+	refusal error // why the statement cannot be paged
 }
 
 // scopes is the scopes of one statement.
 type scopes []*Scope
 
-// Build implements clause.Expression.
 func (scopes) Build(clause.Builder) {}
 
 // Apply adds the scope to a statement.
@@ -44,12 +43,12 @@ func (s Scope) Apply(db *gorm.DB) *gorm.DB {
 
 	// The scope is also one of the conditions, because GORM takes only those from a
 	// statement that is passed to Where or Joins, and refuses a Delete that has none.
-	where := stmt.Clauses[whereClause]
+	where := stmt.Clauses["WHERE"]
 	earlier, _ := where.Expression.(clause.Where)
-	where.Name, where.Builder, where.Expression = whereClause, buildWhere, clause.Where{Exprs: append(joinedByAnd(earlier.Exprs), &s)}
-	stmt.Clauses[whereClause] = where
+	where.Name, where.Builder, where.Expression = "WHERE", buildWhere, clause.Where{Exprs: append(joinedByAnd(earlier.Exprs), &s)}
+	stmt.Clauses["WHERE"] = where
 	if s.Page != nil {
-		s.Page = s.Page.addTo(stmt)
+		s.refusal = s.Page.addTo(stmt)
 	}
 	return db
 }
@@ -70,10 +69,8 @@ func (s *Scope) resolve(builder clause.Builder) (clause.Expression, error) {
 	if !ok || stmt.Schema == nil || stmt.Schema.PrioritizedPrimaryField == nil {
 		return nil, errors.New("it needs a model whose key is one column, or has a part named ID")
 	}
-	if s.Page != nil && s.Page.refusal != nil {
-		return nil, s.Page.refusal
-	}
-	return s.Condition(stmt, stmt.Schema.PrioritizedPrimaryField)
+	condition, err := s.Condition(stmt, stmt.Schema.PrioritizedPrimaryField)
+	return condition, cmp.Or(s.refusal, err)
 }
 
 // buildWhere writes WHERE (all other conditions) AND each scope.
@@ -89,22 +86,20 @@ func buildWhere(c clause.Clause, builder clause.Builder) {
 
 func (applied scopes) restrict(stmt *gorm.Statement, conditions []clause.Expression) (where clause.Where) {
 	where.Exprs = joinedByAnd(applied.removeFrom(conditions))
-	var page *Page // the last one decides the order and the size
-	for i, s := range applied {
-		if s.isPage() && !slices.ContainsFunc(applied[i+1:], (*Scope).isPage) {
-			checked := *s // other statements share the scope
-			checked.Page = s.Page.checked(stmt)
-			s, page = &checked, checked.Page
+	var paged *Scope // the last page decides the order and the size
+	for _, s := range applied {
+		own := *s // other statements share the scope
+		where.Exprs = append(where.Exprs, &own)
+		if s.Page != nil {
+			paged = &own
 		}
-		where.Exprs = append(where.Exprs, s)
 	}
-	if page != nil && stmt.Schema != nil && stmt.Schema.PrioritizedPrimaryField != nil {
-		where.Exprs = append(where.Exprs, page.limit(stmt, where)...)
+	if paged != nil && stmt.Schema != nil && stmt.Schema.PrioritizedPrimaryField != nil {
+		paged.refusal = cmp.Or(paged.Page.check(stmt), paged.refusal)
+		where.Exprs = append(where.Exprs, paged.Page.limit(stmt, where)...)
 	}
 	return where
 }
-
-func (s *Scope) isPage() bool { return s.Page != nil }
 
 // removeFrom returns the conditions without the scopes.
 func (applied scopes) removeFrom(conditions []clause.Expression) (others []clause.Expression) {
@@ -171,7 +166,6 @@ type group []clause.Expression
 // Conditions implements values.Group.
 func (g group) Conditions() []clause.Expression { return g }
 
-// Build implements clause.Expression.
 func (g group) Build(builder clause.Builder) {
 	_ = builder.WriteByte('(')
 	clause.Where{Exprs: slices.Clone(g)}.Build(builder) // it reorders them in place

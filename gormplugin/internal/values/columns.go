@@ -17,7 +17,7 @@ import (
 // column is a column in a statement, and the field that describes it.
 type column struct {
 	sqltext.Column
-	field  *schema.Field // nil if it holds no ID
+	field  *schema.Field // nil if no model has it
 	origin origin
 }
 
@@ -30,25 +30,24 @@ const (
 	// db.Table names another table than the model's. It may be a copy of the
 	// model's, or may only share a column's name.
 	namedTable
-	// Only a model that the statement does not name has this table, and that
-	// model may be for another database.
+	// Only a model that the statement does not name has this table.
 	otherModel
 )
 
 // find returns the first of the candidates that a model knows.
 func (s *statement) find(query *sqltext.Query, candidates []sqltext.Column) column {
 	for _, c := range candidates {
-		if field := fieldOf(s.modelOf(c.Table.Name), c.Name); field != nil {
-			return column{c, ifID(field), ownTable}
+		if field := fieldOf(s.tables[c.Table.Name], c.Name); field != nil {
+			return column{c, field, ownTable}
 		}
 	}
 	for _, c := range candidates {
-		declared := gormfield.Declared(c.Table.Name, c.Name)
+		declared := s.models.Field(c.Table.Name, c.Name)
 		if field := fieldOf(s.stmt.Schema, c.Name); field != nil && s.describesNamedTable(field, query, c, declared) {
-			return column{c, ifID(field), namedTable}
+			return column{c, field, namedTable}
 		}
-		if len(declared) > 0 {
-			return column{c, declared[0], otherModel}
+		if declared != nil {
+			return column{c, declared, otherModel}
 		}
 	}
 	return column{}
@@ -57,16 +56,15 @@ func (s *statement) find(query *sqltext.Query, candidates []sqltext.Column) colu
 // describesNamedTable reports whether the model's field is meant for a column of the
 // table in db.Table. With no db.Model, GORM's model is the destination, whose
 // fields may be filled from other columns.
-func (s *statement) describesNamedTable(field *schema.Field, query *sqltext.Query, c sqltext.Column, declared []*schema.Field) bool {
+func (s *statement) describesNamedTable(field *schema.Field, query *sqltext.Query, c sqltext.Column, declared *schema.Field) bool {
 	if s.stmt.TableExpr == nil || len(query.Tables) == 0 || c.Table != query.Tables[0] {
 		return false
 	}
-	if reflect.TypeOf(s.stmt.Model) != reflect.TypeOf(s.stmt.Dest) {
+	if reflect.TypeOf(s.stmt.Model) != reflect.TypeOf(s.stmt.Dest) && (declared == nil || gormfield.Held(field) != nil) {
 		return true
 	}
 	sources, isSelected := query.Source(c.Name)
-	isAlike := func(other *schema.Field) bool { return gormfield.Held(other) == gormfield.Held(field) }
-	return (!isSelected || slices.Equal(sources, []sqltext.Column{c})) && (len(declared) == 0 || slices.ContainsFunc(declared, isAlike))
+	return (!isSelected || slices.Equal(sources, []sqltext.Column{c})) && (declared == nil || gormfield.Held(declared) == gormfield.Held(field))
 }
 
 // fieldOf ignores case, as SQL does.
@@ -81,47 +79,6 @@ func fieldOf(model *schema.Schema, name string) *schema.Field {
 		return model.FieldsByDBName[model.DBNames[i]]
 	}
 	return nil
-}
-
-func ifID(field *schema.Field) *schema.Field {
-	if field == nil || !gormfield.IsChecked(field) {
-		return nil
-	}
-	return field
-}
-
-// modelOf returns the model of a table: the statement's, that of one of its relations,
-// or one that a nested join leads to. It returns nil if there is none.
-func (s *statement) modelOf(table string) *schema.Schema {
-	model := s.stmt.Schema
-	if model == nil || model.Table == table {
-		return model
-	}
-	found, _ := related(model, table, "")
-	for i := 0; found == nil && i < len(s.stmt.Joins); i++ {
-		path := strings.Split(s.stmt.Joins[i].Name, ".")
-		for next := model; found == nil && next != nil && len(path) > 0; path = path[1:] {
-			found, next = related(next, table, path[0])
-		}
-	}
-	return found
-}
-
-// related returns the models that a model's relations lead to: the one with a table, and that of a named relation.
-func related(model *schema.Schema, table, relationName string) (ofTable, named *schema.Schema) {
-	model.Relationships.Mux.RLock()
-	defer model.Relationships.Mux.RUnlock()
-	for name, relation := range model.Relationships.Relations {
-		if name == relationName {
-			named = relation.FieldSchema
-		}
-		for _, other := range []*schema.Schema{relation.FieldSchema, relation.JoinTable} {
-			if other != nil && other.Table == table {
-				ofTable = other
-			}
-		}
-	}
-	return ofTable, named
 }
 
 // holdsIntegers asks the database for a column's type, once in each statement.

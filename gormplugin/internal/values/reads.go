@@ -5,12 +5,13 @@ import (
 	"database/sql"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/callbacks"
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
-	"gorm.io/gorm/utils"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
 	"github.com/idmint/idmint/internal/dialect"
@@ -18,12 +19,6 @@ import (
 	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/sqltext"
 )
-
-// reader is a destination that is not the model, and so may lose the types of its IDs.
-type reader struct {
-	row reflect.Type             // a struct, a map, or the type of one column
-	ids map[string]*schema.Field // for a map, by their keys in it
-}
 
 func query(db *gorm.DB, gormQuery callback) {
 	stmt := db.Statement
@@ -34,8 +29,9 @@ func query(db *gorm.DB, gormQuery callback) {
 		return
 	}
 	s, row := newStatement(db), rowType(stmt.ReflectValue)
-	if row != nil && stmt.Schema != nil && row != stmt.Schema.ModelType && row != reflect.TypeFor[int64]() {
-		s.reader = &reader{row: row, ids: make(map[string]*schema.Field)}
+	namesTable := stmt.TableExpr != nil || stmt.SQL.Len() > 0 // GORM's model may then be only the destination
+	if row != nil && stmt.Schema != nil && (row != stmt.Schema.ModelType || namesTable) && row != reflect.TypeFor[int64]() {
+		s.row, s.ids = row, make(map[string]*schema.Field)
 	}
 	switch dest := stmt.ReflectValue; {
 	case !dest.CanAddr() || idtype.Of(row) == nil:
@@ -48,8 +44,10 @@ func query(db *gorm.DB, gormQuery callback) {
 		defer copyPointers(stmt, dest)
 	}
 	s.run(gormQuery)
-	if db.Error == nil && s.reader != nil {
-		_ = db.AddError(s.reader.putIDs(rows.Maps(stmt), int(db.RowsAffected)))
+	if db.Error == nil && len(s.ids) > 0 {
+		_ = db.AddError(s.putIDs(rows.Maps(stmt), int(db.RowsAffected)))
+	} else if db.Error != nil && s.row != nil && s.row.Kind() == reflect.Map && strings.HasPrefix(db.Error.Error(), "sql: Scan error") {
+		db.Error = fmt.Errorf("%w (gormplugin: GORM reads a column as the model's field of that name: if it is another, give it an alias)", db.Error)
 	}
 }
 
@@ -104,22 +102,26 @@ func (s *statement) checkResult(query string, result *sql.Rows) error {
 	names, err := result.Columns()
 	for _, name := range names {
 		sources, _ := parsed.Source(name)
+		slices.Reverse(sources) // if * gives a name twice, GORM keeps the last
 		c := s.find(parsed.Query, sources)
-		if c.field == nil || c.origin == otherModel {
+		if !gormfield.IsChecked(c.field) {
 			continue
 		}
 		id := gormfield.Held(c.field)
-		if c.origin == namedTable && id.Storage == dialect.Integer {
+		if c.origin != ownTable && id.Storage == dialect.Integer {
 			if columns, _ := result.ColumnTypes(); !hasInteger(columns, name) {
 				continue
 			}
 		}
 		name = cmp.Or(s.stmt.ColumnMapping[name], name)
-		if s.reader.row.Kind() == reflect.Map {
-			s.reader.ids[name] = c.field
+		if s.row.Kind() == reflect.Map {
+			if other := s.otherType(parsed.Query, sources, id); other != nil {
+				return gormfield.Error(c.field, fmt.Errorf("the column %s may also hold %s.%s: give each a column of its own", name, other.Schema.Name, other.Name))
+			}
+			s.ids[name] = c.field
 			continue
 		}
-		switch target, isShown := s.targetOf(name); {
+		switch target, isShown := s.targetOf(s.row, name); {
 		case target == nil:
 		case misreads(target, id):
 			return gormfield.Error(c.field, fmt.Errorf("a %v would misread its stored value: read %s into a %v", target, name, id.Type))
@@ -130,21 +132,29 @@ func (s *statement) checkResult(query string, result *sql.Rows) error {
 	return err
 }
 
+// otherType returns the field of a source that holds another ID, as in a union, or nil.
+func (s *statement) otherType(query *sqltext.Query, sources []sqltext.Column, id *idtype.Description) *schema.Field {
+	for i := range sources {
+		if field := s.find(query, sources[i:i+1]).field; gormfield.IsChecked(field) && !gormfield.Fits(id, gormfield.Held(field)) {
+			return field
+		}
+	}
+	return nil
+}
+
 // targetOf returns the type that a column of the result is scanned into, or nil if none
 // needs a check. It is shown if it is a field that JSON writes.
-func (s *statement) targetOf(name string) (_ reflect.Type, isShown bool) {
+func (s *statement) targetOf(row reflect.Type, name string) (_ reflect.Type, isShown bool) {
 	dest := gorm.Statement{DB: s.stmt.DB}
-	if row := s.reader.row; row.Kind() != reflect.Struct || isScanner(row) || dest.Parse(reflect.New(row).Interface()) != nil {
+	if row.Kind() != reflect.Struct || isScanner(row) || dest.Parse(reflect.New(row).Interface()) != nil {
 		return row, false
 	}
-	model, path := dest.Schema, utils.SplitNestedRelationName(name)
-	for ; len(path) > 1 && model.LookUpField(name) == nil; path = path[1:] {
-		if _, model = related(model, "", path[0]); model == nil {
-			return nil, false
+	field := dest.Schema.LookUpField(name)
+	if first, rest, isNested := strings.Cut(name, "__"); field == nil && isNested { // as Joins names the columns of a relation
+		if relation := dest.Schema.FieldsByName[first]; relation != nil && relation.IndirectFieldType.Kind() == reflect.Struct {
+			return s.targetOf(relation.IndirectFieldType, rest)
 		}
-		name = utils.JoinNestedRelationNames(path[1:])
 	}
-	field := model.LookUpField(name)
 	if field == nil || !field.Readable || field.Serializer != nil || field.Tag.Get(gormfield.TagKey) == gormfield.TagSkip {
 		return nil, false
 	}
@@ -182,9 +192,9 @@ func unmasks(target reflect.Type) bool {
 }
 
 // putIDs replaces the stored values in the last n maps, which are those that GORM has filled.
-func (r *reader) putIDs(maps []map[string]any, n int) (err error) {
+func (s *statement) putIDs(maps []map[string]any, n int) (err error) {
 	for _, row := range maps[max(len(maps)-n, 0):] {
-		for name, field := range r.ids {
+		for name, field := range s.ids {
 			if row[name] == nil {
 				continue
 			}

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
@@ -23,7 +24,8 @@ import (
 
 // Install wraps each of GORM's callbacks that run SQL.
 func Install(db *gorm.DB) error {
-	callbacks := db.Callback()
+	callbacks, models := db.Callback(), new(gormfield.Models)
+	db.Plugins[models.Name()] = models
 	return errors.Join(
 		wrap(callbacks.Create(), "gorm:create", create),
 		wrap(callbacks.Query(), "gorm:query", query),
@@ -49,7 +51,10 @@ func wrap[R interface{ Register(string, callback) error }](p processor[R], name 
 		return fmt.Errorf("gormplugin: the database has no %s callback", name)
 	}
 	return errors.Join(
-		p.Replace(name, func(db *gorm.DB) { wrapper(db, wrapped) }),
+		p.Replace(name, func(db *gorm.DB) {
+			gormfield.ModelsOf(db).Add(db, db.Statement.Schema)
+			wrapper(db, wrapped)
+		}),
 		p.After("*").Register("idmint:mask_log", maskLog),
 	)
 }
@@ -77,15 +82,19 @@ func run(db *gorm.DB, gormCallback callback) { newStatement(db).run(gormCallback
 // pool for that time, because GORM builds and sends the SQL in one callback.
 type statement struct {
 	gorm.ConnPool
-	stmt *gorm.Statement
+	stmt   *gorm.Statement
+	models *gormfield.Models
+	tables map[string]*schema.Schema // the statement's own model, and those related to it
 
-	outerVariables int                     // a subquery's Vars start with those of the statement round it
-	integers       map[sqltext.Column]bool // the answers of holdsIntegers
-	reader         *reader                 // set if the result goes into something else than the model
+	outerVariables int                      // a subquery's Vars start with those of the statement round it
+	integers       map[sqltext.Column]bool  // the answers of holdsIntegers
+	row            reflect.Type             // what each row is read into, if that may lose the types of IDs
+	ids            map[string]*schema.Field // if that is a map, its ID columns by their keys
 }
 
 func newStatement(db *gorm.DB) *statement {
-	s := &statement{ConnPool: db.Statement.ConnPool, stmt: db.Statement}
+	s := &statement{ConnPool: db.Statement.ConnPool, stmt: db.Statement, models: gormfield.ModelsOf(db)}
+	s.tables = s.models.Add(db, s.stmt.Schema)
 	if s.stmt.SQL.Len() == 0 {
 		s.outerVariables = len(s.stmt.Vars)
 	}
@@ -121,19 +130,13 @@ type inTransaction struct {
 }
 
 // BeginTx implements gorm.ConnPoolBeginner.
-func (s *statement) BeginTx(ctx context.Context, options *sql.TxOptions) (_ gorm.ConnPool, err error) {
-	begun := *s
-	switch pool := s.ConnPool.(type) {
-	case gorm.TxBeginner:
-		begun.ConnPool, err = pool.BeginTx(ctx, options)
-	case gorm.ConnPoolBeginner:
-		begun.ConnPool, err = pool.BeginTx(ctx, options)
-	default:
-		err = gorm.ErrInvalidTransaction
+func (s *statement) BeginTx(ctx context.Context, options *sql.TxOptions) (gorm.ConnPool, error) {
+	tx, begun := s.stmt.WithContext(ctx), *s
+	tx.Statement.ConnPool, tx.Error = s.ConnPool, nil
+	if tx = tx.Begin(options); tx.Error != nil {
+		return nil, tx.Error
 	}
-	if err != nil {
-		return nil, err
-	}
+	begun.ConnPool = tx.Statement.ConnPool
 	return begun.asPool(), nil
 }
 
@@ -158,7 +161,7 @@ func (s *statement) QueryContext(ctx context.Context, query string, variables ..
 		return nil, err
 	}
 	result, err := s.ConnPool.QueryContext(ctx, query, variables...)
-	if err == nil && s.reader != nil {
+	if err == nil && s.row != nil {
 		if err := s.checkResult(query, result); err != nil {
 			return nil, errors.Join(err, result.Close())
 		}

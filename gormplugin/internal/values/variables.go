@@ -32,34 +32,30 @@ func (s *statement) check(query string, variables []any) (string, error) {
 			return query, err
 		}
 	}
-	if len(variables) == s.outerVariables {
-		return query, nil
-	}
-	if err := refusalIn(variables); err != nil {
+	parsed := sqltext.Parse(query)
+	if err := cmp.Or(refusalIn(variables), s.checkPairs(parsed)); err != nil {
 		return query, err
 	}
-	parsed := sqltext.Parse(query)
 	if !parsed.Numbered {
 		variables = variables[s.outerVariables:]
-		if parsed.Marks != len(variables) {
-			return query, nil // the database reads this SQL in another way, or refuses it
-		}
 	}
-	return s.checkBindings(query, parsed, variables)
-}
-
-func (s *statement) checkBindings(query string, parsed *sqltext.Statement, variables []any) (string, error) {
+	if parsed.Marks != len(variables) {
+		return query, nil // the database or its driver reads this SQL in another way, or refuses it
+	}
 	var lists []int // GORM writes = and not IN before a slice of IDs, which no database takes
 	for _, binding := range parsed.Bindings {
 		c := s.find(parsed.Query, binding.Columns)
-		if c.field == nil {
+		if !gormfield.IsChecked(c.field) {
+			if err := checkTextColumn(c, binding, variables); err != nil {
+				return query, err
+			}
 			continue
 		}
 		if binding.ListAt > 0 && c.origin != otherModel {
 			lists = append(lists, binding.ListAt)
 		}
 		for _, i := range binding.Variables {
-			if i < 0 || i >= len(variables) || binding.Role == sqltext.Equality && isOfField(variables[i], c.field) {
+			if binding.Role == sqltext.Equality && isOfField(variables[i], c.field) {
 				continue
 			}
 			value, _, err := s.checkVariable(c, binding.Role, variables[i])
@@ -77,20 +73,49 @@ func (s *statement) checkBindings(query string, parsed *sqltext.Statement, varia
 	return query, nil
 }
 
+// checkPairs refuses to compare a OneOf's column with another ID's. Their stored
+// forms are never equal, so NOT IN would match every row.
+func (s *statement) checkPairs(parsed *sqltext.Statement) error {
+	for _, pair := range parsed.Pairs {
+		a, b := s.find(parsed.Query, pair[0]).field, s.find(parsed.Query, pair[1]).field
+		if gormfield.IsChecked(a) && gormfield.IsChecked(b) && (gormfield.Held(a).OneOf == nil) != (gormfield.Held(b).OneOf == nil) {
+			return gormfield.Error(a, fmt.Errorf("it never equals %s.%s, as a OneOf is stored with its prefix: read the IDs, and pass them", b.Schema.Name, b.Name))
+		}
+	}
+	return nil
+}
+
+// checkTextColumn refuses to write a masked ID to a string field's column, which would then show its integer.
+func checkTextColumn(c column, binding sqltext.Binding, variables []any) error {
+	if c.field == nil || binding.Role != sqltext.Assignment || c.field.IndirectFieldType != reflect.TypeFor[string]() {
+		return nil
+	}
+	for _, i := range binding.Variables {
+		if _, id := gormfield.IDIn(variables[i]); id != nil && id.Masked && id.OneOf == nil && c.field.Tag.Get(gormfield.TagKey) != gormfield.TagSkip {
+			return gormfield.Error(c.field, fmt.Errorf("it is a string, and would hold the stored integer of a %v: pass the ID's String()", id.Type))
+		}
+	}
+	return nil
+}
+
 func isOfField(value any, field *schema.Field) bool {
 	return reflect.TypeOf(value) == field.IndirectFieldType
 }
 
 // checkVariable is [convert] for a column that the field may not describe.
 func (s *statement) checkVariable(c column, role sqltext.Role, value any) (_ any, changed bool, err error) {
-	if c.origin == otherModel {
-		return value, false, s.checkWithoutModel(c, role, value)
-	}
+	id := gormfield.Held(c.field)
 	converted, changed, err := convert(c.field, role, value)
-	if (changed || err != nil) && c.origin == namedTable && isText(value) && gormfield.Held(c.field).Storage == dialect.Integer {
+	if c.origin == otherModel && (!changed && err == nil || !needsModel(id, role, value)) {
+		return value, false, nil
+	}
+	if c.origin != ownTable && (changed || err != nil) && id.Storage == dialect.Integer && isText(value) {
 		if isInteger, err := s.holdsIntegers(c.Column); !isInteger {
 			return value, false, err
 		}
+	}
+	if c.origin == otherModel { // a result must not depend on which models a program has used, so this only refuses
+		return nil, false, cmp.Or(err, gormfield.Error(c.field, fmt.Errorf("the statement does not name this model: pass a %v", id.Type)))
 	}
 	if changed && role == sqltext.Assignment {
 		s.setNullable(c.field, converted)
@@ -98,50 +123,24 @@ func (s *statement) checkVariable(c column, role sqltext.Role, value any) (_ any
 	return converted, changed, err
 }
 
-// checkWithoutModel only refuses, as the result of a statement must not depend on
-// which models a program has used. Any model of the table can allow the value.
-func (s *statement) checkWithoutModel(c column, role sqltext.Role, value any) (err error) {
-	if _, id := gormfield.IDIn(value); id == nil && !isText(value) {
-		return nil
+// needsModel reports whether a value that the model would change or refuse is wrong as it is:
+// another ID, text for an integer, or a prefixed ID in a form that would not load.
+func needsModel(id *idtype.Description, role sqltext.Role, value any) bool {
+	if !isText(value) {
+		_, given := gormfield.IDIn(value)
+		return given != nil
 	}
-	for _, field := range gormfield.Declared(c.Table.Name, c.Name) {
-		id := gormfield.Held(field)
-		_, changed, refusal := convert(field, role, value)
-		if !changed && refusal == nil || isStoredForm(id, value) {
-			return nil
-		}
-		// The model may be for another database. Text is wrong only if the column
-		// holds integers, or would store a prefixed ID in a form that does not load.
-		isWrong := !isText(value) || role == sqltext.Assignment && (id.OneOf != nil || changed && id.Prefix != "")
-		if isText(value) && id.Storage == dialect.Integer {
-			var failure error
-			if isWrong, failure = s.holdsIntegers(c.Column); failure != nil {
-				return failure
-			}
-		}
-		if isWrong {
-			err = cmp.Or(refusal, gormfield.Error(field, fmt.Errorf("the statement does not name this model: pass a %v, or call Model", id.Type)))
-		}
+	// A copy of a table has the stored forms. Digits may also be another ID's text, or a guess at a masked one.
+	if stored, err := id.Scan(sent(value)); err == nil && fmt.Sprint(sent(stored)) == sent(value) {
+		return id.Masked || gormfield.HasDigitTexts(id.Plain) || id.Members != nil
 	}
-	return err
-}
-
-// isStoredForm reports whether a value is text that a column holds as it is, as in a
-// copy of a table. Digits are not if they may be another ID's text, or a guess at a masked one.
-func isStoredForm(id *idtype.Description, value any) bool {
-	if !isText(value) || id.Masked || gormfield.HasDigitTexts(id.Plain) || id.Members != nil {
-		return false
-	}
-	scanned, err := id.Scan(sent(value))
-	return err == nil && fmt.Sprint(sent(scanned)) == sent(value)
+	return id.Storage == dialect.Integer || role == sqltext.Assignment && (id.OneOf != nil || id.Prefix != "")
 }
 
 func isText(value any) bool {
-	if _, id := gormfield.IDIn(value); id != nil {
-		return false
-	}
-	_, ok := sent(value).(string)
-	return ok
+	_, id := gormfield.IDIn(value)
+	_, isString := sent(value).(string)
+	return isString && id == nil
 }
 
 // sent returns what a driver is given for a value, or nil if only the driver knows.
@@ -275,7 +274,7 @@ func checkKeys(key *schema.Field, values []any) error {
 // checkKeyText refuses a whole condition that is the text of a key, and would match
 // every row. A word such as true is left alone: a program may mean it.
 func checkKeyText(key *schema.Field, sql string) error {
-	if sql == "" || sql[0] < '0' || sql[0] > '9' || ifID(key) == nil || !arithmetic.MatchString(sql) {
+	if sql == "" || sql[0] < '0' || sql[0] > '9' || !gormfield.IsChecked(key) || !arithmetic.MatchString(sql) {
 		return nil
 	}
 	if _, err := gormfield.Held(key).Parse(sql); err == nil {

@@ -2,7 +2,7 @@ package values
 
 import (
 	"context"
-	"database/sql/driver"
+	"errors"
 	"reflect"
 	"runtime"
 	"slices"
@@ -16,6 +16,7 @@ import (
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/idtype"
 	"github.com/idmint/idmint/internal/sqltext"
+	"github.com/idmint/idmint/types"
 )
 
 // CheckInsert turns the values in an insert's maps into IDs. An upsert looks for
@@ -28,8 +29,8 @@ func CheckInsert(stmt *gorm.Statement) {
 	}
 	for _, row := range rows.Maps(stmt) {
 		for name, value := range row {
-			field := ifID(stmt.Schema.LookUpField(name))
-			if field == nil {
+			field := stmt.Schema.LookUpField(name)
+			if !gormfield.IsChecked(field) {
 				continue
 			}
 			value, changed, err := s.checkVariable(column{sqltext.Column{Table: table, Name: field.DBName}, field, origin}, sqltext.Assignment, value)
@@ -45,11 +46,15 @@ func CheckInsert(stmt *gorm.Statement) {
 }
 
 func create(db *gorm.DB, gormCreate callback) {
-	_ = db.AddError(takeRefusedAttribute(db.Statement))
 	if hasOnlyTypedValues(db.Statement) {
 		gormCreate(db)
 	} else {
 		run(db, gormCreate)
+	}
+	if model := db.Statement.ReflectValue; db.Error != nil && model.CanAddr() && errors.As(db.Error, new(*types.Error)) {
+		if cause, ok := refusedAttributes.LoadAndDelete(model.UnsafeAddr()); ok {
+			db.Error = cause.(error)
+		}
 	}
 }
 
@@ -59,7 +64,7 @@ func hasOnlyTypedValues(stmt *gorm.Statement) bool {
 		return false
 	}
 	hidesID := func(field *schema.Field) bool {
-		return gormfield.Held(field) == nil && len(gormfield.Declared(stmt.Table, field.DBName)) > 0
+		return gormfield.Held(field) == nil && gormfield.ModelsOf(stmt.DB).Field(stmt.Table, field.DBName) != nil
 	}
 	if stmt.TableExpr != nil && slices.ContainsFunc(stmt.Schema.Fields, hidesID) {
 		return false
@@ -109,17 +114,12 @@ func (s *statement) setNullable(field *schema.Field, id any) {
 // When FirstOrCreate finds no row, it sets the struct's fields from Attrs and Assign,
 // drops their errors, and inserts the struct in a new statement. So a refused value
 // leaves an invalid ID in its field, which no insert can store, and its error waits here.
-var refusedAttributes sync.Map // from a struct's address to a *refusedAttribute
-
-type refusedAttribute struct {
-	field *schema.Field
-	err   error
-}
+var refusedAttributes sync.Map // from a struct's address to an error
 
 // guardAttributes checks the fields that are set after a query for one struct has found no row.
 func guardAttributes(stmt *gorm.Statement) {
 	if stmt.Error == nil && stmt.RowsAffected == 0 && stmt.ReflectValue.Kind() == reflect.Struct {
-		stmt.Context = gormfield.WithGuard(stmt.Context, guardAttribute)
+		stmt.Context = context.WithValue(stmt.Context, gormfield.GuardKey{}, gormfield.Guard(guardAttribute))
 	}
 }
 
@@ -129,10 +129,9 @@ func guardAttribute(ctx context.Context, field *schema.Field, model reflect.Valu
 		return err
 	}
 	invalidate(field.ReflectValueOf(ctx, model))
-	address, refused := model.UnsafeAddr(), &refusedAttribute{field, err}
-	refusedAttributes.Store(address, refused)
+	refusedAttributes.Store(model.UnsafeAddr(), err)
 	// No insert follows FirstOrInit.
-	runtime.AddCleanup((*byte)(model.Addr().UnsafePointer()), func(address uintptr) { refusedAttributes.CompareAndDelete(address, refused) }, address)
+	runtime.AddCleanup((*byte)(model.Addr().UnsafePointer()), func(address uintptr) { refusedAttributes.CompareAndDelete(address, err) }, model.UnsafeAddr())
 	return err
 }
 
@@ -152,23 +151,4 @@ func invalidate(target reflect.Value) {
 	default:
 		target.SetInt(-1)
 	}
-}
-
-// takeRefusedAttribute returns the error of the struct that a statement inserts, and clears its invalid ID.
-func takeRefusedAttribute(stmt *gorm.Statement) error {
-	model := stmt.ReflectValue
-	if model.Kind() != reflect.Struct || !model.CanAddr() {
-		return nil
-	}
-	found, ok := refusedAttributes.LoadAndDelete(model.UnsafeAddr())
-	refused, _ := found.(*refusedAttribute)
-	if !ok || refused.field.Schema != stmt.Schema {
-		return nil
-	}
-	target := refused.field.ReflectValueOf(stmt.Context, model)
-	if _, err := driver.DefaultParameterConverter.ConvertValue(target.Interface()); err != nil {
-		target.SetZero()
-		return refused.err
-	}
-	return nil // it has been set since, or another struct has the address
 }
