@@ -36,9 +36,9 @@ func TestInspectShowsEveryField(t *testing.T) {
 		},
 		{
 			"ron", "1CQAneD+replica",
-			"TEXT                     STORED                                TIME                      SEQUENCE  VERSION  VARIETY  VALUE       ORIGIN",
-			"1CQAneD+replica          004c68ac-a934-0000-2da9-d30b67940000  2016-05-27T10:50:41.832Z  0         event    0        1CQAneD     replica",
-			`{"text":"1CQAneD+replica","stored":"004c68ac-a934-0000-2da9-d30b67940000","time":"2016-05-27T10:50:41.832Z","sequence":0,"version":"event","variety":0,"value":"1CQAneD","origin":"replica"}`,
+			"TEXT                     STORED                                TIME                      SEQUENCE  VERSION  VARIETY  VALUE       ORIGIN      MEANING",
+			"1CQAneD+replica          004c68ac-a934-0000-2da9-d30b67940000  2016-05-27T10:50:41.832Z  0         event    0        1CQAneD     replica     calendar clock, trie-forked",
+			`{"text":"1CQAneD+replica","stored":"004c68ac-a934-0000-2da9-d30b67940000","time":"2016-05-27T10:50:41.832Z","sequence":0,"version":"event","variety":0,"value":"1CQAneD","origin":"replica","meaning":"calendar clock, trie-forked"}`,
 		},
 	} {
 		t.Run(c.kind, func(t *testing.T) {

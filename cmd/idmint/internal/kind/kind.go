@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -148,45 +147,4 @@ func parseStoredRON(input string) (types.RONUUID, error) {
 		return types.RONUUID{}, fmt.Errorf("invalid RONUUID %q: the stored value is a UUID in hex", excerpt.Of(input))
 	}
 	return types.RONUUIDFromUUID(uuid.MustParse(input))
-}
-
-// Time returns the field "time", in RFC 3339 and UTC, to the millisecond unless t is finer.
-func Time(t time.Time) slog.Attr {
-	if t.Nanosecond()%1e6 != 0 {
-		return slog.String("time", t.UTC().Format(time.RFC3339Nano))
-	}
-	return slog.String("time", t.UTC().Format("2006-01-02T15:04:05.000Z"))
-}
-
-func snowflake44Fields(id types.Snowflake44) Row {
-	return Row{Time(id.Time()), slog.Any("random", id.Random()), slog.String("guid", id.UUID().String())}
-}
-
-func tokenFields[T interface {
-	Raw() string
-	Places() int
-	CodePage() int
-}](id T) Row {
-	return Row{slog.String("raw", id.Raw()), slog.Int("places", id.Places()), slog.Int("code_page", id.CodePage())}
-}
-
-func suidFields(id types.Suid) Row {
-	return Row{
-		slog.String("base32", id.Base32()), slog.Int64("block", id.Block()), slog.Int("id", id.ID()),
-		slog.Int("shard", id.Shard()), slog.Bool("is_block", id.IsBlock()),
-	}
-}
-
-func ronFields(id types.RONUUID) Row {
-	madeAt, sequence := slog.Attr{Key: "time"}, slog.Attr{Key: "sequence"}
-	if t, err := id.Time(); err == nil {
-		madeAt = Time(t)
-	}
-	if n, err := id.Sequence(); err == nil {
-		sequence.Value = slog.IntValue(n)
-	}
-	return Row{
-		madeAt, sequence, slog.String("version", id.Version().String()), slog.Int("variety", int(id.Variety())),
-		slog.String("value", id.ValueWord().String()), slog.String("origin", id.OriginWord().String()),
-	}
 }
