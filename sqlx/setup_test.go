@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -235,6 +236,26 @@ func TestAnOlderStoreIsMigrated(t *testing.T) {
 		checkOneJump(t, nextID(t, log.createStore(t, database, pool)))
 		log.expect(t, wentBack)
 	})
+}
+
+func TestAnOlderStoreDoesNotOpenWhileItsProgressIsLocked(t *testing.T) {
+	var log journal
+	database := testdb.New(t, testdb.Postgres)
+	pool := database.Open(t)
+	log.createStore(t, database, pool)
+	runSQL(t, pool, "CREATE TABLE idmint_suid_progress (next_position bigint, claim bigint)", "INSERT INTO idmint_suid_progress VALUES (25600, 1)")
+	locker := beginTx(t, pool)
+	runSQL(t, locker, "LOCK TABLE idmint_suid_progress")
+
+	impatient := database
+	impatient.DSN += "&lock_timeout=20"
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	if _, err := sqlx.CreateSuidStore(ctx, impatient.Open(t), sqlx.Postgres, 0); err == nil {
+		t.Error("the store opened without reading its progress")
+	}
+	succeed(t, locker.Rollback())
+	checkOneJump(t, nextID(t, log.createStore(t, database, pool)))
 }
 
 func TestARoleThatMayOnlyInsertIsToldWhatToGrant(t *testing.T) {

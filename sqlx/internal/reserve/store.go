@@ -100,10 +100,10 @@ func (c *Counter) open(ctx context.Context) error {
 			err = db.explain(look())
 		}
 	}
+	if err == nil && !seen.mark.exists() {
+		err = c.readProgress(ctx)
+	}
 	if err == nil {
-		if !seen.mark.exists() { // most stores have no progress table either, and the read then fails
-			_ = db.read(ctx, nil, column{"(SELECT COALESCE(MAX(next_position), 0) FROM " + db.Name(progressTable) + ")", &c.memory.floor})
-		}
 		if seen.isRecorded() {
 			c.memory.identities = seen.identities
 		}
@@ -125,6 +125,15 @@ func (c *Counter) open(ctx context.Context) error {
 		return db.explain(db.alter(ctx, []string{c.sql.recordIdentity(seen.live)}))
 	}
 	_, err = c.Draw(ctx, nil, Draw{N: 1, Align: 1})
+	return err
+}
+
+// readProgress takes the floor from an older store's table. Most stores have none.
+func (c *Counter) readProgress(ctx context.Context) error {
+	err := c.DB.read(ctx, nil, column{"(SELECT COALESCE(MAX(next_position), 0) FROM " + c.DB.Name(progressTable) + ")", &c.memory.floor})
+	if c.DB.failedAs(err, missing, denied) {
+		return nil
+	}
 	return err
 }
 
