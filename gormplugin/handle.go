@@ -28,7 +28,6 @@ type handle struct {
 	sharesFile  bool            // pool and the ID database are on one SQLite file, which a transaction locks
 	remoteStore *sqlx.SuidStore // ids.store, for inserts into any other database, such as a source of dbresolver
 
-	waiting assignments
 	plans   sync.Map // *schema.Schema to *plan
 	passed  sync.Map // each suidColumn that the store has passed
 	missing sync.Map // each that it did not find

@@ -3,9 +3,7 @@ package gormplugin
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"slices"
-	"sync/atomic"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
@@ -18,42 +16,14 @@ import (
 
 // assignment is a statement's new IDs, on their way from assign to insert.
 type assignment struct {
-	stmt *gorm.Statement
 	plan *plan
 	ids  []rows.Cell
 	one  [1]rows.Cell // saves the usual insert an allocation
 }
 
-// assignments has a slot for each statement, which it shares with others. Unlike a map, it
-// does not grow when a hook's panic leaves an assignment behind. A statement whose slot is
-// taken uses its Settings, which are slow, as GORM copies them to begin a transaction.
-type assignments [64]atomic.Pointer[assignment]
-
-// assignmentKey names the statement, because GORM also copies Settings to the inserts of associations.
+// assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
+// it names the statement, because GORM copies the settings to the inserts of associations.
 type assignmentKey struct{ stmt *gorm.Statement }
-
-var slotSeed = maphash.MakeSeed()
-
-func (a *assignments) slot(stmt *gorm.Statement) *atomic.Pointer[assignment] {
-	return &a[maphash.Comparable(slotSeed, stmt)%uint64(len(a))]
-}
-
-func (a *assignments) put(made *assignment) {
-	slot := a.slot(made.stmt)
-	if held := slot.Load(); held != nil && held.stmt != made.stmt || !slot.CompareAndSwap(held, made) {
-		made.stmt.Settings.Store(assignmentKey{made.stmt}, made)
-	}
-}
-
-func (a *assignments) take(stmt *gorm.Statement) (*assignment, bool) {
-	slot := a.slot(stmt)
-	if held := slot.Load(); held != nil && held.stmt == stmt {
-		return slot.Swap(nil), true
-	}
-	stored, _ := stmt.Settings.LoadAndDelete(assignmentKey{stmt})
-	made, ok := stored.(*assignment)
-	return made, ok
-}
 
 // assign is the first callback of an insert. It fills the empty IDs, so that the
 // model's hooks see them.
@@ -66,9 +36,9 @@ func (h *handle) assign(db *gorm.DB) {
 	if db.AddError(err) != nil || len(plan.upserts.IDs)+len(plan.fields) == 0 {
 		return
 	}
-	made := &assignment{stmt: stmt, plan: plan}
+	made := &assignment{plan: plan}
 	made.ids = made.one[:0]
-	h.waiting.put(made)
+	stmt.Settings.Store(assignmentKey{stmt}, made)
 	for _, field := range plan.fields {
 		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.id.Counted {
 			continue
@@ -119,7 +89,8 @@ func (h *handle) fill(stmt *gorm.Statement, field *plannedField, made *assignmen
 // insert replaces GORM's own callback, which runs after the model's hooks.
 func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	stmt := db.Statement
-	made, hasIDFields := h.waiting.take(stmt)
+	stored, _ := stmt.Settings.LoadAndDelete(assignmentKey{stmt})
+	made, hasIDFields := stored.(*assignment)
 	if db.Error == nil && stmt.Schema != nil && rows.Maps(stmt) != nil {
 		values.CheckInsert(stmt)
 	}
