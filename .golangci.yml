@@ -25,6 +25,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The manual quotes these declarations, and its prose explains them.
+      - path: ^examples/(guide|hello)/ids/
+        text: "^exported: .* should have comment"
 
 formatters:
   enable:

@@ -17,6 +17,7 @@ type LinkID = types.SuidOf[Link]
 // EventID says when, and on which replica, it was made.
 type EventID = types.RONUUIDOf[Event]
 
+// The entities.
 type (
 	User  struct{}
 	Order struct{}
@@ -24,11 +25,19 @@ type (
 	Event struct{}
 )
 
-func (User) IDPrefix() string  { return "usr" }
+// IDPrefix implements [types.Entity].
+func (User) IDPrefix() string { return "usr" }
+
+// IDPrefix implements [types.Entity].
 func (Order) IDPrefix() string { return "ord" }
-func (Link) IDPrefix() string  { return "lnk" }
+
+// IDPrefix implements [types.Entity].
+func (Link) IDPrefix() string { return "lnk" }
+
+// IDPrefix implements [types.Entity].
 func (Event) IDPrefix() string { return "evt" }
 
+// IDMask implements [types.MaskedEntity].
 func (Order) IDMask() *types.Mask { return Mask }
 
 // Mask is set at start-up.
