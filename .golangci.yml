@@ -27,7 +27,7 @@ linters:
       - std-error-handling
     rules:
       # The manual quotes these declarations, and its prose explains them.
-      - path: ^examples/(guide|hello)/ids/
+      - path: examples/(guide|hello)/ids/
         text: "^exported: .* should have comment"
 
 formatters:

@@ -17,13 +17,17 @@ type LinkID = types.SuidOf[Link]
 // EventID says when, and on which replica, it was made.
 type EventID = types.RONUUIDOf[Event]
 
-// The entities.
-type (
-	User  struct{}
-	Order struct{}
-	Link  struct{}
-	Event struct{}
-)
+// User is the entity of [UserID].
+type User struct{}
+
+// Order is the entity of [OrderID].
+type Order struct{}
+
+// Link is the entity of [LinkID].
+type Link struct{}
+
+// Event is the entity of [EventID].
+type Event struct{}
 
 // IDPrefix implements [types.Entity].
 func (User) IDPrefix() string { return "usr" }
