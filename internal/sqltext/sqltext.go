@@ -114,7 +114,12 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 		q := &Query{outer: outer}
 		p.readTables(q, tokens[:end])
 		q.readOutputs(tokens[:end])
-		p.readBindings(q, tokens[:end])
+		conflict := slices.IndexFunc(tokens[:end], func(t token) bool { return t.is("SET") })
+		if conflict < 0 || !tokens[0].is("SELECT") {
+			conflict = end
+		}
+		p.readBindings(q, tokens[:conflict])
+		p.readBindings(first, tokens[conflict:end]) // after INSERT … SELECT, it updates the INSERT's table
 		if len(first.Tables) == 0 {
 			first = q
 		} else if first.outputs != nil {

@@ -44,6 +44,8 @@ var bindingCases = map[string]string{
 	"INSERT INTO t (a, b) VALUES (?, ? + 1), (?, ?) RETURNING a, (?, ?)":                          "t.a:[0 2] t.b:[3]",
 	"INSERT INTO t (a) VALUES (?) ON DUPLICATE KEY UPDATE a=?, b=VALUES(b)":                       "t.a:[0] t.a:[1]",
 	"INSERT INTO t (a) VALUES (?) ON CONFLICT (a) WHERE b = ? DO UPDATE SET a = ?":                "t.a:[0] t.b=[1] t.a:[2]",
+	"INSERT INTO t SELECT * FROM u WHERE a = ? ON CONFLICT DO UPDATE SET a = ? WHERE t.b = ?":     "u.a=[0] t.a:[1] t.b=[2]",
+	"INSERT INTO t (a) SELECT a FROM u ON DUPLICATE KEY UPDATE a = ?":                             "t.a:[0]",
 	"INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET a=1 WHERE excluded.b = ?":                 "t.b=[0]",
 }
 
