@@ -141,6 +141,40 @@ func TestOtherReadsAreNotRefused(t *testing.T) {
 	})
 }
 
+func TestRepeatedNamesAreReadInOrder(t *testing.T) {
+	type Parcel struct{ ID uint }
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		check(t, db.AutoMigrate(&Parcel{}))
+		check(t, db.Create(&Parcel{ID: 7}).Error)
+
+		joined := db.Table("buyers").Joins("JOIN sales ON buyer_id = buyers.id").Session(&gorm.Session{})
+		for _, list := range []string{"*", "buyers.*, sales.*", "buyers.id, sales.id"} {
+			var both struct {
+				Buyer struct{ ID testids.UserID }  `gorm:"embedded"`
+				Sale  struct{ ID testids.OrderID } `gorm:"embedded"`
+			}
+			check(t, joined.Select(list).Find(&both).Error)
+			equal(t, "the buyer", both.Buyer.ID, sale.BuyerID)
+			equal(t, "the sale", both.Sale.ID, sale.ID)
+
+			var shown struct {
+				Buyer struct{ ID testids.UserID } `gorm:"embedded"`
+				Sale  struct{ ID int64 }          `gorm:"embedded"`
+			}
+			wantErrorText(t, joined.Select(list).Find(&shown).Error, "would show its stored integer")
+		}
+
+		parcels := db.Model(&Parcel{}).Joins("CROSS JOIN sales").Session(&gorm.Session{})
+		for list, want := range map[string]any{"*": sale.ID, "parcels.id, sales.*": sale.ID, "sales.*, parcels.*": uint(7)} {
+			row := map[string]any{}
+			check(t, parcels.Select(list).Take(&row).Error)
+			equal(t, list, row["id"], want)
+		}
+		wantErrorText(t, parcels.Select("*").Find(&[]struct{ ID uint }{}).Error, "would show its stored integer")
+	})
+}
+
 func TestEnumOverAColumnOfOtherNumbersIsAnError(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
 		db := migrated(t, database, &Sticker{})

@@ -132,6 +132,31 @@ func (q *Query) Source(result string) (columns []Column, found bool) {
 	return append(columns, inUnion...), found
 }
 
+// Repeats is [Query.Source] for each time that the result may have a name, in order.
+// It counts every table under a *, so it is right only if the result has the name that often.
+func (q *Query) Repeats(result string) (sources [][]Column) {
+	if q.union != nil {
+		return nil
+	}
+	for _, out := range q.outputs {
+		switch {
+		case strings.EqualFold(out.name, result) && out.source == "":
+			sources = append(sources, nil)
+		case strings.EqualFold(out.name, result):
+			sources = append(sources, q.Columns(out.source))
+		case out.name == "*":
+			for _, table := range q.tablesCalled(unqualified(strings.TrimRight(out.source, ".*"))) {
+				if table.subquery == nil {
+					sources = append(sources, []Column{{table, result}})
+				} else if columns, found := table.subquery.Source(result); found {
+					sources = append(sources, columns)
+				}
+			}
+		}
+	}
+	return sources
+}
+
 // Columns returns the columns that a name may mean.
 func (q *Query) Columns(dotted string) (columns []Column) {
 	column := unqualified(dotted)

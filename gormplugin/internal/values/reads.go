@@ -100,9 +100,8 @@ func copyPointers(stmt *gorm.Statement, dest reflect.Value) {
 func (s *statement) checkResult(query string, result *sql.Rows) error {
 	parsed := sqltext.Parse(query)
 	names, err := result.Columns()
-	for _, name := range names {
-		sources, _ := parsed.Source(name)
-		slices.Reverse(sources) // if * gives a name twice, GORM keeps the last
+	for i, name := range names {
+		sources, repeat := s.sourcesOf(parsed.Query, names, i)
 		c := s.find(parsed.Query, sources)
 		if !gormfield.IsChecked(c.field) {
 			continue
@@ -121,7 +120,7 @@ func (s *statement) checkResult(query string, result *sql.Rows) error {
 			s.ids[name] = c.field
 			continue
 		}
-		switch target, isShown := s.targetOf(s.row, name); {
+		switch target, isShown := s.targetOf(s.row, name, repeat); {
 		case target == nil:
 		case misreads(target, id):
 			return gormfield.Error(c.field, fmt.Errorf("a %v would misread its stored value: read %s into a %v", target, name, id.Type))
@@ -130,6 +129,34 @@ func (s *statement) checkResult(query string, result *sql.Rows) error {
 		}
 	}
 	return err
+}
+
+// sourcesOf returns the columns that names[i] may be a copy of, and which repeat of its name it is.
+func (s *statement) sourcesOf(query *sqltext.Query, names []string, i int) (_ []sqltext.Column, repeat int) {
+	name := names[i]
+	repeat, last := occurrences(names[:i], name), occurrences(names, name)-1
+	if last > 0 {
+		switch repeats, dest := query.Repeats(name), s.schemaOf(s.row); {
+		case len(repeats) != last+1:
+		case s.row.Kind() == reflect.Map: // it keeps the last
+			return repeats[last], last
+		case dest == nil:
+		case repeat == last || fieldFor(dest, name, last) != fieldFor(dest, name, 0):
+			return repeats[repeat], repeat
+		}
+	}
+	sources, _ := query.Source(name)
+	slices.Reverse(sources) // if * gives a name twice, GORM keeps the last
+	return sources, 0
+}
+
+func occurrences(names []string, name string) (n int) {
+	for _, other := range names {
+		if other == name {
+			n++
+		}
+	}
+	return n
 }
 
 // otherType returns the field of a source that holds another ID, as in a union, or nil.
@@ -144,21 +171,41 @@ func (s *statement) otherType(query *sqltext.Query, sources []sqltext.Column, id
 
 // targetOf returns the type that a column of the result is scanned into, or nil if none
 // needs a check. It is shown if it is a field that JSON writes.
-func (s *statement) targetOf(row reflect.Type, name string) (_ reflect.Type, isShown bool) {
-	dest := gorm.Statement{DB: s.stmt.DB}
-	if row.Kind() != reflect.Struct || isScanner(row) || dest.Parse(reflect.New(row).Interface()) != nil {
+func (s *statement) targetOf(row reflect.Type, name string, repeat int) (_ reflect.Type, isShown bool) {
+	dest := s.schemaOf(row)
+	if dest == nil {
 		return row, false
 	}
-	field := dest.Schema.LookUpField(name)
+	field := fieldFor(dest, name, repeat)
 	if first, rest, isNested := strings.Cut(name, "__"); field == nil && isNested { // as Joins names the columns of a relation
-		if relation := dest.Schema.FieldsByName[first]; relation != nil && relation.IndirectFieldType.Kind() == reflect.Struct {
-			return s.targetOf(relation.IndirectFieldType, rest)
+		if relation := dest.FieldsByName[first]; relation != nil && relation.IndirectFieldType.Kind() == reflect.Struct {
+			return s.targetOf(relation.IndirectFieldType, rest, 0)
 		}
 	}
 	if field == nil || !field.Readable || field.Serializer != nil || field.Tag.Get(gormfield.TagKey) == gormfield.TagSkip {
 		return nil, false
 	}
 	return field.IndirectFieldType, field.Tag.Get("json") != "-"
+}
+
+// schemaOf returns nil unless GORM scans a row into the type's fields.
+func (s *statement) schemaOf(row reflect.Type) *schema.Schema {
+	dest := gorm.Statement{DB: s.stmt.DB}
+	if row.Kind() != reflect.Struct || isScanner(row) || dest.Parse(reflect.New(row).Interface()) != nil {
+		return nil
+	}
+	return dest.Schema
+}
+
+// fieldFor follows GORM, which gives each repeat of a name to the next field that has it.
+func fieldFor(dest *schema.Schema, name string, repeat int) *schema.Field {
+	if repeat > 0 {
+		fields := slices.DeleteFunc(slices.Clone(dest.Fields), func(f *schema.Field) bool { return f.DBName != name || !f.Readable })
+		if repeat < len(fields) {
+			return fields[repeat]
+		}
+	}
+	return dest.LookUpField(name)
 }
 
 func isScanner(t reflect.Type) bool {
@@ -198,7 +245,8 @@ func (s *statement) putIDs(maps []map[string]any, n int) (err error) {
 			if row[name] == nil {
 				continue
 			}
-			if row[name], err = gormfield.Held(field).Scan(row[name]); err != nil {
+			// GORM has read it as the model's field of that name, which may be a uint.
+			if row[name], err = gormfield.Held(field).Scan(cmp.Or[any](sent(row[name]), row[name])); err != nil {
 				return gormfield.Error(field, err)
 			}
 		}
