@@ -48,6 +48,11 @@ func TestMapRefusesAColumnOfAnotherKind(t *testing.T) {
 	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
 	feed := db.Model(&Buyer{}).Table("(? UNION ALL ?) AS feed", db.Model(&Buyer{}).Select("id"), db.Model(&Sale{}).Select("id"))
 	wantErrorText(t, feed.Find(&[]map[string]any{}).Error, "may also hold Sale.ID")
+
+	type Parcel struct{ ID uint }
+	check(t, db.AutoMigrate(&Parcel{}))
+	feed = db.Model(&Sale{}).Table("(? UNION ALL ?) AS feed", db.Model(&Sale{}).Select("id"), db.Model(&Parcel{}).Select("id"))
+	wantErrorText(t, feed.Find(&[]map[string]any{}).Error, "may also hold Parcel.ID")
 	wantErrorText(t, db.Model(&Sale{}).Select("'x' AS status").Find(&[]map[string]any{}).Error, "give it an alias")
 }
 

@@ -16,6 +16,7 @@ const modelsName = "idmint:models"
 type Models struct {
 	tables sync.Map // from a model to the result of Add
 	fields sync.Map // from a tableColumn to its ID field, or to nil if two models disagree
+	keys   sync.Map // from a tableColumn to its field, if that is a model's key and no ID
 }
 
 type tableColumn struct{ table, column string }
@@ -62,6 +63,8 @@ func (m *Models) addFields(model *schema.Schema) {
 			if known, _ := m.fields.LoadOrStore(key, field); known != nil && !Fits(Held(known.(*schema.Field)), Held(field)) {
 				m.fields.Store(key, nil)
 			}
+		} else if field == model.PrioritizedPrimaryField && Held(field) == nil {
+			m.keys.Store(key, field)
 		}
 	}
 }
@@ -70,6 +73,13 @@ func (m *Models) addFields(model *schema.Schema) {
 // no model: raw SQL, and GORM's update of the rows of a many-to-many relation.
 func (m *Models) Field(table, column string) *schema.Field {
 	known, _ := m.fields.Load(tableColumn{table, column})
+	field, _ := known.(*schema.Field)
+	return field
+}
+
+// OrdinaryKey returns the field of a column that is a model's key and no ID, or nil.
+func (m *Models) OrdinaryKey(table, column string) *schema.Field {
+	known, _ := m.keys.Load(tableColumn{table, column})
 	field, _ := known.(*schema.Field)
 	return field
 }

@@ -105,7 +105,7 @@ func WithIN(sql string, places []int) string {
 // readQueries reads one query, or several that UNION or INSERT joins. It returns the
 // first that has a table.
 func (p *parser) readQueries(tokens []token, outer *Query) *Query {
-	first := &Query{outer: outer}
+	first, isExcepted := &Query{outer: outer}, false
 	for len(tokens) > 0 {
 		end := 1
 		for end < len(tokens) && !startsQuery(tokens[end]) {
@@ -122,9 +122,10 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 		p.readBindings(first, tokens[conflict:end]) // after INSERT … SELECT, it updates the INSERT's table
 		if len(first.Tables) == 0 {
 			first = q
-		} else if first.outputs != nil {
+		} else if first.outputs != nil && !isExcepted {
 			first.addUnion(q)
 		}
+		isExcepted = slices.ContainsFunc(tokens[:end], func(t token) bool { return t.is("EXCEPT") })
 		tokens = tokens[end:]
 	}
 	return first

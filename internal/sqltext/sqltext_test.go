@@ -37,6 +37,7 @@ var bindingCases = map[string]string{
 	"SELECT count(*) AS a, c AS b FROM t WHERE a = ? GROUP BY c HAVING a > ? AND b = ? AND d = ?": "t.a=[0] <[1] t.c=[2] t.d=[3]",
 	"SELECT $$ a = $1 $$, $x$ ' $x$, E'\\'' FROM t WHERE b = $1":                                  "t.b=[0]",
 	"SELECT * FROM (SELECT a FROM t UNION SELECT b FROM u) x WHERE a = ?":                         "t.a|u.b=[0]",
+	"SELECT * FROM (SELECT a FROM t EXCEPT ALL SELECT b FROM u) x WHERE a = ?":                    "t.a=[0]",
 	"SELECT EXTRACT(year FROM d) FROM t WHERE a = ?":                                              "t.a=[0]",
 	"UPDATE OR IGNORE t SET a=?, b = (c = ?) FROM u WHERE t.d = ?":                                "t.a:[0] t.c|u.c=[1] t.d=[2]",
 	"UPDATE t SET a = CASE b WHEN ? THEN ? ELSE ? END, c = ?":                                     "t.a:[1 2] t.b=[0] t.c:[3]",

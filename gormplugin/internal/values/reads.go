@@ -159,11 +159,15 @@ func occurrences(names []string, name string) (n int) {
 	return n
 }
 
-// otherType returns the field of a source that holds another ID, as in a union, or nil.
+// otherType returns the field of a source that holds another ID or an ordinary key, as in a union, or nil.
 func (s *statement) otherType(query *sqltext.Query, sources []sqltext.Column, id *idtype.Description) *schema.Field {
-	for i := range sources {
-		if field := s.find(query, sources[i:i+1]).field; gormfield.IsChecked(field) && !gormfield.Fits(id, gormfield.Held(field)) {
+	for i, source := range sources {
+		field := s.find(query, sources[i:i+1]).field
+		if gormfield.IsChecked(field) && !gormfield.Fits(id, gormfield.Held(field)) {
 			return field
+		}
+		if key := s.models.OrdinaryKey(source.Table.Name, source.Name); key != nil && !gormfield.IsChecked(field) {
+			return key
 		}
 	}
 	return nil
