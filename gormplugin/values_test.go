@@ -620,6 +620,20 @@ func TestOneOfIsNotComparedWithAKeyColumn(t *testing.T) {
 	wantStored(t, db, sale)
 }
 
+func TestOneOfIsJoinedByItsStoredForm(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, database testdb.Database) {
+		db, sale := oneSale(t, database)
+		aboutBuyer := Sale{BuyerID: sale.BuyerID, Subject: subjectOf(t, sale.BuyerID)}
+		check(t, db.Create(&aboutBuyer).Error)
+
+		var found []testids.OrderID
+		check(t, db.Model(&Sale{}).Joins("JOIN sales other ON sales.subject = CONCAT('ord_', other.id)").Pluck("sales.id", &found).Error)
+		equalSlices(t, found, []testids.OrderID{sale.ID})
+		check(t, db.Model(&Sale{}).Joins("JOIN buyers ON sales.subject = CONCAT('usr_', buyers.id)").Pluck("sales.id", &found).Error)
+		equalSlices(t, found, []testids.OrderID{aboutBuyer.ID})
+	})
+}
+
 func TestUpdateFromSetsItsOwnTable(t *testing.T) {
 	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
 		t.Run(string(engine), func(t *testing.T) {
