@@ -81,7 +81,7 @@ func (h *handle) backfillField(db *gorm.DB, model any, name string) (*schema.Fie
 	case len(parsed.Schema.PrimaryFields) == 0:
 		return nil, gorm.ErrPrimaryKeyRequired
 	default:
-		_, err := h.planFor(parsed.Schema)
+		_, err := h.planFor(parsed)
 		return field, errors.Join(err, id.Check())
 	}
 }

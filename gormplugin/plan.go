@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
 	"github.com/idmint/idmint/gormplugin/internal/rows"
@@ -41,10 +42,12 @@ func (f *plannedField) isFilled(model *schema.Schema) bool {
 }
 
 // planFor keeps no faulty plan, because a mask may be set later.
-func (h *handle) planFor(model *schema.Schema) (*plan, error) {
+func (h *handle) planFor(stmt *gorm.Statement) (*plan, error) {
+	model := stmt.Schema
 	if cached, ok := h.plans.Load(model); ok {
 		return cached.(*plan), nil
 	}
+	gormfield.ModelsOf(stmt.DB).Add(stmt.DB, model)
 	made := &plan{upserts: upsert.NewModel(model)}
 	for _, field := range model.Fields {
 		if field.DBName != "" && model.FieldsByDBName[field.DBName] != field {

@@ -164,7 +164,7 @@ func (h *handle) register(db *gorm.DB) error {
 // an update, because GORM adds to an association by updating its owner.
 func (h *handle) check(db *gorm.DB) {
 	if db.Error == nil && db.Statement.Schema != nil {
-		_, err := h.planFor(db.Statement.Schema)
+		_, err := h.planFor(db.Statement)
 		_ = db.AddError(err)
 	}
 }

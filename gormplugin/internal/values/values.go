@@ -51,10 +51,7 @@ func wrap[R interface{ Register(string, callback) error }](p processor[R], name 
 		return fmt.Errorf("gormplugin: the database has no %s callback", name)
 	}
 	return errors.Join(
-		p.Replace(name, func(db *gorm.DB) {
-			gormfield.ModelsOf(db).Add(db, db.Statement.Schema)
-			wrapper(db, wrapped)
-		}),
+		p.Replace(name, func(db *gorm.DB) { wrapper(db, wrapped) }),
 		p.After("*").Register("idmint:mask_log", maskLog),
 	)
 }
@@ -66,11 +63,14 @@ func maskLog(db *gorm.DB) {
 		return
 	}
 	for i, variable := range db.Statement.Vars {
+		if _, hasValue := variable.(driver.Valuer); !hasValue {
+			continue
+		}
 		value := reflect.Indirect(reflect.ValueOf(variable))
 		if value.Kind() == reflect.Struct && value.NumField() > 0 && value.Field(0).Kind() == reflect.String { // perhaps a sql.Null
 			value, _ = gormfield.IDIn(variable)
 		}
-		if value.Kind() == reflect.String && value.NumMethod() > 0 && idtype.Of(value.Type()) != nil {
+		if value.Kind() == reflect.String && idtype.Of(value.Type()) != nil {
 			db.Statement.Vars[i] = value.String()
 		}
 	}
