@@ -367,6 +367,17 @@ func TestOrderByEnum(t *testing.T) {
 		check(t, err)
 		equal(t, "the first job through gorm.G", found[0].ID, 2)
 
+		var total int64
+		all := db.Model(&Job{}).Session(&gorm.Session{})
+		byTeam := func(db *gorm.DB) *gorm.DB { return db.Order("team") }
+		want(all.Scopes(up).Count(&total), 5, 4, 3, 1, 2)
+		want(all.Scopes(down, byTeam).Count(&total).Count(&total), 2, 1, 3, 4, 5)
+		want(all.Order("team").Scopes(up).Count(&total).Count(&total), 5, 3, 1, 4, 2)
+		want(all.Order("id").Scopes(up, down).Count(&total), 5, 4, 3, 1, 2)
+		equal(t, "the total", total, 5)
+
+		batches := db.Scopes(up).FindInBatches(&jobs, 2, func(*gorm.DB, int) error { return nil })
+		wantErrorText(t, batches.Error, "would skip rows")
 		wantErrorText(t, db.Scopes(up, gormplugin.PageAfter(types.Snowflake44(0), 2)).Find(&jobs).Error, "another order")
 		wantErrorText(t, db.Scopes(gormplugin.OrderByEnum[testids.Status]("owner", false)).Find(&jobs).Error, "not a testids.Status")
 		wantErrorText(t, db.Scopes(gormplugin.OrderByEnum[testids.Status]("id, 0) WHEN 0 THEN 0 END --", false)).Find(&jobs).Error, "WHEN 0")

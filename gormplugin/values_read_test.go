@@ -31,6 +31,9 @@ func TestMapsHoldIDs(t *testing.T) {
 			"the greatest":  {sales.Select("max(id) AS latest"), map[string]any{"latest": sale.ID}},
 			"another model": {db.Model(&Buyer{}).Joins("JOIN sales ON buyer_id = buyers.id").Select("sales.id AS sale"), map[string]any{"sale": sale.ID}},
 			"a union":       {sales.Table("(SELECT buyer_id FROM sales UNION SELECT id FROM buyers) u"), map[string]any{"buyer_id": sale.BuyerID}},
+			"a choice":      {sales.Select("COALESCE(parent_id, id) AS root"), map[string]any{"root": sale.ID}},
+			"a window":      {sales.Select("first_value(id) OVER (ORDER BY id) AS oldest"), map[string]any{"oldest": sale.ID}},
+			"one value":     {db.Model(&Buyer{}).Select("(?) AS latest", sales.Select("max(id)").Where("buyer_id = buyers.id")), map[string]any{"latest": sale.ID}},
 			"a group":       {sales.Select("status, count(id) AS n").Group("status"), map[string]any{"status": sale.Status, "n": int64(1)}},
 		} {
 			one, many := map[string]any{}, []map[string]any{{"id": "kept"}}
@@ -42,6 +45,25 @@ func TestMapsHoldIDs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestReturningGivesIDs(t *testing.T) {
+	for _, engine := range []testdb.Engine{testdb.SQLite, testdb.Postgres} {
+		t.Run(string(engine), func(t *testing.T) {
+			db, sale := oneSale(t, testdb.New(t, engine))
+			returning := db.Model(&Sale{}).Clauses(clause.Returning{}).Where("id", sale.ID).Session(&gorm.Session{})
+			wantErrorText(t, returning.Delete(&[]struct{ ID string }{}).Error, "would misread")
+			wantStored(t, db, sale)
+
+			var deleted []map[string]any
+			check(t, returning.Delete(&deleted).Error)
+			inserted := map[string]any{"id": sale.ID, "buyer_id": sale.BuyerID}
+			check(t, returning.Create(inserted).Error)
+			for _, row := range []map[string]any{deleted[0], inserted} {
+				equal(t, "the columns", [2]any{row["id"], row["status"]}, [2]any{sale.ID, testids.StatusOpen})
+			}
+		})
+	}
 }
 
 func TestMapRefusesAColumnOfAnotherKind(t *testing.T) {
@@ -67,7 +89,7 @@ func TestStoredValueIsNotReadAsText(t *testing.T) {
 		}
 	)
 	testdb.Each(t, func(t *testing.T, database testdb.Database) {
-		db, _ := oneSale(t, database)
+		db, sale := oneSale(t, database)
 		sales := db.Model(&Sale{}).Session(&gorm.Session{})
 		var summaries []Summary
 		for _, err := range []error{
@@ -91,6 +113,8 @@ func TestStoredValueIsNotReadAsText(t *testing.T) {
 			gorm.G[Summary](db).Table("sales").Select("id").Scan(t.Context(), &summaries),
 			db.Raw("SELECT id FROM sales").Find(&summaries).Error,
 			gorm.G[Sale](db).Scan(t.Context(), &summaries),
+			db.Select("sales.status AS name").Joins("JOIN sales ON buyer_id = buyers.id").Find(&[]Buyer{}).Error,
+			db.Select("(SELECT max(id) FROM sales) AS name").First(&Buyer{}, sale.BuyerID).Error,
 		} {
 			wantErrorText(t, err, "would misread")
 		}
@@ -131,6 +155,10 @@ func TestOtherReadsAreNotRefused(t *testing.T) {
 			check(t, query.Take(&got).Error)
 			equal(t, "the column", got.ID, want)
 		}
+
+		var scanned testids.OrderID
+		check(t, db.Model(&Buyer{}).Select("sales.id").Joins("JOIN sales ON buyer_id = buyers.id").Scan(&scanned).Error)
+		equal(t, "a key that is not the model's", scanned, sale.ID)
 
 		var buyer Buyer
 		check(t, db.Raw("SELECT * FROM sales JOIN buyers ON buyers.id = buyer_id").Find(&buyer).Error)

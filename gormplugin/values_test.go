@@ -569,6 +569,7 @@ func TestInsertWithoutTheModelIsChecked(t *testing.T) {
 			db.Exec("INSERT INTO stickers (id, status) VALUES (?, ?), (?, ?)", 1, testids.StatusOpen, 2, "Open").Error,
 			db.Table("stickers").Create(map[string]any{"id": 1, "status": "Open"}).Error,
 			db.Table("stickers").Create(&Row{1, "Open"}).Error,
+			db.Exec("INSERT INTO stickers (id, status) SELECT ?, ? WHERE NOT EXISTS (SELECT 1 FROM stickers)", 1, "Open").Error,
 		} {
 			wantErrorText(t, err, "does not name this model")
 		}
@@ -609,7 +610,23 @@ func TestMaskedIDIsNotWrittenToAString(t *testing.T) {
 	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
 	wantErrorText(t, db.Model(&Sale{ID: sale.ID}).Update("note", sale.ID).Error, "String()")
 	wantErrorText(t, db.Model(&Buyer{}).Create(map[string]any{"name": &sale.ID}).Error, "String()")
+	wantErrorText(t, db.Model(&Sale{ID: sale.ID}).Update("note", sale.Subject).Error, "String()")
 	wantStored(t, db, sale)
+
+	type (
+		Label string
+		Mail  struct {
+			ID       int64
+			Named    Label
+			Nullable sql.NullString
+			Generic  sql.Null[string]
+			Pointer  *string
+		}
+	)
+	check(t, db.AutoMigrate(&Mail{}))
+	for _, column := range []string{"named", "nullable", "generic", "pointer"} {
+		wantErrorText(t, db.Model(&Mail{}).Where("id", 1).Update(column, sale.ID).Error, "String()")
+	}
 }
 
 func TestOneOfIsNotComparedWithAKeyColumn(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -82,6 +83,9 @@ func Array[T types.AnyID](ids []T) driver.Valuer {
 
 // idArray is a struct because drivers and ORMs take a slice apart.
 type idArray[T types.AnyID] struct{ ids []T }
+
+// IDs lets gormplugin check the elements, and keep masked ones' integers out of the log.
+func (a idArray[T]) IDs() reflect.Value { return reflect.ValueOf(a.ids) }
 
 // Value returns an array literal. No stored form needs escapes, but an empty one needs quotes.
 // An error comes with an empty array, since GORM would make nil a test for NULL.

@@ -107,7 +107,7 @@ func (m sharedMethods[T]) ReadJSON(data []byte, parse func([]byte) (T, error)) e
 		return notTextError(d, data, "a bare JSON number is ambiguous: send the text as a string, "+
 			`with no ",string" tag on the field, or read the stored integer with jsonx.Number`)
 	}
-	return notTextError(d, data, "it must be a JSON string")
+	return notTextError(d, data, `it must be a JSON string, with no ",string" tag on the field`)
 }
 
 func isJSONNumber(data []byte) bool {

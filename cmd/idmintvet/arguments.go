@@ -82,7 +82,7 @@ func (p pass) arguments() (found []argument) {
 		} else if !queryFunction.MatchString(call.Func.Name()) {
 			continue
 		}
-		for _, binding := range sqltext.Parse(anyOfArray.ReplaceAllString(sql, " IN ")).Bindings {
+		for _, binding := range sqltext.Parse(sql).Bindings {
 			for _, i := range binding.Variables {
 				if 0 <= i && i < len(values) && len(binding.Columns) > 0 {
 					found = append(found, argument{binding, call, values[i]})
@@ -92,9 +92,6 @@ func (p pass) arguments() (found []argument) {
 	}
 	return found
 }
-
-// anyOfArray matches PostgreSQL's "= ANY", which takes a list as IN does.
-var anyOfArray = regexp.MustCompile(`(?i)=\s*ANY\b`)
 
 var placeholder = newCheck("placeholder", `report text, or another entity's ID, as the value for an ID column in SQL that is written out
 

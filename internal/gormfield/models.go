@@ -3,6 +3,7 @@ package gormfield
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"gorm.io/gorm"
@@ -15,6 +16,7 @@ const modelsName = "idmint:models"
 // It is kept among the plugins of that DB, so that every session finds it.
 type Models struct {
 	tables sync.Map // from a model to the result of Add
+	names  sync.Map // from a table's name in lower case, with or without its schema, to the model's spelling
 	fields sync.Map // from a tableColumn to its ID field, or to nil if two models disagree
 	keys   sync.Map // from a tableColumn to its field, if that is a model's key and no ID
 }
@@ -58,8 +60,10 @@ func (m *Models) Add(db *gorm.DB, model *schema.Schema) map[string]*schema.Schem
 }
 
 func (m *Models) addFields(model *schema.Schema) {
+	m.names.Store(strings.ToLower(model.Table), model.Table)
+	m.names.LoadOrStore(withoutSchema(model.Table), model.Table)
 	for column, field := range model.FieldsByDBName {
-		if key := (tableColumn{model.Table, column}); IsChecked(field) {
+		if key := (tableColumn{model.Table, strings.ToLower(column)}); IsChecked(field) {
 			if known, _ := m.fields.LoadOrStore(key, field); known != nil && !Fits(Held(known.(*schema.Field)), Held(field)) {
 				m.fields.Store(key, nil)
 			}
@@ -69,17 +73,29 @@ func (m *Models) addFields(model *schema.Schema) {
 	}
 }
 
-// Field returns the ID field of a column, or nil. It serves the statements that have
-// no model: raw SQL, and GORM's update of the rows of a many-to-many relation.
-func (m *Models) Field(table, column string) *schema.Field {
-	known, _ := m.fields.Load(tableColumn{table, column})
+func withoutSchema(table string) string {
+	return strings.ToLower(table[strings.LastIndexByte(table, '.')+1:])
+}
+
+// lookUp ignores case, as SQL does. A table that no model has is taken for its namesake in another schema.
+func (m *Models) lookUp(in *sync.Map, table, column string) *schema.Field {
+	name, ok := m.names.Load(strings.ToLower(table))
+	if !ok {
+		name, _ = m.names.Load(withoutSchema(table))
+	}
+	table, _ = name.(string)
+	known, _ := in.Load(tableColumn{table, strings.ToLower(column)})
 	field, _ := known.(*schema.Field)
 	return field
 }
 
+// Field returns the ID field of a column, or nil. It serves the statements that have
+// no model: raw SQL, and GORM's update of the rows of a many-to-many relation.
+func (m *Models) Field(table, column string) *schema.Field {
+	return m.lookUp(&m.fields, table, column)
+}
+
 // OrdinaryKey returns the field of a column that is a model's key and no ID, or nil.
 func (m *Models) OrdinaryKey(table, column string) *schema.Field {
-	known, _ := m.keys.Load(tableColumn{table, column})
-	field, _ := known.(*schema.Field)
-	return field
+	return m.lookUp(&m.keys, table, column)
 }

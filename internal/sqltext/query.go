@@ -31,10 +31,11 @@ type Column struct {
 	Name  string
 }
 
-// output is one entry of a SELECT list.
+// output is one entry of a SELECT or RETURNING list.
 type output struct {
-	name   string // in the result, or "*"
-	source string // the column that it copies; "" if it is computed
+	name    string   // in the result, or "*"
+	table   string   // what is written before a *, with its dot
+	columns []Column // those that it may copy; none if it is computed
 }
 
 // readTables finds the names after FROM, JOIN, UPDATE and INTO, with their aliases.
@@ -60,8 +61,7 @@ func (p *parser) readTables(q *Query, tokens []token) {
 		}
 		table := new(Table)
 		if t.kind == parentheses {
-			table.subquery = p.readQueries(t.inside, q.outer)
-			tokens[i].inside = nil // so that it is read once
+			table.subquery = p.readSubquery(t, q.outer)
 		} else {
 			table.Name, table.SQL, table.subquery = t.text, p.sql[t.start:t.end], p.withs[strings.ToLower(t.text)]
 		}
@@ -78,28 +78,61 @@ func (p *parser) readTables(q *Query, tokens []token) {
 	}
 }
 
-// readOutputs reads the list of a SELECT.
-func (q *Query) readOutputs(tokens []token) {
-	end := slices.IndexFunc(tokens, func(t token) bool { return t.is("FROM") })
-	if end < 0 || !tokens[0].is("SELECT") {
-		return
+// listAfter returns the entries of the list that follows SELECT or RETURNING, without
+// the words that change no entry's type.
+func listAfter(word string, tokens []token) [][]token {
+	start := indexOf(tokens, word)
+	if start < 0 {
+		return nil
 	}
-	list := slices.DeleteFunc(slices.Clone(tokens[1:end]), func(t token) bool { return t.is("DISTINCT") || t.is("AS") })
+	list := slices.DeleteFunc(slices.Clone(tokens[start+1:]), func(t token) bool {
+		return t.is("DISTINCT") || t.is("AS") || t.calls("OVER", "FILTER")
+	})
 	if at(list, 0).is("ON") && len(list) > 1 { // PostgreSQL's DISTINCT ON (…)
 		list = list[2:]
 	}
-	for _, entry := range split(list) {
+	if end := indexOf(list, "FROM", "WHERE", "UNION", "ON", "SET", "RETURNING"); end >= 0 {
+		list = list[:end]
+	}
+	return split(list)
+}
+
+func (p *parser) readOutputs(q *Query, entries [][]token) {
+	for _, entry := range entries {
 		var out output
-		if copied := choices([]token{at(entry, 0)}); len(entry) <= 2 && len(copied) == 1 && (copied[0].kind == name || copied[0].text == "*") {
-			out.source = copied[0].text
+		if len(entry) <= 2 { // a value and its alias
+			out.columns = p.copiedBy(q, at(entry, 0))
 		}
 		if last := at(entry, len(entry)-1); last.kind == name || last.text == "*" {
-			out.name = unqualified(last.text)
+			out.name, out.table = unqualified(last.text), strings.TrimSuffix(last.text, "*")
 		} else if len(entry) == 1 && last.kind == parentheses { // as in DISTINCT(status)
-			out.name = unqualified(out.source)
+			out.name = unqualified(at(last.inside, 0).text)
 		}
 		q.outputs = append(q.outputs, out)
 	}
+}
+
+// copiedBy returns the columns that a value chooses among, or none if it may be computed.
+func (p *parser) copiedBy(q *Query, value token) (columns []Column) {
+	for _, t := range choices([]token{value}) {
+		switch {
+		case t.kind == name:
+			columns = append(columns, q.Columns(t.text)...)
+		case t.kind == parentheses && at(t.inside, 0).is("SELECT"):
+			columns = append(columns, p.readSubquery(t, q).onlyOutput()...)
+		case !t.is("NULL") && (t.kind != literal || t.text != "0"): // those two are an unset ID
+			return nil
+		}
+	}
+	return columns
+}
+
+// onlyOutput returns the columns that a query of one value may copy.
+func (q *Query) onlyOutput() []Column {
+	if len(q.outputs) != 1 {
+		return nil
+	}
+	return q.outputs[0].columns
 }
 
 // addUnion gives the columns of another query the names that they have in the result.
@@ -121,12 +154,12 @@ func (q *Query) Source(result string) (columns []Column, found bool) {
 	}
 	for _, out := range slices.Backward(q.outputs) { // of two with one name, GORM keeps the last
 		switch {
-		case strings.EqualFold(out.name, result) && out.source == "":
+		case strings.EqualFold(out.name, result) && out.columns == nil:
 			return nil, true
 		case strings.EqualFold(out.name, result):
-			return append(q.Columns(out.source), inUnion...), true
+			return slices.Concat(out.columns, inUnion), true
 		case out.name == "*":
-			columns, found = append(columns, q.Columns(strings.TrimSuffix(out.source, "*")+result)...), true
+			columns, found = append(columns, q.Columns(out.table+result)...), true
 		}
 	}
 	return append(columns, inUnion...), found
@@ -140,12 +173,10 @@ func (q *Query) Repeats(result string) (sources [][]Column) {
 	}
 	for _, out := range q.outputs {
 		switch {
-		case strings.EqualFold(out.name, result) && out.source == "":
-			sources = append(sources, nil)
 		case strings.EqualFold(out.name, result):
-			sources = append(sources, q.Columns(out.source))
+			sources = append(sources, out.columns)
 		case out.name == "*":
-			for _, table := range q.tablesCalled(unqualified(strings.TrimRight(out.source, ".*"))) {
+			for _, table := range q.tablesCalled(unqualified(strings.TrimSuffix(out.table, "."))) {
 				if table.subquery == nil {
 					sources = append(sources, []Column{{table, result}})
 				} else if columns, found := table.subquery.Source(result); found {
@@ -195,7 +226,7 @@ func unqualified(dotted string) string { return dotted[strings.LastIndexByte(dot
 // split parts tokens at their commas.
 func split(tokens []token) (parts [][]token) {
 	for {
-		comma := slices.IndexFunc(tokens, func(t token) bool { return t.is(",") })
+		comma := indexOf(tokens, ",")
 		if comma < 0 {
 			return append(parts, tokens)
 		}

@@ -21,12 +21,13 @@ type Statement struct {
 	Marks    int  // how many variables it takes
 }
 
-// Binding ties variables to the column that they meet.
+// Binding ties variables and literals to the column that they meet.
 type Binding struct {
 	Columns   []Column // those that the name may mean
 	Role      Role
-	Variables []int // indexes, from 0
-	ListAt    int   // if = or <> compares the column with a list, that operator's place in the SQL
+	Variables []int    // indexes, from 0
+	Quoted    []string // the literals in single quotes, without those
+	ListAt    int      // if = or <> compares the column with a list, that operator's place in the SQL
 }
 
 // Role is what a statement does with a column and a variable.
@@ -38,6 +39,7 @@ const (
 	Range
 	Pattern
 	Assignment
+	InArray // as in PostgreSQL's = ANY(?)
 )
 
 var comparisons = map[string]Role{
@@ -45,9 +47,6 @@ var comparisons = map[string]Role{
 	"<": Range, "<=": Range, ">": Range, ">=": Range, "BETWEEN": Range,
 	"LIKE": Pattern, "ILIKE": Pattern,
 }
-
-// choosers are the functions whose result is one of their arguments.
-var choosers = []string{"COALESCE", "IFNULL", "NULLIF", "MIN", "MAX", "LEAST", "GREATEST"}
 
 // A program may put values into its SQL, so the cache needs bounds.
 const maxCached, maxCachedLen = 2000, 2000
@@ -77,10 +76,11 @@ type parser struct {
 	bindings []Binding
 	pairs    [][2][]Column
 	withs    map[string]*Query // the subqueries that WITH names
+	read     map[int]*Query    // each subquery, by its place in the SQL
 }
 
 func parse(sql string) *Statement {
-	p := parser{lexer: lexer{sql: sql}, withs: make(map[string]*Query)}
+	p := parser{lexer: lexer{sql: sql}, withs: make(map[string]*Query), read: make(map[int]*Query)}
 	tokens := p.tokens("")
 	if p.misread {
 		p.lexer = lexer{sql: sql, isMySQL: true}
@@ -106,29 +106,45 @@ func WithIN(sql string, places []int) string {
 // first that has a table.
 func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 	first, isExcepted := &Query{outer: outer}, false
+	var filled []token // the columns of an INSERT that has yet to get its rows
 	for len(tokens) > 0 {
 		end := 1
 		for end < len(tokens) && !startsQuery(tokens[end]) {
 			end++
 		}
-		q := &Query{outer: outer}
-		p.readTables(q, tokens[:end])
-		q.readOutputs(tokens[:end])
-		conflict := slices.IndexFunc(tokens[:end], func(t token) bool { return t.is("SET") })
-		if conflict < 0 || !tokens[0].is("SELECT") {
+		q, part := &Query{outer: outer}, tokens[:end]
+		p.readTables(q, part)
+		selected := listAfter("SELECT", part)
+		p.readOutputs(q, selected)
+		for i := 0; len(selected) == len(filled) && i < len(filled); i++ {
+			p.bind(first, filled[i:i+1], []token{operandAt(selected[i], 0)}, Assignment)
+		}
+		if into := indexOf(part, "INTO"); into >= 0 && indexOf(part, "VALUES") < 0 {
+			filled = elementsOf(at(part, into+1))
+		}
+		conflict := indexOf(part, "SET")
+		if conflict < 0 || selected == nil {
 			conflict = end
 		}
-		p.readBindings(q, tokens[:conflict])
-		p.readBindings(first, tokens[conflict:end]) // after INSERT … SELECT, it updates the INSERT's table
+		p.readBindings(q, part[:conflict])
+		p.readBindings(first, part[conflict:]) // after INSERT … SELECT, it updates the INSERT's table
 		if len(first.Tables) == 0 {
 			first = q
 		} else if first.outputs != nil && !isExcepted {
 			first.addUnion(q)
 		}
-		isExcepted = slices.ContainsFunc(tokens[:end], func(t token) bool { return t.is("EXCEPT") })
-		tokens = tokens[end:]
+		p.readOutputs(first, listAfter("RETURNING", part))
+		isExcepted, tokens = indexOf(part, "EXCEPT") >= 0, tokens[end:]
 	}
 	return first
+}
+
+// readSubquery reads what is in parentheses, once.
+func (p *parser) readSubquery(t token, outer *Query) *Query {
+	if p.read[t.start] == nil {
+		p.read[t.start] = p.readQueries(t.inside, outer)
+	}
+	return p.read[t.start]
 }
 
 func startsQuery(t token) bool { return t.is("SELECT") || t.is("UPDATE") || t.is("DELETE") }
@@ -148,14 +164,14 @@ func (p *parser) readBindings(q *Query, tokens []token) {
 			p.readBindings(q, t.inside)
 		case t.kind == keyword, t.kind == operator:
 			p.readComparison(q, tokens, i, inSet)
-		case slices.ContainsFunc(t.inside, startsQuery):
-			subquery := p.readQueries(t.inside, q)
+		case slices.ContainsFunc(t.inside, startsQuery), p.read[t.start] != nil:
+			subquery := p.readSubquery(t, q)
 			if named := at(tokens, i-2); at(tokens, i-1).is("AS") && named.kind == name {
 				p.withs[strings.ToLower(named.text)] = subquery
 			} else if at(tokens, i-1).is("AS") && named.kind == call { // it renames the columns
 				p.withs[strings.ToLower(named.text)] = new(Query)
-			} else if comparisons[at(tokens, i-1).text] == Equality && named.kind == name && len(subquery.outputs) == 1 {
-				p.pairs = append(p.pairs, [2][]Column{q.Columns(named.text), subquery.Columns(subquery.outputs[0].source)})
+			} else if comparisons[at(tokens, i-1).text] == Equality && named.kind == name {
+				p.pairs = append(p.pairs, [2][]Column{q.Columns(named.text), subquery.onlyOutput()})
 			}
 		default:
 			p.readBindings(q, t.inside)
@@ -176,11 +192,13 @@ func (p *parser) readComparison(q *Query, tokens []token, i int, inSet bool) {
 	left, right := []token{at(tokens, i-1)}, []token{operandAt(tokens, i+1)}
 	if sign.text == "BETWEEN" {
 		right = append(right, operandAt(tokens, i+3))
+	} else if right[0].calls("ANY", "SOME", "ALL") {
+		right, role = elementsOf(right[0]), InArray
 	}
 	if role == Equality && left[0].kind == name && right[0].kind == name {
 		p.pairs = append(p.pairs, [2][]Column{q.Columns(left[0].text), q.Columns(right[0].text)})
 	}
-	list, known := right[0], len(p.bindings)
+	list, known := at(right, 0), len(p.bindings)
 	isList := list.kind == parentheses && left[0].kind == name && len(elementsOf(list)) > 1 &&
 		role == Equality && (sign.text == "=" || sign.text == "<>")
 	if isList || list.kind == parentheses && sign.text == "IN" {
@@ -222,13 +240,15 @@ func (p *parser) bindRows(q *Query, parts, rows []token, role Role) {
 
 // bindNames leaves alone a choice among several columns, as a value need fit only one.
 func (p *parser) bindNames(q *Query, names, values []token, role Role) {
-	var variables []int
+	binding := Binding{Role: role}
 	for _, value := range values {
 		if value.kind == placeholder && (p.numbered == 0) == (value.text == "?") {
-			variables = append(variables, value.variable)
+			binding.Variables = append(binding.Variables, value.variable)
+		} else if value.kind == quotation {
+			binding.Quoted = append(binding.Quoted, value.text[1:len(value.text)-1])
 		}
 	}
-	if len(variables) == 0 {
+	if binding.Variables == nil && binding.Quoted == nil {
 		return
 	}
 	if names = slices.DeleteFunc(slices.Clone(names), func(t token) bool { return t.kind != name }); len(names) == 1 {
@@ -239,7 +259,8 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 		if role == Assignment && len(columns) > 1 {
 			columns = columns[:1] // the other tables of UPDATE … FROM may have the name too
 		}
-		p.bindings = append(p.bindings, Binding{Columns: columns, Role: role, Variables: variables})
+		binding.Columns = columns
+		p.bindings = append(p.bindings, binding)
 	}
 }
 
@@ -247,8 +268,10 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 func choices(operands []token) (all []token) {
 	for _, t := range operands {
 		switch {
-		case t.kind == parentheses && len(t.inside) == 1, t.kind == call && slices.Contains(choosers, strings.ToUpper(t.text)):
+		case t.kind == parentheses && len(t.inside) == 1, t.calls("COALESCE", "IFNULL", "NULLIF", "MIN", "MAX", "LEAST", "GREATEST"):
 			all = append(all, choices(elementsOf(t))...)
+		case t.calls("LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE", "ANY_VALUE"):
+			all = append(all, choices([]token{operandAt(t.inside, 0)})...)
 		case t.kind == branches:
 			all = append(all, choices(operandsAfter(t.inside, "THEN", "ELSE"))...)
 		default:

@@ -21,11 +21,11 @@ var bindingCases = map[string]string{
 	"SELECT * FROM t WHERE a IS NOT DISTINCT FROM ? OR b NOT LIKE ? OR ? > c":                     "t.a=[0] t.b~[1] t.c<[2]",
 	"SELECT * FROM t WHERE (a, b) IN ((?, ?), (?, 1)) AND (a, b) > (?, ?)":                        "t.a=[0 2] t.b=[1] t.a<[3] t.b<[4]",
 	"SELECT * FROM t WHERE a + b = ? OR a = ? + 1 OR lower(a) = ? OR a::x = ?":                    "",
-	"SELECT * FROM t WHERE a = ANY(?) OR a IN (SELECT ?) OR COALESCE(a, b) = ?":                   "",
+	"SELECT * FROM t WHERE a = ANY(?) OR a IN (SELECT ?) OR COALESCE(a, b) = ?":                   "t.a@[0]",
 	"SELECT * FROM t GROUP BY 1 HAVING max(a) > ? AND b = COALESCE(?, b)":                         "t.a<[0] t.b=[1]",
 	"SELECT 'a = ?', `?` /* a = ? */ FROM t -- a = ?\n WHERE a=/**/?":                             "t.a=[0]",
-	`SELECT * FROM t WHERE x = 'it\'s' AND a = ? AND y = 'it\'s' AND b = ?`:                       "t.a=[0] t.b=[1]",
-	`SELECT * FROM t WHERE x LIKE 'a' ESCAPE '\' AND a = ? AND y = 'it''s'`:                       "t.a=[0]",
+	`SELECT * FROM t WHERE x = 'it\'s' AND a = ? AND y = 'it\'s' AND b = ?`:                       `t.x=[]it\'s t.a=[0] t.y=[]it\'s t.b=[1]`,
+	`SELECT * FROM t WHERE x LIKE 'a' ESCAPE '\' AND a = ? AND y = 'it''s'`:                       "t.x~[]a t.a=[0] t.y=[]it''s",
 	"SELECT * FROM t u, v LEFT JOIN w AS t ON t.a = ? WHERE u.a = ? AND b = ?":                    "w.a=[0] t.a=[1] t.b|v.b|w.b=[2]",
 	"SELECT * FROM t FORCE INDEX (i) WHERE t.a = ? FOR UPDATE SKIP LOCKED":                        "t.a=[0]",
 	"SELECT * FROM t WHERE EXISTS (SELECT 1 FROM u WHERE a = ? AND t.a = ?)":                      "u.a=[0] t.a=[1]",
@@ -48,14 +48,20 @@ var bindingCases = map[string]string{
 	"INSERT INTO t SELECT * FROM u WHERE a = ? ON CONFLICT DO UPDATE SET a = ? WHERE t.b = ?":     "u.a=[0] t.a:[1] t.b=[2]",
 	"INSERT INTO t (a) SELECT a FROM u ON DUPLICATE KEY UPDATE a = ?":                             "t.a:[0]",
 	"INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET a=1 WHERE excluded.b = ?":                 "t.b=[0]",
+	"INSERT INTO t (a, b, c) SELECT ?, b, ? AS c FROM u WHERE a = ?":                              "t.a:[0] t.c:[1] u.a=[2]",
+	"INSERT INTO t (a, b) SELECT ?, ? + 1 UNION ALL SELECT 1, 'x' WHERE NOT EXISTS (SELECT ?)":    "t.a:[0] t.b:[]x",
+	"INSERT INTO t (a) SELECT ? ON CONFLICT DO NOTHING RETURNING a, ?":                            "t.a:[0]",
+	"SELECT 'is', '*' FROM t WHERE a NOT IN ('x', ?, 'y') OR 'z' = b OR c = 'x' || ?":             "t.a=[0]x,y t.b=[]z",
+	"SELECT * FROM t WHERE a <> ALL (?) OR a = ANY (SELECT b FROM u WHERE b = ?)":                 "t.a@[0] u.b=[1]",
+	"SELECT (SELECT a FROM u WHERE b = ? AND t.a = ?) AS a FROM (t JOIN v ON 1 = 1), t":           "u.b=[0] t.a=[1]",
 }
 
 func TestBindings(t *testing.T) {
-	signs := map[Role]string{Equality: "=", Range: "<", Pattern: "~", Assignment: ":"}
+	signs := map[Role]string{Equality: "=", Range: "<", Pattern: "~", Assignment: ":", InArray: "@"}
 	for sql, want := range bindingCases {
 		var got []string
 		for _, b := range Parse(sql).Bindings {
-			got = append(got, fmt.Sprint(describe(b.Columns), signs[b.Role], b.Variables))
+			got = append(got, fmt.Sprint(describe(b.Columns), signs[b.Role], b.Variables)+strings.Join(b.Quoted, ","))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s\n got %s\nwant %s", sql, strings.Join(got, " "), want)
@@ -68,9 +74,25 @@ func TestSource(t *testing.T) {
 		"*": "t.a|u.a", "u.*": "u.a", "DISTINCT t.a": "t.a", "t.*, u.b AS `A`": "u.b", "u.b a": "u.b",
 		"*, count(*) AS a": "", "b + a": "", "'x' a": "", "NOT a": "", "b": "",
 		"DISTINCT ON (b) t.a": "t.a", "DISTINCT(t.a)": "t.a", "max(u.b) AS a": "u.b", "COALESCE(b, -1) a": "", "t.a, u.a": "u.a",
+		"COALESCE(t.b, u.b, 0) a": "t.b|u.b", "NULLIF(t.b, NULL) a": "t.b", "COALESCE(t.b, 'x') a": "", "'*'": "",
+		"lag(t.b, 2) OVER (ORDER BY c) AS a": "t.b", "max(t.b) FILTER (WHERE c) a": "t.b", "count(t.b) OVER () a": "",
+		"(SELECT max(b) FROM v WHERE c = t.c) AS a": "v.b", "(SELECT count(b) FROM v) a": "", "EXISTS (SELECT b FROM v) a": "",
 	} {
 		if got, _ := Parse("SELECT " + list + " FROM t, u").Source("a"); describe(got) != want {
 			t.Errorf("SELECT %s: got %q, want %q", list, describe(got), want)
+		}
+	}
+}
+
+func TestSourceOfReturning(t *testing.T) {
+	for _, sql := range []string{
+		"DELETE FROM t RETURNING *",
+		"UPDATE t SET b = 1 WHERE c RETURNING b, a",
+		"INSERT INTO t (a) SELECT a FROM u RETURNING a",
+		"WITH w AS (DELETE FROM t RETURNING a AS b) SELECT b AS a FROM w",
+	} {
+		if got, _ := Parse(sql).Source("a"); describe(got) != "t.a" {
+			t.Errorf("%s: got %q", sql, describe(got))
 		}
 	}
 }

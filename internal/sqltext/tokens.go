@@ -11,6 +11,7 @@ type kind int
 
 const (
 	literal     kind = iota
+	quotation        // a literal in single quotes
 	name             // of a table, column or alias; its text has dots and no quotes
 	keyword          // or a comma; its text is in upper case
 	operator         // made of signs, such as <= or ||
@@ -31,8 +32,17 @@ type token struct {
 
 func (t token) is(word string) bool { return t.kind == keyword && t.text == word }
 
+func (t token) calls(functions ...string) bool {
+	return t.kind == call && slices.Contains(functions, strings.ToUpper(t.text))
+}
+
+// indexOf returns the place of the first of the keywords, or -1.
+func indexOf(tokens []token, words ...string) int {
+	return slices.IndexFunc(tokens, func(t token) bool { return slices.ContainsFunc(words, t.is) })
+}
+
 // keywords has the words that could be taken for a table, a column or an alias.
-var keywords = strings.Fields(`SELECT DISTINCT ALL FROM JOIN UPDATE DELETE INTO USING SET WHERE ON HAVING GROUP ORDER
+var keywords = strings.Fields(`SELECT DISTINCT FROM JOIN UPDATE DELETE INTO USING SET WHERE ON HAVING GROUP ORDER
 	LIMIT OFFSET FOR UNION INTERSECT EXCEPT RETURNING VALUES WINDOW AS BY AND OR NOT IN IS LIKE ILIKE BETWEEN CASE WHEN
 	THEN ELSE NULL LEFT RIGHT INNER OUTER CROSS FULL NATURAL LATERAL ONLY IGNORE REPLACE LOW_PRIORITY MATERIALIZED`)
 
@@ -113,7 +123,7 @@ func (l *lexer) next() token {
 	t := token{start: l.at}
 	switch c := l.sql[l.at]; {
 	case c == '\'':
-		l.quoted()
+		t.kind, t.text = quotation, "'"+l.quoted()+"'"
 	case c == '$' && l.at+1 < len(l.sql) && isDigit(l.sql[l.at+1]) && l.sql[l.at+1] != '0':
 		l.at++
 		number, _ := strconv.Atoi(l.take(isDigit))
@@ -122,7 +132,7 @@ func (l *lexer) next() token {
 		quote := dollarQuote.FindString(l.sql[l.at:])
 		l.skipPast(len(quote), quote)
 	case isDigit(c):
-		l.take(isWordByte)
+		t.text = l.take(isWordByte)
 	case isWordByte(c) || isNameQuote(c):
 		t.kind, t.text = name, l.name()
 		if word := strings.ToUpper(l.sql[t.start:l.at]); slices.Contains(keywords, word) {

@@ -2,6 +2,7 @@ package scope
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,30 +27,49 @@ func OrderByEnum(db *gorm.DB, enum *idtype.Description, column string, desc bool
 			}
 		}
 	}
-	if finisherOf(stmt) == count {
-		return db // PostgreSQL refuses an order beside an aggregate
+	if finisherOf(stmt) == findInBatches {
+		_ = db.AddError(errors.New("gormplugin: OrderByEnum: FindInBatches goes by the key, and would skip rows: use Offset"))
 	}
 	rank := "CASE COALESCE(" + stmt.Quote(column) + ", 0) WHEN 0 THEN 0"
 	for i, member := range enum.Members {
 		rank += fmt.Sprintf(" WHEN %d THEN %d", member.Stored, i+1)
 	}
 	rank += fmt.Sprintf(" ELSE %d END", len(enum.Members)+1)
-	byRank := clause.OrderByColumn{Column: clause.Column{Name: rank, Raw: true}, Desc: desc}
+	addOrder(stmt, model.Schema, clause.OrderByColumn{Column: clause.Column{Name: rank, Raw: true}, Desc: desc})
+	return db
+}
 
+func addOrder(stmt *gorm.Statement, model *schema.Schema, columns ...clause.OrderByColumn) {
 	order, _ := stmt.Clauses["ORDER BY"].Expression.(clause.OrderBy)
 	if order.Expression != nil { // GORM then writes no columns
-		order.Expression = clause.CommaExpression{Exprs: []clause.Expression{order.Expression, clause.OrderBy{Columns: []clause.OrderByColumn{byRank}}}}
+		order.Expression = clause.CommaExpression{Exprs: []clause.Expression{order.Expression, clause.OrderBy{Columns: columns}}}
 	}
 	// The key leaves no ties to break, and First has added its order by now.
 	beforeKey := 0
 	for ; beforeKey < len(order.Columns); beforeKey++ {
-		if isKey, _ := ordersByKey(model.Schema, order.Columns[beforeKey]); isKey {
+		if isKey, _ := ordersByKey(model, order.Columns[beforeKey]); isKey {
 			break
 		}
 	}
-	order.Columns = slices.Insert(slices.Clone(order.Columns), beforeKey, byRank)
-	stmt.Clauses["ORDER BY"] = clause.Clause{Name: "ORDER BY", Expression: order}
-	return db
+	order.Columns = slices.Insert(slices.Clone(order.Columns), beforeKey, columns...)
+	stmt.Clauses["ORDER BY"] = clause.Clause{Name: "ORDER BY", Expression: order, Builder: buildOrder}
+}
+
+// buildOrder writes nothing for Count, as PostgreSQL refuses an order beside an aggregate. GORM
+// runs a scope only once, so it keeps the order for a Find later in the chain.
+func buildOrder(c clause.Clause, builder clause.Builder) {
+	stmt, ok := builder.(*gorm.Statement)
+	if c.Builder = nil; !ok || finisherOf(stmt) != count {
+		c.Build(builder)
+		return
+	}
+	order, _ := c.Expression.(clause.OrderBy)
+	stmt.Scopes(func(db *gorm.DB) *gorm.DB {
+		if db.Statement.Clauses["ORDER BY"].Builder == nil { // Count has put back the order that it took out
+			addOrder(db.Statement, db.Statement.Schema, order.Columns...)
+		}
+		return db
+	})
 }
 
 // ordersByKey reports whether an order is by a model's key alone, as in "orders.id DESC".

@@ -29,10 +29,6 @@ func query(db *gorm.DB, gormQuery callback) {
 		return
 	}
 	s, row := newStatement(db), rowType(stmt.ReflectValue)
-	namesTable := stmt.TableExpr != nil || stmt.SQL.Len() > 0 // GORM's model may then be only the destination
-	if row != nil && stmt.Schema != nil && (row != stmt.Schema.ModelType || namesTable) && row != reflect.TypeFor[int64]() {
-		s.row, s.ids = row, make(map[string]*schema.Field)
-	}
 	switch dest := stmt.ReflectValue; {
 	case !dest.CanAddr() || idtype.Of(row) == nil:
 	case dest.Type() == row:
@@ -44,11 +40,21 @@ func query(db *gorm.DB, gormQuery callback) {
 		defer copyPointers(stmt, dest)
 	}
 	s.run(gormQuery)
-	if db.Error == nil && len(s.ids) > 0 {
-		_ = db.AddError(s.putIDs(rows.Maps(stmt), int(db.RowsAffected)))
-	} else if db.Error != nil && s.row != nil && s.row.Kind() == reflect.Map && strings.HasPrefix(db.Error.Error(), "sql: Scan error") {
-		db.Error = fmt.Errorf("%w (gormplugin: GORM reads a column as the model's field of that name: if it is another, give it an alias)", db.Error)
+}
+
+// rowToCheck returns the type that a statement reads each row into, or nil if that cannot lose the type of an ID.
+func rowToCheck(stmt *gorm.Statement) reflect.Type {
+	row := rowType(stmt.ReflectValue)
+	if stmt.Schema == nil || row == reflect.TypeFor[int64]() || row == stmt.Schema.ModelType && readsOwnColumns(stmt) {
+		return nil
 	}
+	return row
+}
+
+// readsOwnColumns reports whether GORM chooses the table and the columns, from the statement's model.
+func readsOwnColumns(stmt *gorm.Statement) bool {
+	_, hasSelect := stmt.Clauses["SELECT"]
+	return !hasSelect && len(stmt.Selects) == 0 && stmt.TableExpr == nil && stmt.SQL.Len() == 0
 }
 
 // isReadByKey reports whether a statement is First(&model, id) or Take, with an ID of the
@@ -58,14 +64,14 @@ func isReadByKey(stmt *gorm.Statement) bool {
 	if len(where.Exprs) != 1 || !stmt.RaiseErrorOnNotFound || stmt.Schema == nil || rowType(stmt.ReflectValue) != stmt.Schema.ModelType {
 		return false
 	}
-	others := len(stmt.Clauses) - 2 + len(stmt.Joins) + stmt.SQL.Len() // beside WHERE and LIMIT
+	others := len(stmt.Clauses) - 2 + len(stmt.Joins) // beside WHERE and LIMIT
 	if order, ok := stmt.Clauses["ORDER BY"].Expression.(clause.OrderBy); ok && order.Expression == nil {
 		others--
 	}
 	in, _ := where.Exprs[0].(clause.IN)
 	column, _ := in.Column.(clause.Column)
 	key := stmt.Schema.PrioritizedPrimaryField
-	return others == 0 && stmt.TableExpr == nil &&
+	return others == 0 && readsOwnColumns(stmt) &&
 		column.Name == clause.PrimaryKey && key != nil && len(in.Values) == 1 && isOfField(in.Values[0], key)
 }
 
@@ -100,6 +106,7 @@ func copyPointers(stmt *gorm.Statement, dest reflect.Value) {
 func (s *statement) checkResult(query string, result *sql.Rows) error {
 	parsed := sqltext.Parse(query)
 	names, err := result.Columns()
+	s.ids = make(map[string]*schema.Field)
 	for i, name := range names {
 		sources, repeat := s.sourcesOf(parsed.Query, names, i)
 		c := s.find(parsed.Query, sources)
@@ -108,7 +115,9 @@ func (s *statement) checkResult(query string, result *sql.Rows) error {
 		}
 		id := gormfield.Held(c.field)
 		if c.origin != ownTable && id.Storage == dialect.Integer {
-			if columns, _ := result.ColumnTypes(); !hasInteger(columns, name) {
+			columns, _ := result.ColumnTypes()
+			isUntyped := i < len(columns) && columns[i].DatabaseTypeName() == "" // as max(id) is in SQLite
+			if !hasInteger(columns, name) && (c.origin == namedTable || !isUntyped) {
 				continue
 			}
 		}
@@ -240,6 +249,15 @@ func unmasks(target reflect.Type) bool {
 		return !other.Masked
 	}
 	return !isScanner(target) || target.PkgPath() == "database/sql"
+}
+
+// finishMaps runs once GORM has read the rows.
+func (s *statement) finishMaps() {
+	if db := s.stmt.DB; db.Error == nil && len(s.ids) > 0 {
+		_ = db.AddError(s.putIDs(rows.Maps(s.stmt), int(db.RowsAffected)))
+	} else if db.Error != nil && s.row != nil && s.row.Kind() == reflect.Map && strings.HasPrefix(db.Error.Error(), "sql: Scan error") {
+		db.Error = fmt.Errorf("%w (gormplugin: GORM reads a column as the model's field of that name: if it is another, give it an alias)", db.Error)
+	}
 }
 
 // putIDs replaces the stored values in the last n maps, which are those that GORM has filled.

@@ -31,7 +31,7 @@ func Install(db *gorm.DB) error {
 		wrap(callbacks.Query(), "gorm:query", query),
 		wrap(callbacks.Update(), "gorm:update", update),
 		wrap(callbacks.Delete(), "gorm:delete", run),
-		wrap(callbacks.Row(), "gorm:row", run),
+		wrap(callbacks.Row(), "gorm:row", openRows),
 		wrap(callbacks.Raw(), "gorm:raw", run),
 	)
 }
@@ -66,6 +66,9 @@ func maskLog(db *gorm.DB) {
 		if _, hasValue := variable.(driver.Valuer); !hasValue {
 			continue
 		}
+		if array, ok := variable.(idArray); ok && array.IDs().Type().Elem().Kind() == reflect.String {
+			db.Statement.Vars[i] = fmt.Sprint(array.IDs())
+		}
 		value := reflect.Indirect(reflect.ValueOf(variable))
 		if value.Kind() == reflect.Struct && value.NumField() > 0 && value.Field(0).Kind() == reflect.String { // perhaps a sql.Null
 			value, _ = gormfield.IDIn(variable)
@@ -77,6 +80,13 @@ func maskLog(db *gorm.DB) {
 }
 
 func run(db *gorm.DB, gormCallback callback) { newStatement(db).run(gormCallback) }
+
+// openRows checks no result, as the program has yet to say what it will scan the rows into.
+func openRows(db *gorm.DB, gormRow callback) {
+	s := newStatement(db)
+	s.row = nil
+	s.run(gormRow)
+}
 
 // statement is one run of a GORM statement. It takes the place of the statement's
 // pool for that time, because GORM builds and sends the SQL in one callback.
@@ -94,7 +104,7 @@ type statement struct {
 
 func newStatement(db *gorm.DB) *statement {
 	s := &statement{ConnPool: db.Statement.ConnPool, stmt: db.Statement, models: gormfield.ModelsOf(db)}
-	s.tables = s.models.Add(db, s.stmt.Schema)
+	s.tables, s.row = s.models.Add(db, s.stmt.Schema), rowToCheck(s.stmt)
 	if s.stmt.SQL.Len() == 0 {
 		s.outerVariables = len(s.stmt.Vars)
 	}
@@ -108,6 +118,7 @@ func (s *statement) run(gormCallback callback) {
 		defer func() { s.stmt.ConnPool = s.ConnPool }()
 	}
 	gormCallback(db)
+	s.finishMaps()
 	if db.DryRun && db.Error == nil {
 		if _, err := s.check(s.stmt.SQL.String(), s.stmt.Vars); db.AddError(err) != nil && refusalIn(s.stmt.Vars) == nil {
 			s.stmt.Vars = append(s.stmt.Vars, Refusal{err})
