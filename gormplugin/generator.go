@@ -2,6 +2,7 @@ package gormplugin
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"reflect"
@@ -88,7 +89,7 @@ func (g *generator) draw(id *idtype.Description, r request) (reflect.Value, erro
 	}
 	masked := reflect.MakeSlice(reflect.SliceOf(id.Type), r.n, r.n)
 	for i := 0; i < r.n && err == nil; i++ {
-		err = idtype.SetInt64(masked.Index(i), plain.Index(i).Int())
+		err = masked.Index(i).Addr().Interface().(sql.Scanner).Scan(plain.Index(i).Int())
 	}
 	return masked, err
 }

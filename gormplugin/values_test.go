@@ -425,6 +425,26 @@ func TestLogShowsAMaskedIDsText(t *testing.T) {
 	equal(t, "rows of "+runnable, db.Raw(runnable).Find(&[]Sale{}).RowsAffected, 1)
 }
 
+func TestDuplicateKeyErrorShowsAMaskedIDsText(t *testing.T) {
+	type Seat struct {
+		ID      testids.OrderID
+		Row     int              `gorm:"uniqueIndex:place"`
+		OrderID *testids.OrderID `gorm:"uniqueIndex:place"`
+	}
+	for _, engine := range []testdb.Engine{testdb.MariaDB, testdb.MySQL} {
+		t.Run(string(engine), func(t *testing.T) {
+			db, id := migrated(t, testdb.New(t, engine), &Seat{}), storedAs[testids.OrderID](t, 42)
+			db.TranslateError = false
+			check(t, db.Create(&Seat{id, 421, &id}).Error)
+			for entry, seat := range map[string]Seat{"'" + id.String() + "'": {ID: id}, "'421-" + id.String() + "'": {Row: 421, OrderID: &id}} {
+				err := db.Create(&seat).Error
+				wantErrorText(t, err, entry)
+				equal(t, "the error's type", fmt.Sprintf("%T", err), "*mysql.MySQLError")
+			}
+		})
+	}
+}
+
 func TestReadByKeyChecksTheRestOfItsStatement(t *testing.T) {
 	db, sale := oneSale(t, testdb.New(t, testdb.SQLite))
 	bad := gorm.Expr("status = ?", "no such ID")

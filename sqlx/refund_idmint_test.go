@@ -36,13 +36,7 @@ func RefundValues() []Refund {
 func ParseRefund(text string) (Refund, error) { return types.Parse[Refund](text) }
 
 // IsKnown reports whether id is a member.
-func (id Refund) IsKnown() bool {
-	switch id {
-	case RefundInReview, RefundPartiallyRefunded, Refund2fa:
-		return true
-	}
-	return false
-}
+func (id Refund) IsKnown() bool { return types.EnumMethods(&id).IsKnown() }
 
 // Token returns the token that is stored.
 func (id Refund) Token() types.Token { return types.Token(id) }

@@ -44,6 +44,8 @@ func placeOf(d *idtype.Description, stored int64) int {
 	return slices.IndexFunc(d.Members, func(member idtype.Member) bool { return member.Stored == stored })
 }
 
+func (m enumMethods[T]) IsKnown() bool { return placeOf(idtype.For[T](), int64(*m.id)) >= 0 }
+
 // IsValid takes a Token that is no member, as a newer program may have stored one. But
 // a Token of one letter is far more likely to be the number of another kind of enum.
 func (m enumMethods[T]) IsValid() bool {

@@ -76,12 +76,11 @@ func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
 
 // MarshalText returns what AppendText appends.
 func (id Masked[E]) MarshalText() ([]byte, error) {
-	if !id.isWellFormed() {
+	const usualLen = 32 // a fixed size is quicker to allocate
+	if len(id) > usualLen {
 		return id.AppendText(nil)
 	}
-	text := make([]byte, len(id)) // faster than append, and than a conversion
-	copy(text, id)
-	return text, nil
+	return id.AppendText(new([usualLen]byte)[:0])
 }
 
 // AppendBinary appends the 16 masked bytes to b, or none if the ID is unset.
@@ -170,7 +169,7 @@ func openMasked(d *idtype.Description, text string, scratch *masking.Sealed) (st
 	case !hasPrefix(text, d.Prefix):
 		return noRow, false, errorOf(d, nil, expectedText(d), ErrSyntax)
 	}
-	if stored, isFallback, err = keys.OpenIn(scratch, text[len(d.Prefix)+1:]); err != nil {
+	if stored, isFallback, err = keys.OpenText(scratch, text[len(d.Prefix)+1:]); err != nil {
 		return noRow, false, errorOf(d, nil, err.Error(), ErrSyntax)
 	}
 	return stored, isFallback, nil

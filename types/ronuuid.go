@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"database/sql/driver"
 	"encoding/binary"
-	"reflect"
 	"slices"
 	"time"
 
@@ -148,11 +147,6 @@ func (RONUUID) IDFormat() Format {
 			Pattern:     `0|0([%+-]0|[$%+-]` + nonzero + `)|([1-9A-F]/` + word + `|` + nonzero + `)(` + origin + `)?`,
 			MinLength:   1, MaxLength: maxRONLen, Example: "1CQAneD+replica",
 		},
-		New: func(into reflect.Value) error {
-			id, err := defaultRONClock.Next()
-			copy(into.Bytes(), id[:])
-			return err
-		},
 		Timeline: &idtype.Timeline{Bound: ronBound, VersionDigits: "23", VersionPlace: 20, At: ronAt},
 	}, Parse[RONUUID])
 }
@@ -167,8 +161,6 @@ func ronBound(t time.Time) driver.Valuer {
 
 const ronReplicas = uint64(RONNever - 1)
 
-func ronAt(t time.Time, n uint64, into reflect.Value) error {
-	id, err := RONUUIDFromTime(RONCalendar, t, 0, RONWord(1+n%ronReplicas))
-	copy(into.Bytes(), id[:])
-	return err
+func ronAt(t time.Time, n uint64) (driver.Valuer, error) {
+	return RONUUIDFromTime(RONCalendar, t, 0, RONWord(1+n%ronReplicas))
 }

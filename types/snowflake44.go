@@ -4,7 +4,6 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"math"
-	"reflect"
 	"time"
 
 	"github.com/google/uuid"
@@ -85,13 +84,6 @@ func (Snowflake44) IDFormat() Format {
 			Description: "A 63-bit ID that sorts by time, in decimal.",
 			Pattern:     `0|[1-9][0-9]{0,18}`, MinLength: 1, MaxLength: maxDecimalLen, Example: "2100917226765523696",
 		},
-		New: func(into reflect.Value) error {
-			id, err := defaultSnowflakes.Next()
-			if err != nil {
-				return err
-			}
-			return idtype.SetInt64(into, int64(id))
-		},
 		Timeline: &idtype.Timeline{Bound: snowflakeBound, At: snowflakeAt},
 	}, Parse[Snowflake44])
 }
@@ -107,10 +99,7 @@ func snowflakeBound(t time.Time) driver.Valuer {
 	return max(id, firstTimedSnowflake)
 }
 
-func snowflakeAt(t time.Time, n uint64, into reflect.Value) error {
+func snowflakeAt(t time.Time, n uint64) (driver.Valuer, error) {
 	smallest, err := MinSnowflake44(t)
-	if err != nil {
-		return err
-	}
-	return idtype.SetInt64(into, int64(smallest)+int64(n%snowflakesPerMilli))
+	return smallest + Snowflake44(n%snowflakesPerMilli), err
 }

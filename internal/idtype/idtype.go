@@ -34,11 +34,8 @@ type Description struct {
 	ReadsNumbers bool                                     // JSON may give the stored integer as a bare number
 	ZeroIsUnset  bool
 
-	// Chosen is set if the program chooses the values, and Counted if they come from
-	// reserved blocks. Any other type has New, which sets an addressable value
-	// of the same Storage to a new ID.
-	Chosen, Counted bool
-	New             func(into reflect.Value) error
+	Chosen  bool // the program chooses the values
+	Counted bool // they come from reserved blocks
 
 	Timeline *Timeline // nil if the IDs hold no time
 
@@ -63,15 +60,6 @@ func (d *Description) Scan(stored any) (driver.Valuer, error) {
 	return id.Elem().Interface().(driver.Valuer), err
 }
 
-// SetInt64 sets an addressable integer or masked ID to the value that is stored as n.
-func SetInt64(into reflect.Value, n int64) error {
-	if into.CanInt() {
-		into.SetInt(n)
-		return nil
-	}
-	return into.Addr().Interface().(sql.Scanner).Scan(n)
-}
-
 // Member is one value of an enum.
 type Member struct {
 	Name   string
@@ -89,9 +77,9 @@ type Timeline struct {
 	VersionDigits string
 	VersionPlace  int
 
-	// At sets an addressable value to the ID number n of t's millisecond, where n wraps
-	// round at the last. It returns an error if t is outside the format's years.
-	At func(t time.Time, n uint64, into reflect.Value) error
+	// At returns the plain ID number n of t's millisecond, where n wraps round at
+	// the last. It returns an error if t is outside the format's years.
+	At func(t time.Time, n uint64) (driver.Valuer, error)
 }
 
 // Handle is a description as an ID type's IDFormat method returns it. It shows

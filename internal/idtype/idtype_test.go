@@ -25,7 +25,7 @@ var descriptions = []*idtype.Description{
 func TestEveryDescriptionIsComplete(t *testing.T) {
 	for _, d := range descriptions {
 		sources := 0
-		for _, has := range []bool{d.Chosen, d.Counted, d.New != nil} {
+		for _, has := range []bool{d.Chosen, d.Counted, d.Timeline != nil} {
 			if has {
 				sources++
 			}
@@ -53,9 +53,8 @@ func TestIDsOfATimeLieBetweenItsBounds(t *testing.T) {
 		low, _ := d.Timeline.Bound(noon).Value()
 		high, _ := d.Timeline.Bound(noon.Add(time.Millisecond)).Value()
 		for _, n := range []uint64{0, 1<<19 - 1, 1 << 19, math.MaxUint64} {
-			id := reflect.New(d.Type).Elem()
-			err := d.Timeline.At(noon, n, id)
-			stored, _ := sql.Null[any]{V: id.Interface(), Valid: true}.Value()
+			id, err := d.Timeline.At(noon, n)
+			stored, _ := id.Value()
 			if got := fmt.Sprint(stored); err != nil || got < fmt.Sprint(low) || got >= fmt.Sprint(high) {
 				t.Errorf("%s number %d is %v, outside [%v, %v): %v", d.Name, n, stored, low, high, err)
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // The text is one big-endian number in base 32. Its 26 digits hold 130 bits, so
@@ -27,35 +26,27 @@ var (
 	errAlphabet = errors.New("after the prefix it has only digits and lower-case letters, without i, l, o and u")
 )
 
+const isPair = 1 << (2 * digitBits)
+
 var (
-	digitValues [5][256]int32 // what a byte is worth in each of five places; negative if it is no digit
-	digitPairs  [1024][2]byte // the two digits of every 10-bit number
-	isPair      [1 << 16]byte // 1 for two bytes that are both digits
+	digitPairs [isPair][2]byte // the two digits of every 10-bit number
+	pairValues [1 << 16]uint16 // for two bytes that are both digits, isPair plus their number
 )
 
 func init() {
-	for place := range digitValues {
-		for c := range digitValues[place] {
-			digitValues[place][c] = int32(strings.IndexByte(digits, byte(c))) << ((4 - place) * digitBits)
-		}
-	}
 	for n := range digitPairs {
 		digitPairs[n] = [2]byte{digits[n>>digitBits], digits[n%32]}
-		isPair[binary.LittleEndian.Uint16(digitPairs[n][:])] = 1
+		pairValues[binary.LittleEndian.Uint16(digitPairs[n][:])] = isPair + uint16(n)
 	}
 }
 
-// fiveDigits returns the value of the first five bytes, which is negative unless all are digits.
-func fiveDigits(s string) int64 {
-	v := &digitValues
-	return int64(v[4][s[4]] | v[3][s[3]] | v[2][s[2]] | v[1][s[1]] | v[0][s[0]])
-}
+func pairAt(s string, i int) uint64 { return uint64(pairValues[uint16(s[i])|uint16(s[i+1])<<8]) }
 
 // IsText reports whether s has the length and the digits of a masked text, after its prefix.
 func IsText(s string) bool {
-	at := func(i int) byte { return isPair[uint16(s[i])|uint16(s[i+1])<<8] }
+	at := func(i int) uint64 { return pairAt(s, i) }
 	return len(s) == TextLen && s[0] <= '7' &&
-		at(0)&at(2)&at(4)&at(6)&at(8)&at(10)&at(12)&at(14)&at(16)&at(18)&at(20)&at(22)&at(24) != 0
+		at(0)&at(2)&at(4)&at(6)&at(8)&at(10)&at(12)&at(14)&at(16)&at(18)&at(20)&at(22)&at(24)&isPair != 0
 }
 
 // AppendText appends the 26 digits for a stored integer, which must not be negative.
@@ -80,25 +71,26 @@ func putTenDigits(text *[10]byte, n uint64) {
 	*(*[2]byte)(text[8:]) = digitPairs[n%1024]
 }
 
-// OpenText returns the stored integer that 26 digits stand for. Its error does not quote them.
-func (k Keys) OpenText(text []byte) (int64, error) {
-	stored, _, err := k.OpenIn(new(Sealed), string(text))
-	return stored, err
-}
-
-// OpenIn is like OpenText, but overwrites scratch where that would allocate. It also
-// reports whether only a fallback reads the text.
-func (k Keys) OpenIn(scratch *Sealed, s string) (stored int64, isFallback bool, err error) {
+// OpenText returns the stored integer that 26 digits stand for, and whether only a fallback
+// reads them. It overwrites scratch. Its error does not quote the digits.
+func (k Keys) OpenText(scratch *Sealed, s string) (stored int64, isFallback bool, err error) {
 	if len(s) != TextLen {
 		return 0, false, errLength
 	}
-	first := int64(digitValues[4][s[0]])
-	a, b, c, d, e := fiveDigits(s[1:]), fiveDigits(s[6:]), fiveDigits(s[11:]), fiveDigits(s[16:]), fiveDigits(s[21:])
+	valid := uint64(isPair)
+	at := func(i int) uint64 {
+		pair := pairAt(s, i)
+		valid &= pair
+		return pair % isPair
+	}
+	high := at(0)<<50 | at(2)<<40 | at(4)<<30 | at(6)<<20 | at(8)<<10 | at(10)
+	middle := at(12)
+	low := at(14)<<50 | at(16)<<40 | at(18)<<30 | at(20)<<20 | at(22)<<10 | at(24)
 	switch {
-	case first|a|b|c|d|e < 0:
+	case valid == 0:
 		return 0, false, errAlphabet
-	case first > 7:
+	case s[0] > '7':
 		return 0, false, ErrNotIssued
 	}
-	return k.open(scratch, uint64(first<<61|a<<36|b<<11|c>>14), uint64(c<<50|d<<25|e))
+	return k.open(scratch, high<<6|middle>>4, middle<<60|low)
 }

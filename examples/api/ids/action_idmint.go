@@ -35,13 +35,7 @@ func ActionValues() []Action {
 func ParseAction(text string) (Action, error) { return types.Parse[Action](text) }
 
 // IsKnown reports whether id is a member.
-func (id Action) IsKnown() bool {
-	switch id {
-	case ActionCreated, ActionStatusChanged:
-		return true
-	}
-	return false
-}
+func (id Action) IsKnown() bool { return types.EnumMethods(&id).IsKnown() }
 
 // Token returns the token that is stored.
 func (id Action) Token() types.Token { return types.Token(id) }

@@ -36,13 +36,7 @@ func StatusValues() []Status {
 func ParseStatus(text string) (Status, error) { return types.Parse[Status](text) }
 
 // IsKnown reports whether id is a member.
-func (id Status) IsKnown() bool {
-	switch id {
-	case StatusOpen, StatusInReview, StatusPartiallyRefunded:
-		return true
-	}
-	return false
-}
+func (id Status) IsKnown() bool { return types.EnumMethods(&id).IsKnown() }
 
 // Token returns the token that is stored.
 func (id Status) Token() types.Token { return types.Token(id) }

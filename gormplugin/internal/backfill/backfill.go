@@ -210,13 +210,13 @@ func (j *Job) pastID(r row) driver.Value {
 	if !j.isPast(r) || j.ID.Timeline.At == nil {
 		return nil
 	}
-	candidate := reflect.New(j.ID.Plain.Type).Elem()
 	for try := range triesPerWindow * windows {
 		at := r.created.Add(rand.N(time.Duration(1)<<(try/triesPerWindow)) * time.Millisecond)
-		if !at.Before(j.start) || j.ID.Timeline.At(at, rand.Uint64(), candidate) != nil {
+		candidate, err := j.ID.Timeline.At(at, rand.Uint64())
+		if err != nil || !at.Before(j.start) {
 			break
 		}
-		if id := j.take(candidate); id != nil {
+		if id := j.take(reflect.ValueOf(candidate)); id != nil {
 			return id
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gorm.io/gorm/schema"
 
+	"github.com/idmint/idmint/internal/dialect"
 	"github.com/idmint/idmint/internal/gormfield"
 	"github.com/idmint/idmint/internal/sqltext"
 )
@@ -77,6 +78,21 @@ func fieldOf(model *schema.Schema, name string) *schema.Field {
 	}
 	if i := slices.IndexFunc(model.DBNames, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
 		return model.FieldsByDBName[model.DBNames[i]]
+	}
+	return nil
+}
+
+// checkQuoted refuses text in the SQL itself for a column of integers: status <> 'paid' matches every row.
+func (s *statement) checkQuoted(c column, binding sqltext.Binding) error {
+	id := gormfield.Held(c.field)
+	for _, text := range binding.Quoted {
+		if strings.Trim(text, "-0123456789") == "" || id.Storage != dialect.Integer || isPattern(id, text) || binding.Role == sqltext.InArray {
+			continue
+		}
+		if isInteger, err := s.holdsIntegers(c.Column); !isInteger {
+			return err
+		}
+		return gormfield.Error(c.field, fmt.Errorf("the SQL has quoted text for its column of integers: write ? there, and pass a %v", id.Type))
 	}
 	return nil
 }

@@ -12,7 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
@@ -63,9 +65,6 @@ func maskLog(db *gorm.DB) {
 		return
 	}
 	for i, variable := range db.Statement.Vars {
-		if _, hasValue := variable.(driver.Valuer); !hasValue {
-			continue
-		}
 		if array, ok := variable.(idArray); ok && array.IDs().Type().Elem().Kind() == reflect.String {
 			db.Statement.Vars[i] = fmt.Sprint(array.IDs())
 		}
@@ -73,8 +72,20 @@ func maskLog(db *gorm.DB) {
 		if value.Kind() == reflect.Struct && value.NumField() > 0 && value.Field(0).Kind() == reflect.String { // perhaps a sql.Null
 			value, _ = gormfield.IDIn(variable)
 		}
-		if value.Kind() == reflect.String && idtype.Of(value.Type()) != nil {
+		if value.Kind() == reflect.String && value.NumMethod() > 0 && idtype.Of(value.Type()) != nil {
 			db.Statement.Vars[i] = value.String()
+			maskDuplicate(db.Error, variable, value.String())
+		}
+	}
+}
+
+// maskDuplicate gives an ID's text to MySQL's "Duplicate entry '7-ann'", which has its stored value.
+// It edits the driver's error, because a wrapper would fail a program's type assertion.
+func maskDuplicate(err error, id any, text string) {
+	if cause := reflect.Indirect(reflect.ValueOf(err)); cause.Kind() == reflect.Struct && cause.Type().Name() == "MySQLError" {
+		message, stored := cause.FieldByName("Message"), fmt.Sprint(sent(id))
+		if message.CanSet() && text != "" && strings.Contains(message.String(), "Duplicate entry") && strings.Contains(message.String(), stored) {
+			message.SetString(regexp.MustCompile(`\b`+regexp.QuoteMeta(stored)+`\b`).ReplaceAllLiteralString(message.String(), text))
 		}
 	}
 }

@@ -51,12 +51,6 @@ func (s *statement) check(query string, variables []any) (string, error) {
 			}
 			continue
 		}
-		if binding.Role == sqltext.InArray {
-			if err := checkArrays(c.field, binding, variables); err != nil {
-				return query, err
-			}
-			continue
-		}
 		if err := s.checkQuoted(c, binding); err != nil {
 			return query, err
 		}
@@ -94,48 +88,28 @@ func (s *statement) checkPairs(parsed *sqltext.Statement) error {
 	return nil
 }
 
-// checkTextColumn refuses to write a masked ID to a column of text, which would then show its integer.
+// checkTextColumn refuses to write a masked ID or a OneOf to a column of text, which would then show a stored integer.
 func checkTextColumn(c column, binding sqltext.Binding, variables []any) error {
 	if c.field == nil || binding.Role != sqltext.Assignment || c.field.GORMDataType != schema.String {
 		return nil
 	}
 	for _, i := range binding.Variables {
-		if _, id := gormfield.IDIn(variables[i]); id != nil && mayBeMasked(id) && c.field.Tag.Get(gormfield.TagKey) != gormfield.TagSkip {
-			return gormfield.Error(c.field, fmt.Errorf("it is a string, and would hold the stored integer of a %v: pass the ID's String()", id.Type))
+		if _, id := gormfield.IDIn(variables[i]); id != nil && (id.Masked || id.OneOf != nil) && c.field.Tag.Get(gormfield.TagKey) != gormfield.TagSkip {
+			return gormfield.Error(c.field, fmt.Errorf("it is a string, and would hold the stored form of a %v: pass the ID's String()", id.Type))
 		}
 	}
 	return nil
-}
-
-func mayBeMasked(id *idtype.Description) bool {
-	return id.Masked || slices.ContainsFunc(id.OneOf, mayBeMasked)
 }
 
 // idArray is what sqlx.Array returns.
 type idArray interface{ IDs() reflect.Value }
 
-func checkArrays(field *schema.Field, binding sqltext.Binding, variables []any) error {
-	for _, i := range binding.Variables {
-		if array, ok := variables[i].(idArray); ok {
-			if given := idtype.Of(array.IDs().Type().Elem()); given != nil && !gormfield.Fits(gormfield.Held(field), given) {
-				return gormfield.Error(field, fmt.Errorf("it is a %v, and was given an array of %v", gormfield.Held(field).Type, given.Type))
-			}
+// checkArray leaves any other array to the database.
+func checkArray(field *schema.Field, value any) error {
+	if array, ok := value.(idArray); ok {
+		if given := idtype.Of(array.IDs().Type().Elem()); given != nil && !gormfield.Fits(gormfield.Held(field), given) {
+			return gormfield.Error(field, fmt.Errorf("it is a %v, and was given an array of %v", gormfield.Held(field).Type, given.Type))
 		}
-	}
-	return nil
-}
-
-// checkQuoted refuses text in the SQL itself for a column of integers: status <> 'paid' matches every row.
-func (s *statement) checkQuoted(c column, binding sqltext.Binding) error {
-	id := gormfield.Held(c.field)
-	for _, text := range binding.Quoted {
-		if strings.Trim(text, "-0123456789") == "" || id.Storage != dialect.Integer || isPattern(id, text) {
-			continue
-		}
-		if isInteger, err := s.holdsIntegers(c.Column); !isInteger {
-			return err
-		}
-		return gormfield.Error(c.field, fmt.Errorf("the SQL has quoted text for its column of integers: write ? there, and pass a %v", id.Type))
 	}
 	return nil
 }
@@ -146,6 +120,9 @@ func isOfField(value any, field *schema.Field) bool {
 
 // checkVariable is [convert] for a column that the field may not describe.
 func (s *statement) checkVariable(c column, role sqltext.Role, value any) (_ any, changed bool, err error) {
+	if role == sqltext.InArray {
+		return value, false, checkArray(c.field, value)
+	}
 	id := gormfield.Held(c.field)
 	converted, changed, err := convert(c.field, role, value)
 	if c.origin == otherModel && (!changed && err == nil || !needsModel(id, role, value)) {

@@ -49,7 +49,7 @@ func readMasked(keys masking.Keys, rest string, stored bool) (types.Snowflake44,
 		}
 		return id, nil
 	}
-	n, err := keys.OpenText([]byte(rest))
+	n, _, err := keys.OpenText(new(masking.Sealed), rest)
 	if errors.Is(err, masking.ErrNotIssued) {
 		err = errors.New("it was made with other secrets, or it has been changed")
 	}
