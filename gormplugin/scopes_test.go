@@ -376,8 +376,9 @@ func TestOrderByEnum(t *testing.T) {
 		want(all.Order("id").Scopes(up, down).Count(&total), 5, 4, 3, 1, 2)
 		equal(t, "the total", total, 5)
 
-		batches := db.Scopes(up).FindInBatches(&jobs, 2, func(*gorm.DB, int) error { return nil })
-		wantErrorText(t, batches.Error, "would skip rows")
+		for _, query := range []*gorm.DB{all.Scopes(up), up(all), all.Scopes(up).Count(&total), all.Order("team").Scopes(up).Count(&total)} {
+			wantErrorText(t, query.FindInBatches(&jobs, 2, func(*gorm.DB, int) error { return nil }).Error, "would skip rows")
+		}
 		wantErrorText(t, db.Scopes(up, gormplugin.PageAfter(types.Snowflake44(0), 2)).Find(&jobs).Error, "another order")
 		wantErrorText(t, db.Scopes(gormplugin.OrderByEnum[testids.Status]("owner", false)).Find(&jobs).Error, "not a testids.Status")
 		wantErrorText(t, db.Scopes(gormplugin.OrderByEnum[testids.Status]("id, 0) WHEN 0 THEN 0 END --", false)).Find(&jobs).Error, "WHEN 0")

@@ -31,27 +31,31 @@ func TestTableIsCheckedUnderAnySpelling(t *testing.T) {
 			wantErrorText(t, db.Exec("DELETE FROM "+table+" WHERE id <> ?", sale.BuyerID).Error, "was given a")
 			check(t, db.Exec("DELETE FROM "+table+" WHERE id <> ?", sale.ID).Error)
 		}
-		wantErrorText(t, db.Table(qualified).Find(&[]struct{ ID string }{}).Error, "would misread")
+		if db.Name() == "sqlite" { // on the servers, the test's schema is not the default one
+			wantErrorText(t, db.Table(qualified).Find(&[]struct{ ID string }{}).Error, "would misread")
+		}
 		wantStored(t, db, sale)
 	})
 }
 
-type archivedSale struct{ ID uint }
-
-func (archivedSale) TableName() string { return "archive.sales" }
-
-func TestNamesakeWithItsOwnModelKeepsItsTypes(t *testing.T) {
+func TestNamesakeInAnotherSchemaKeepsItsValues(t *testing.T) {
+	type Old struct {
+		ID     int64
+		Status string
+	}
 	db, _ := oneSale(t, testdb.New(t, testdb.SQLite))
 	check(t, db.Connection(func(db *gorm.DB) error {
 		db = db.Session(&gorm.Session{NewDB: true})
 		check(t, db.Exec("ATTACH ':memory:' AS archive").Error)
-		check(t, db.Exec("CREATE TABLE archive.sales (id integer PRIMARY KEY)").Error)
-		check(t, db.Exec("INSERT INTO archive.sales VALUES (7)").Error)
-		check(t, db.Take(&archivedSale{}).Error)
-		var got struct{ ID string }
-		check(t, db.Raw("SELECT id FROM archive.sales").Find(&got).Error)
-		equal(t, "the key", got.ID, "7")
-		wantErrorText(t, db.Raw("SELECT id FROM sales").Find(&got).Error, "would misread")
+		check(t, db.Exec("CREATE TABLE archive.sales (id integer PRIMARY KEY, status text)").Error)
+		check(t, db.Exec("INSERT INTO archive.sales (id, status) VALUES (7, 'Open'), (?, ?)", 8, "Open").Error)
+		archive := db.Table("archive.sales").Where("status = ? AND status = 'Open'", "Open").Session(&gorm.Session{})
+		var old Old
+		check(t, archive.First(&old, 7).Error)
+		equal(t, "the struct", old, Old{7, "Open"})
+		row := map[string]any{}
+		check(t, archive.Model(&Old{}).Take(&row).Error)
+		equal(t, "the map's key", row["id"], any(int64(7)))
 		return nil
 	}))
 }

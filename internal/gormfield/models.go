@@ -16,12 +16,16 @@ const modelsName = "idmint:models"
 // It is kept among the plugins of that DB, so that every session finds it.
 type Models struct {
 	tables sync.Map // from a model to the result of Add
-	names  sync.Map // from a table's name in lower case, with or without its schema, to the model's spelling
 	fields sync.Map // from a tableColumn to its ID field, or to nil if two models disagree
 	keys   sync.Map // from a tableColumn to its field, if that is a model's key and no ID
 }
 
 type tableColumn struct{ table, column string }
+
+// keyOf ignores case, as SQL does, and the default schemas of PostgreSQL and SQLite.
+func keyOf(table, column string) tableColumn {
+	return tableColumn{strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(table), "public."), "main."), strings.ToLower(column)}
+}
 
 // Name implements gorm.Plugin.
 func (*Models) Name() string { return modelsName }
@@ -60,10 +64,8 @@ func (m *Models) Add(db *gorm.DB, model *schema.Schema) map[string]*schema.Schem
 }
 
 func (m *Models) addFields(model *schema.Schema) {
-	m.names.Store(strings.ToLower(model.Table), model.Table)
-	m.names.LoadOrStore(withoutSchema(model.Table), model.Table)
 	for column, field := range model.FieldsByDBName {
-		if key := (tableColumn{model.Table, strings.ToLower(column)}); IsChecked(field) {
+		if key := keyOf(model.Table, column); IsChecked(field) {
 			if known, _ := m.fields.LoadOrStore(key, field); known != nil && !Fits(Held(known.(*schema.Field)), Held(field)) {
 				m.fields.Store(key, nil)
 			}
@@ -73,29 +75,17 @@ func (m *Models) addFields(model *schema.Schema) {
 	}
 }
 
-func withoutSchema(table string) string {
-	return strings.ToLower(table[strings.LastIndexByte(table, '.')+1:])
-}
-
-// lookUp ignores case, as SQL does. A table that no model has is taken for its namesake in another schema.
-func (m *Models) lookUp(in *sync.Map, table, column string) *schema.Field {
-	name, ok := m.names.Load(strings.ToLower(table))
-	if !ok {
-		name, _ = m.names.Load(withoutSchema(table))
-	}
-	table, _ = name.(string)
-	known, _ := in.Load(tableColumn{table, strings.ToLower(column)})
+// Field returns the ID field of a column, or nil. It serves the statements that have
+// no model: raw SQL, and GORM's update of the rows of a many-to-many relation.
+func (m *Models) Field(table, column string) *schema.Field {
+	known, _ := m.fields.Load(keyOf(table, column))
 	field, _ := known.(*schema.Field)
 	return field
 }
 
-// Field returns the ID field of a column, or nil. It serves the statements that have
-// no model: raw SQL, and GORM's update of the rows of a many-to-many relation.
-func (m *Models) Field(table, column string) *schema.Field {
-	return m.lookUp(&m.fields, table, column)
-}
-
 // OrdinaryKey returns the field of a column that is a model's key and no ID, or nil.
 func (m *Models) OrdinaryKey(table, column string) *schema.Field {
-	return m.lookUp(&m.keys, table, column)
+	known, _ := m.keys.Load(keyOf(table, column))
+	field, _ := known.(*schema.Field)
+	return field
 }

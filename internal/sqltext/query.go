@@ -104,27 +104,25 @@ func (p *parser) readOutputs(q *Query, entries [][]token) {
 			out.columns = p.copiedBy(q, at(entry, 0))
 		}
 		if last := at(entry, len(entry)-1); last.kind == name || last.text == "*" {
-			out.name, out.table = unqualified(last.text), strings.TrimSuffix(last.text, "*")
+			out.name, out.table = Unqualified(last.text), strings.TrimSuffix(last.text, "*")
 		} else if len(entry) == 1 && last.kind == parentheses { // as in DISTINCT(status)
-			out.name = unqualified(at(last.inside, 0).text)
+			out.name = Unqualified(at(last.inside, 0).text)
 		}
 		q.outputs = append(q.outputs, out)
 	}
 }
 
-// copiedBy returns the columns that a value chooses among, or none if it may be computed.
-func (p *parser) copiedBy(q *Query, value token) (columns []Column) {
-	for _, t := range choices([]token{value}) {
-		switch {
-		case t.kind == name:
-			columns = append(columns, q.Columns(t.text)...)
-		case t.kind == parentheses && at(t.inside, 0).is("SELECT"):
-			columns = append(columns, p.readSubquery(t, q).onlyOutput()...)
-		case !t.is("NULL") && (t.kind != literal || t.text != "0"): // those two are an unset ID
-			return nil
-		}
+// copiedBy returns the columns that a value may be a copy of, or none if it is computed.
+// Beside the copy, it may choose only NULL or 0, which are an unset ID.
+func (p *parser) copiedBy(q *Query, value token) []Column {
+	set := slices.DeleteFunc(choices([]token{value}), func(t token) bool { return t.is("NULL") || t.kind == literal && t.text == "0" })
+	switch t := at(set, 0); {
+	case len(set) == 1 && t.kind == name:
+		return q.Columns(t.text)
+	case len(set) == 1 && t.kind == parentheses && at(t.inside, 0).is("SELECT"):
+		return p.readSubquery(t, q).onlyOutput()
 	}
-	return columns
+	return nil
 }
 
 // onlyOutput returns the columns that a query of one value may copy.
@@ -159,7 +157,7 @@ func (q *Query) Source(result string) (columns []Column, found bool) {
 		case strings.EqualFold(out.name, result):
 			return slices.Concat(out.columns, inUnion), true
 		case out.name == "*":
-			columns, found = append(columns, q.Columns(out.table+result)...), true
+			columns, found = append(q.Columns(out.table+result), columns...), true
 		}
 	}
 	return append(columns, inUnion...), found
@@ -176,7 +174,7 @@ func (q *Query) Repeats(result string) (sources [][]Column) {
 		case strings.EqualFold(out.name, result):
 			sources = append(sources, out.columns)
 		case out.name == "*":
-			for _, table := range q.tablesCalled(unqualified(strings.TrimSuffix(out.table, "."))) {
+			for _, table := range q.tablesCalled(Unqualified(strings.TrimSuffix(out.table, "."))) {
 				if table.subquery == nil {
 					sources = append(sources, []Column{{table, result}})
 				} else if columns, found := table.subquery.Source(result); found {
@@ -190,9 +188,9 @@ func (q *Query) Repeats(result string) (sources [][]Column) {
 
 // Columns returns the columns that a name may mean.
 func (q *Query) Columns(dotted string) (columns []Column) {
-	column := unqualified(dotted)
+	column := Unqualified(dotted)
 	qualifier := strings.TrimSuffix(strings.TrimSuffix(dotted, column), ".")
-	for _, table := range q.tablesCalled(unqualified(qualifier)) {
+	for _, table := range q.tablesCalled(Unqualified(qualifier)) {
 		if table.subquery == nil {
 			columns = append(columns, Column{table, column})
 			continue
@@ -212,7 +210,7 @@ func (q *Query) tablesCalled(qualifier string) []*Table {
 	for ; q != nil; q = q.outer {
 		i := slices.IndexFunc(q.Tables, func(t *Table) bool { return strings.EqualFold(t.alias, qualifier) })
 		if i < 0 {
-			i = slices.IndexFunc(q.Tables, func(t *Table) bool { return strings.EqualFold(unqualified(t.Name), qualifier) })
+			i = slices.IndexFunc(q.Tables, func(t *Table) bool { return strings.EqualFold(Unqualified(t.Name), qualifier) })
 		}
 		if i >= 0 {
 			return q.Tables[i : i+1]
@@ -221,7 +219,8 @@ func (q *Query) tablesCalled(qualifier string) []*Table {
 	return nil
 }
 
-func unqualified(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
+// Unqualified returns the last part of a name.
+func Unqualified(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 // split parts tokens at their commas.
 func split(tokens []token) (parts [][]token) {

@@ -17,6 +17,7 @@ type Statement struct {
 	Bindings []Binding
 	Pairs    [][2][]Column // the two sides of each comparison of columns
 
+	Writes   bool // it has RETURNING
 	Numbered bool // its placeholders are like $1
 	Marks    int  // how many variables it takes
 }
@@ -75,6 +76,7 @@ type parser struct {
 	lexer
 	bindings []Binding
 	pairs    [][2][]Column
+	writes   bool
 	withs    map[string]*Query // the subqueries that WITH names
 	read     map[int]*Query    // each subquery, by its place in the SQL
 }
@@ -87,7 +89,7 @@ func parse(sql string) *Statement {
 		tokens = p.tokens("")
 	}
 	query := p.readQueries(tokens, nil)
-	return &Statement{query, p.bindings, p.pairs, p.numbered > 0, cmp.Or(p.numbered, p.marks)}
+	return &Statement{query, p.bindings, p.pairs, p.writes, p.numbered > 0, cmp.Or(p.numbered, p.marks)}
 }
 
 // WithIN replaces the = or <> at each place by IN or NOT IN.
@@ -106,7 +108,8 @@ func WithIN(sql string, places []int) string {
 // first that has a table.
 func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 	first, isExcepted := &Query{outer: outer}, false
-	var filled []token // the columns of an INSERT that has yet to get its rows
+	written := first   // the latest query that is no SELECT
+	var filled []token // its columns, if it is an INSERT that has yet to get its rows
 	for len(tokens) > 0 {
 		end := 1
 		for end < len(tokens) && !startsQuery(tokens[end]) {
@@ -114,27 +117,29 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 		}
 		q, part := &Query{outer: outer}, tokens[:end]
 		p.readTables(q, part)
-		selected := listAfter("SELECT", part)
+		selected, returned, conflict := listAfter("SELECT", part), listAfter("RETURNING", part), indexOf(part, "SET")
 		p.readOutputs(q, selected)
+		if selected == nil {
+			written, filled = q, nil
+		}
+		if part[0].is("INTO") && indexOf(part, "VALUES") < 0 {
+			filled = elementsOf(at(part, 1))
+		}
 		for i := 0; len(selected) == len(filled) && i < len(filled); i++ {
-			p.bind(first, filled[i:i+1], []token{operandAt(selected[i], 0)}, Assignment)
+			p.bind(written, filled[i:i+1], []token{operandAt(selected[i], 0)}, Assignment)
 		}
-		if into := indexOf(part, "INTO"); into >= 0 && indexOf(part, "VALUES") < 0 {
-			filled = elementsOf(at(part, into+1))
-		}
-		conflict := indexOf(part, "SET")
 		if conflict < 0 || selected == nil {
 			conflict = end
 		}
 		p.readBindings(q, part[:conflict])
-		p.readBindings(first, part[conflict:]) // after INSERT … SELECT, it updates the INSERT's table
+		p.readBindings(written, part[conflict:]) // after INSERT … SELECT, it updates the INSERT's table
 		if len(first.Tables) == 0 {
 			first = q
 		} else if first.outputs != nil && !isExcepted {
 			first.addUnion(q)
 		}
-		p.readOutputs(first, listAfter("RETURNING", part))
-		isExcepted, tokens = indexOf(part, "EXCEPT") >= 0, tokens[end:]
+		p.readOutputs(written, returned)
+		p.writes, isExcepted, tokens = p.writes || returned != nil, indexOf(part, "EXCEPT") >= 0, tokens[end:]
 	}
 	return first
 }
@@ -147,7 +152,9 @@ func (p *parser) readSubquery(t token, outer *Query) *Query {
 	return p.read[t.start]
 }
 
-func startsQuery(t token) bool { return t.is("SELECT") || t.is("UPDATE") || t.is("DELETE") }
+func startsQuery(t token) bool {
+	return t.is("SELECT") || t.is("INTO") || t.is("UPDATE") || t.is("DELETE")
+}
 
 func (p *parser) readBindings(q *Query, tokens []token) {
 	inSet := false
@@ -315,7 +322,7 @@ func operandsAfter(tokens []token, words ...string) (operands []token) {
 
 // operandAt returns tokens[i], or a literal if that only starts an expression.
 func operandAt(tokens []token, i int) token {
-	if at(tokens, i+1).kind == operator {
+	if next := at(tokens, i+1); next.kind == operator || next.kind == keyword && comparisons[next.text] != 0 {
 		return token{}
 	}
 	return at(tokens, i)

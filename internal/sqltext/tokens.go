@@ -68,12 +68,17 @@ type lexer struct {
 // tokens reads up to the end of the SQL, or up to and including closer.
 func (l *lexer) tokens(closer string) (tokens []token) {
 	for l.skipSpace(); l.at < len(l.sql); l.skipSpace() {
-		t, previous := l.next(), at(tokens, len(tokens)-1)
+		t, previous, earlier := l.next(), at(tokens, len(tokens)-1), at(tokens, len(tokens)-2)
 		switch {
 		case strings.EqualFold(l.sql[t.start:t.end], closer):
 			return tokens
 		case t.is("CASE"):
 			t.kind, t.inside = branches, l.tokens("END")
+		case t.is("UNION") && len(tokens) == 1 && previous.kind == parentheses:
+			tokens = previous.inside
+		case t.kind == parentheses && (previous.is("UNION") || earlier.is("UNION") && previous.kind == name || earlier.is("INTO") && previous.kind == call):
+			tokens = append(tokens, l.tokens(")")...) // a query of a union or an insert means the same without its parentheses
+			continue
 		case t.kind == parentheses && previous.kind == name:
 			t, tokens = previous, tokens[:len(tokens)-1]
 			t.kind, t.inside = call, l.tokens(")")

@@ -27,9 +27,6 @@ func OrderByEnum(db *gorm.DB, enum *idtype.Description, column string, desc bool
 			}
 		}
 	}
-	if finisherOf(stmt) == findInBatches {
-		_ = db.AddError(errors.New("gormplugin: OrderByEnum: FindInBatches goes by the key, and would skip rows: use Offset"))
-	}
 	rank := "CASE COALESCE(" + stmt.Quote(column) + ", 0) WHEN 0 THEN 0"
 	for i, member := range enum.Members {
 		rank += fmt.Sprintf(" WHEN %d THEN %d", member.Stored, i+1)
@@ -59,6 +56,9 @@ func addOrder(stmt *gorm.Statement, model *schema.Schema, columns ...clause.Orde
 // runs a scope only once, so it keeps the order for a Find later in the chain.
 func buildOrder(c clause.Clause, builder clause.Builder) {
 	stmt, ok := builder.(*gorm.Statement)
+	if ok && finisherOf(stmt) == findInBatches {
+		_ = stmt.AddError(errors.New(`gormplugin: OrderByEnum: FindInBatches goes by the key, and would skip rows: use Offset, with Order("id") for ties`))
+	}
 	if c.Builder = nil; !ok || finisherOf(stmt) != count {
 		c.Build(builder)
 		return

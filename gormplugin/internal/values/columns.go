@@ -54,6 +54,17 @@ func (s *statement) find(query *sqltext.Query, candidates []sqltext.Column) colu
 	return column{}
 }
 
+// findOrNamesake is find for a variable, which also tries the table of that name in the model's
+// schema. That may be the same table, and a variable for another model's column is only ever refused.
+func (s *statement) findOrNamesake(query *sqltext.Query, candidates []sqltext.Column) column {
+	found := s.find(query, candidates)
+	for i := 0; found.field == nil && i < len(candidates); i++ {
+		c := candidates[i]
+		found = column{c, s.models.Field(sqltext.Unqualified(c.Table.Name), c.Name), otherModel}
+	}
+	return found
+}
+
 // describesNamedTable reports whether the model's field is meant for a column of the
 // table in db.Table. With no db.Model, GORM's model is the destination, whose
 // fields may be filled from other columns.

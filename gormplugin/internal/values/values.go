@@ -85,7 +85,7 @@ func maskDuplicate(err error, id any, text string) {
 	if cause := reflect.Indirect(reflect.ValueOf(err)); cause.Kind() == reflect.Struct && cause.Type().Name() == "MySQLError" {
 		message, stored := cause.FieldByName("Message"), fmt.Sprint(sent(id))
 		if message.CanSet() && text != "" && strings.Contains(message.String(), "Duplicate entry") && strings.Contains(message.String(), stored) {
-			message.SetString(regexp.MustCompile(`\b`+regexp.QuoteMeta(stored)+`\b`).ReplaceAllLiteralString(message.String(), text))
+			message.SetString(regexp.MustCompile(`(['-])`+regexp.QuoteMeta(stored)+`\b`).ReplaceAllString(message.String(), "${1}"+text))
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (s *statement) check(query string, variables []any) (string, error) {
 	}
 	var lists []int // GORM writes = and not IN before a slice of IDs, which no database takes
 	for _, binding := range parsed.Bindings {
-		c := s.find(parsed.Query, binding.Columns)
+		c := s.findOrNamesake(parsed.Query, binding.Columns)
 		if !gormfield.IsChecked(c.field) {
 			if err := checkTextColumn(c, binding, variables); err != nil {
 				return query, err
