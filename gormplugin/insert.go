@@ -19,7 +19,6 @@ type assignment struct {
 	plan     *plan
 	required []*plannedField // those that the program or its hooks must set
 	ids      []rows.Cell
-	one      [1]rows.Cell // saves the usual insert an allocation
 }
 
 // assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
@@ -38,7 +37,6 @@ func (h *handle) assign(db *gorm.DB) {
 		return
 	}
 	made := &assignment{plan: plan}
-	made.ids = made.one[:0]
 	stmt.Settings.Store(assignmentKey{stmt}, made)
 	for _, field := range plan.fields {
 		switch isSent := selectField(stmt, field.Field); {

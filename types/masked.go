@@ -74,14 +74,8 @@ func (id Masked[E]) AppendText(b []byte) ([]byte, error) {
 	return append(b, id...), nil
 }
 
-// MarshalText returns what AppendText appends.
-func (id Masked[E]) MarshalText() ([]byte, error) {
-	const usualLen = 32 // a fixed size is quicker to allocate
-	if len(id) > usualLen {
-		return id.AppendText(nil)
-	}
-	return id.AppendText(new([usualLen]byte)[:0])
-}
+// MarshalText returns what AppendText appends. A prefix of over five characters costs a second allocation.
+func (id Masked[E]) MarshalText() ([]byte, error) { return id.AppendText(new([32]byte)[:0]) }
 
 // AppendBinary appends the 16 masked bytes to b, or none if the ID is unset.
 func (id Masked[E]) AppendBinary(b []byte) ([]byte, error) {

@@ -107,8 +107,6 @@ func adapt(field *schema.Field) {
 			field.ReflectValueOf(ctx, model).SetZero()
 		case source.Type() == field.FieldType: // each scanned row comes this way
 			field.ReflectValueOf(ctx, model).Set(source)
-		case source.CanAddr() && source.Addr().Type() == field.FieldType: // or this way, to a pointer
-			field.ReflectValueOf(ctx, model).Set(source.Addr())
 		default:
 			return gormSet(ctx, model, value)
 		}

@@ -74,11 +74,9 @@ func Parse(sql string) *Statement {
 
 type parser struct {
 	lexer
-	bindings []Binding
-	pairs    [][2][]Column
-	writes   bool
-	withs    map[string]*Query // the subqueries that WITH names
-	read     map[int]*Query    // each subquery, by its place in the SQL
+	found *Statement
+	withs map[string]*Query // the subqueries that WITH names
+	read  map[int]*Query    // each subquery, by its place in the SQL
 }
 
 func parse(sql string) *Statement {
@@ -88,8 +86,9 @@ func parse(sql string) *Statement {
 		p.lexer = lexer{sql: sql, isMySQL: true}
 		tokens = p.tokens("")
 	}
-	query := p.readQueries(tokens, nil)
-	return &Statement{query, p.bindings, p.pairs, p.writes, p.numbered > 0, cmp.Or(p.numbered, p.marks)}
+	p.found = &Statement{Numbered: p.numbered > 0, Marks: cmp.Or(p.numbered, p.marks)}
+	p.found.Query = p.readQueries(tokens, nil)
+	return p.found
 }
 
 // WithIN replaces the = or <> at each place by IN or NOT IN.
@@ -117,7 +116,7 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 		}
 		q, part := &Query{outer: outer}, tokens[:end]
 		p.readTables(q, part)
-		selected, returned, conflict := listAfter("SELECT", part), listAfter("RETURNING", part), indexOf(part, "SET")
+		selected, returned := listAfter("SELECT", part), listAfter("RETURNING", part)
 		p.readOutputs(q, selected)
 		if selected == nil {
 			written, filled = q, nil
@@ -128,6 +127,7 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 		for i := 0; len(selected) == len(filled) && i < len(filled); i++ {
 			p.bind(written, filled[i:i+1], []token{operandAt(selected[i], 0)}, Assignment)
 		}
+		conflict := indexOf(part, "SET")
 		if conflict < 0 || selected == nil {
 			conflict = end
 		}
@@ -139,7 +139,9 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 			first.addUnion(q)
 		}
 		p.readOutputs(written, returned)
-		p.writes, isExcepted, tokens = p.writes || returned != nil, indexOf(part, "EXCEPT") >= 0, tokens[end:]
+		p.found.Writes = p.found.Writes || returned != nil
+		isExcepted = indexOf(part, "EXCEPT") >= 0
+		tokens = tokens[end:]
 	}
 	return first
 }
@@ -178,7 +180,7 @@ func (p *parser) readBindings(q *Query, tokens []token) {
 			} else if at(tokens, i-1).is("AS") && named.kind == call { // it renames the columns
 				p.withs[strings.ToLower(named.text)] = new(Query)
 			} else if comparisons[at(tokens, i-1).text] == Equality && named.kind == name {
-				p.pairs = append(p.pairs, [2][]Column{q.Columns(named.text), subquery.onlyOutput()})
+				p.found.Pairs = append(p.found.Pairs, [2][]Column{q.Columns(named.text), subquery.onlyOutput()})
 			}
 		default:
 			p.readBindings(q, t.inside)
@@ -203,17 +205,17 @@ func (p *parser) readComparison(q *Query, tokens []token, i int, inSet bool) {
 		right, role = elementsOf(right[0]), InArray
 	}
 	if role == Equality && left[0].kind == name && right[0].kind == name {
-		p.pairs = append(p.pairs, [2][]Column{q.Columns(left[0].text), q.Columns(right[0].text)})
+		p.found.Pairs = append(p.found.Pairs, [2][]Column{q.Columns(left[0].text), q.Columns(right[0].text)})
 	}
-	list, known := at(right, 0), len(p.bindings)
+	list, known := at(right, 0), len(p.found.Bindings)
 	isList := list.kind == parentheses && left[0].kind == name && len(elementsOf(list)) > 1 &&
 		role == Equality && (sign.text == "=" || sign.text == "<>")
 	if isList || list.kind == parentheses && sign.text == "IN" {
 		right = elementsOf(list)
 	}
 	p.bind(q, left, right, role)
-	if isList && len(p.bindings) > known {
-		p.bindings[known].ListAt = sign.start
+	if isList && len(p.found.Bindings) > known {
+		p.found.Bindings[known].ListAt = sign.start
 	}
 }
 
@@ -267,7 +269,7 @@ func (p *parser) bindNames(q *Query, names, values []token, role Role) {
 			columns = columns[:1] // the other tables of UPDATE … FROM may have the name too
 		}
 		binding.Columns = columns
-		p.bindings = append(p.bindings, binding)
+		p.found.Bindings = append(p.found.Bindings, binding)
 	}
 }
 

@@ -15,9 +15,7 @@ import (
 type Row struct{ model reflect.Value }
 
 // Of returns a statement's rows, or nil for a value that GORM is about to refuse.
-func Of(stmt *gorm.Statement) []Row { return appendRows(nil, stmt) }
-
-func appendRows(rows []Row, stmt *gorm.Statement) []Row {
+func Of(stmt *gorm.Statement) (rows []Row) {
 	value := stmt.ReflectValue
 	if value.Kind() != reflect.Slice && value.Kind() != reflect.Array {
 		rows = append(rows, Row{value})
@@ -34,7 +32,7 @@ func appendRows(rows []Row, stmt *gorm.Statement) []Row {
 
 // AppendEmpty appends a cell for each of the statement's rows in which the field is empty.
 func AppendEmpty(cells []Cell, stmt *gorm.Statement, field *schema.Field) []Cell {
-	for _, r := range appendRows(make([]Row, 0, 1), stmt) { // one row needs no allocation
+	for _, r := range Of(stmt) {
 		if r.IsEmpty(stmt.Context, field) {
 			cells = append(cells, Cell{Row: r, Field: field})
 		}
