@@ -45,6 +45,7 @@ func TestErrorsSayWhatToChange(t *testing.T) {
 		{errorOf(types.ParseSuid("Suid:")), syntax, "it has no digits"},
 		{new(types.Suid).UnmarshalJSON([]byte("123")), syntax, "jsonx.Number"},
 		{new(types.Suid).UnmarshalJSON([]byte("123")), syntax, `no ",string" tag`},
+		{new(types.Suid).UnmarshalJSON([]byte("1z4")), syntax, `no ",string" tag`},
 		{new(types.Suid).UnmarshalJSON([]byte("true")), syntax, "it must be a JSON string"},
 		{new(types.Suid).Scan(1.5), syntax, "cannot scan a float64: the column must be bigint"},
 		{new(types.Suid).Scan("1z4"), syntax, "expected the decimal digits"},

@@ -98,7 +98,9 @@ func (m sharedMethods[T]) ReadJSON(data []byte, parse func([]byte) (T, error)) e
 		if json.Unmarshal(data, &text) == nil {
 			return m.Set(parse([]byte(text)))
 		}
-	case !isJSONNumber(data):
+	case !json.Valid(data): // before Go 1.27, that tag strips the quotes
+		return notTextError(d, data, `it must be a JSON string, with no ",string" tag on the field`)
+	case data[0] != '-' && !isDecimalDigit(data[0]):
 	case d.ReadsNumbers:
 		return m.scan(data)
 	case d.Prefix != "" || d.OneOf != nil:
@@ -107,11 +109,7 @@ func (m sharedMethods[T]) ReadJSON(data []byte, parse func([]byte) (T, error)) e
 		return notTextError(d, data, "a bare JSON number is ambiguous: send the text as a string, "+
 			`with no ",string" tag on the field, or read the stored integer with jsonx.Number`)
 	}
-	return notTextError(d, data, `it must be a JSON string, with no ",string" tag on the field`)
-}
-
-func isJSONNumber(data []byte) bool {
-	return len(data) > 0 && (data[0] == '-' || isDecimalDigit(data[0])) && json.Valid(data)
+	return notTextError(d, data, "it must be a JSON string")
 }
 
 // GormDataType keeps GORM from taking a bigint key for an auto-increment one.
