@@ -16,9 +16,9 @@ import (
 
 // assignment is a statement's new IDs, on their way from assign to insert.
 type assignment struct {
-	plan     *plan
-	required []*plannedField // those that the program or its hooks must set
-	ids      []rows.Cell
+	plan *plan
+	ids  []rows.Cell
+	one  [1]rows.Cell // saves the usual insert an allocation
 }
 
 // assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
@@ -32,21 +32,20 @@ func (h *handle) assign(db *gorm.DB) {
 	if db.Error != nil || stmt.Schema == nil {
 		return
 	}
-	plan, err := h.planFor(stmt)
+	plan, err := h.planFor(stmt.Schema)
 	if db.AddError(err) != nil || len(plan.upserts.IDs)+len(plan.fields) == 0 {
 		return
 	}
 	made := &assignment{plan: plan}
+	made.ids = made.one[:0]
 	stmt.Settings.Store(assignmentKey{stmt}, made)
 	for _, field := range plan.fields {
-		switch isSent := selectField(stmt, field.Field); {
-		case !field.isFilled(stmt.Schema):
-			made.required = append(made.required, field)
-		case isSent && (!db.DryRun || !field.id.Counted):
-			if err := h.fill(stmt, field, made); err != nil {
-				_ = db.AddError(gormfield.Error(field.Field, err))
-				return
-			}
+		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.id.Counted {
+			continue
+		}
+		if err := h.fill(stmt, field, made); err != nil {
+			_ = db.AddError(gormfield.Error(field.Field, err))
+			return
 		}
 	}
 }
@@ -97,7 +96,7 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 	}
 	if !hasIDFields {
 		gormInsert(db)
-	} else if db.Error == nil && db.AddError(checkRequired(stmt, made.required)) == nil {
+	} else if db.Error == nil && db.AddError(checkRequired(stmt, made.plan)) == nil {
 		upsert.Insert(db, gormInsert, made.plan.upserts, made.ids)
 	}
 	if db.Error == nil || !hasIDFields {
@@ -113,9 +112,9 @@ func (h *handle) insert(db *gorm.DB, gormInsert func(*gorm.DB)) {
 }
 
 // checkRequired refuses an empty key that the plugin does not make.
-func checkRequired(stmt *gorm.Statement, fields []*plannedField) error {
-	for _, field := range fields {
-		if selectField(stmt, field.Field) && rows.AppendEmpty(nil, stmt, field.Field) != nil {
+func checkRequired(stmt *gorm.Statement, plan *plan) error {
+	for _, field := range plan.fields {
+		if !field.isFilled(stmt.Schema) && selectField(stmt, field.Field) && rows.AppendEmpty(nil, stmt, field.Field) != nil {
 			return gormfield.Error(field.Field, fmt.Errorf("%w: %s", gorm.ErrPrimaryKeyRequired, field.advice))
 		}
 	}

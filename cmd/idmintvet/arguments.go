@@ -73,14 +73,16 @@ type argument struct {
 var queryFunction = regexp.MustCompile(`Query|Exec|Get|Select|Raw|Queue`)
 
 // arguments returns the arguments of the package's queries whose column the source shows.
-// It leaves GORM's conditions to the plugin.
 func (p pass) arguments() (found []argument) {
 	for _, call := range p.Calls {
 		query, values := call.Variadic()
-		if !queryFunction.MatchString(call.Func.Name()) {
+		sql := p.sqlOf(query)
+		if condition := call.Condition(); len(condition) > 0 {
+			sql, values = "SELECT *"+p.from(call)+" WHERE "+p.sqlOf(condition[0]), condition[1:]
+		} else if !queryFunction.MatchString(call.Func.Name()) {
 			continue
 		}
-		for _, binding := range sqltext.Parse(p.sqlOf(query)).Bindings {
+		for _, binding := range sqltext.Parse(sql).Bindings {
 			for _, i := range binding.Variables {
 				if 0 <= i && i < len(values) && len(binding.Columns) > 0 {
 					found = append(found, argument{binding, call, values[i]})
@@ -98,7 +100,8 @@ digits from a request bypass a mask. A column is known to hold IDs from a model'
 or from another query in the package that passes it an ID.`, checkPlaceholders)
 
 func checkPlaceholders(p pass) {
-	arguments := p.arguments()
+	// The plugin checks the conditions of GORM's own statements.
+	arguments := slices.DeleteFunc(p.arguments(), func(a argument) bool { return len(a.call.Condition()) > 0 })
 	for _, a := range arguments {
 		column := a.Columns[0].Name
 		t, want := source.NotNull(p.typeOf(a.value)), cmp.Or(p.declaredID(a.call, a.Columns), p.idPassedFor(a.Columns, arguments))

@@ -40,9 +40,9 @@ func _(ctx context.Context, db *gorm.DB, pool *sql.DB, orders []Order, id testid
 	db.Model(&Order{}).Order("note, orders.status DESC")                    // want `OrderByEnum`
 	gorm.G[Order](db).Order("status desc").Find(ctx)                        // want `OrderByEnum`
 	pool.Query("SELECT id FROM orders ORDER BY status LIMIT 5")             // want `OrderByEnum`
-	pool.Query("SELECT 1 FROM orders WHERE status >= ?", 1)                 // want `a range of status compares stored numbers.*"status IN \?"`
+	db.Where("status >= ?", testids.StatusOpen).Find(&orders)               // want `a range of status compares stored numbers.*"status IN \?"`
 	pool.Query("SELECT 1 FROM others WHERE state < $1", testids.StatusOpen) // want `a range of state`
-	pool.Exec("DELETE FROM orders WHERE status BETWEEN ? AND ?", 1, 2)      // want `a range of status` `a range of status`
+	db.Find(&orders, "status BETWEEN ? AND ?", 1, testids.StatusOpen)       // want `a range of status` `a range of status`
 
 	db.Order("id, note").Order(column).Order("status = 464399").Find(&orders)
 	db.Order("COALESCE(note, status), CASE status WHEN 1 THEN 2 END").Find(&orders)
