@@ -1,5 +1,10 @@
 //go:build unix
 
+// These tests look for duplicate keys and lost rows while real writers and block servers
+// are killed and paused. They are small by default. This runs them at a million IDs each:
+//
+//	go test -v -timeout 30m ./tests/crashes -full
+
 package crashes
 
 import (

@@ -1,5 +1,9 @@
 //go:build linux
 
+// These tests look for duplicate IDs while the database fails. Every ID that a writer
+// process gave out is counted, whether or not the database still has it. They start
+// servers of their own on loopback, and a test that lacks a program is skipped.
+
 package faults
 
 import (

@@ -1,3 +1,6 @@
+// The files in testdata stand for users' data, and must never be rewritten. The .sql
+// files are dumps of servers that a release filled.
+
 package stored
 
 import (
