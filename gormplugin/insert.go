@@ -18,7 +18,6 @@ import (
 type assignment struct {
 	plan *plan
 	ids  []rows.Cell
-	one  [1]rows.Cell // saves the usual insert an allocation
 }
 
 // assignmentKey is the key of an assignment in a statement's Settings. As with InstanceSet,
@@ -32,12 +31,11 @@ func (h *handle) assign(db *gorm.DB) {
 	if db.Error != nil || stmt.Schema == nil {
 		return
 	}
-	plan, err := h.planFor(stmt.Schema)
+	plan, err := h.planFor(stmt)
 	if db.AddError(err) != nil || len(plan.upserts.IDs)+len(plan.fields) == 0 {
 		return
 	}
 	made := &assignment{plan: plan}
-	made.ids = made.one[:0]
 	stmt.Settings.Store(assignmentKey{stmt}, made)
 	for _, field := range plan.fields {
 		if !selectField(stmt, field.Field) || !field.isFilled(stmt.Schema) || db.DryRun && field.id.Counted {

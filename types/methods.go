@@ -98,7 +98,7 @@ func (m sharedMethods[T]) ReadJSON(data []byte, parse func([]byte) (T, error)) e
 		if json.Unmarshal(data, &text) == nil {
 			return m.Set(parse([]byte(text)))
 		}
-	case !json.Valid(data): // before Go 1.27, that tag strips the quotes
+	case !json.Valid(data): // before Go 1.27, a ",string" tag strips the quotes
 		return notTextError(d, data, `it must be a JSON string, with no ",string" tag on the field`)
 	case data[0] != '-' && !isDecimalDigit(data[0]):
 	case d.ReadsNumbers:

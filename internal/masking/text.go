@@ -29,7 +29,7 @@ var (
 const isPair = 1 << (2 * digitBits)
 
 var (
-	digitPairs [isPair][2]byte // the two digits of every 10-bit number
+	digitPairs [1024][2]byte   // the two digits of every 10-bit number
 	pairValues [1 << 16]uint16 // for two bytes that are both digits, isPair plus their number
 )
 

@@ -106,7 +106,7 @@ func (p *parser) readOutputs(q *Query, entries [][]token) {
 		if last := at(entry, len(entry)-1); last.kind == name || last.text == "*" {
 			out.name, out.table = Unqualified(last.text), strings.TrimSuffix(last.text, "*")
 		} else if len(entry) == 1 && last.kind == parentheses { // as in DISTINCT(status)
-			out.name = Unqualified(at(last.inside, 0).text)
+			out.name = Unqualified(at(choices(entry), 0).text)
 		}
 		q.outputs = append(q.outputs, out)
 	}

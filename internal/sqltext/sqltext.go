@@ -17,9 +17,9 @@ type Statement struct {
 	Bindings []Binding
 	Pairs    [][2][]Column // the two sides of each comparison of columns
 
-	Writes   bool // it has RETURNING
-	Numbered bool // its placeholders are like $1
-	Marks    int  // how many variables it takes
+	Returning bool // it writes, and returns rows
+	Numbered  bool // its placeholders are like $1
+	Marks     int  // how many variables it takes
 }
 
 // Binding ties variables and literals to the column that they meet.
@@ -139,7 +139,7 @@ func (p *parser) readQueries(tokens []token, outer *Query) *Query {
 			first.addUnion(q)
 		}
 		p.readOutputs(written, returned)
-		p.found.Writes = p.found.Writes || returned != nil
+		p.found.Returning = p.found.Returning || returned != nil
 		isExcepted = indexOf(part, "EXCEPT") >= 0
 		tokens = tokens[end:]
 	}

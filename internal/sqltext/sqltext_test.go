@@ -77,7 +77,7 @@ func TestSource(t *testing.T) {
 	for list, want := range map[string]string{
 		"*": "t.a|u.a", "u.*": "u.a", "DISTINCT t.a": "t.a", "t.*, u.b AS `A`": "u.b", "u.b a": "u.b",
 		"*, count(*) AS a": "", "b + a": "", "'x' a": "", "NOT a": "", "b": "",
-		"DISTINCT ON (b) t.a": "t.a", "DISTINCT(t.a)": "t.a", "max(u.b) AS a": "u.b", "COALESCE(b, -1) a": "", "t.a, u.a": "u.a",
+		"t.*, (a + 1)": "t.a", "DISTINCT ON (b) t.a": "t.a", "DISTINCT(t.a)": "t.a", "max(u.b) AS a": "u.b", "COALESCE(b, -1) a": "", "t.a, u.a": "u.a",
 		"COALESCE(t.b, 0) a": "t.b", "COALESCE(t.b, u.b) a": "", "CASE WHEN c THEN t.b IS NULL ELSE 0 END a": "", "u.*, t.*": "u.a|t.a", "NULLIF(t.b, NULL) a": "t.b", "COALESCE(t.b, 'x') a": "", "'*'": "",
 		"lag(t.b, 2) OVER (ORDER BY c) AS a": "t.b", "max(t.b) FILTER (WHERE c) a": "t.b", "count(t.b) OVER () a": "",
 		"(SELECT max(b) FROM v WHERE c = t.c) AS a": "v.b", "(SELECT count(b) FROM v) a": "", "EXISTS (SELECT b FROM v) a": "",

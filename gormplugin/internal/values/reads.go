@@ -105,7 +105,7 @@ func copyPointers(stmt *gorm.Statement, dest reflect.Value) {
 // checkResult refuses to read an ID column into a type that would misread it.
 func (s *statement) checkResult(query string, result *sql.Rows) error {
 	parsed := sqltext.Parse(query)
-	if parsed.Writes && s.row.Kind() != reflect.Map {
+	if parsed.Returning && s.row.Kind() != reflect.Map {
 		return nil // a refusal would come after the write, and lose what it returned
 	}
 	names, err := result.Columns()
